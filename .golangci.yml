@@ -1,0 +1,62 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - ginkgolinter
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    depguard:
+      rules:
+        harness:
+          files: ["**/spec/**", "**/fakeweb/**", "**/fixtures/**", "!$test"]
+          deny:
+            - pkg: github.com/nodionbot/conformance/reference
+              desc: the harness shares no logic with the reference, or it would inherit its mistakes
+        reference:
+          files: ["**/reference/**", "!$test"]
+          deny:
+            - pkg: github.com/nodionbot/conformance/spec$
+              desc: spec/protocol is the one package that both sides import
+            - pkg: github.com/nodionbot/conformance/spec/cli
+              desc: spec/protocol is the one package that both sides import
+            - pkg: github.com/nodionbot/conformance/fakeweb
+              desc: the reference must not know that it is being tested
+            - pkg: github.com/nodionbot/conformance/fixtures
+              desc: the reference must not know that it is being tested
+    gocognit:
+      min-complexity: 30
+    misspell:
+      # Misspelt robots.txt keys are input that the parser reads on purpose.
+      ignore-rules: [dissallow, disalow, dissalow]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      # Ginkgo and Gomega are written to be dot-imported, and a Describe is one long function.
+      - path: _test\.go
+        linters: [revive]
+        text: dot-imports
+      - path: _test\.go
+        linters: [gocognit]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/nodionbot/conformance]
