@@ -1,0 +1,78 @@
+// Package cli is the nodionbot command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/internal/terminal"
+)
+
+// Exit codes that all commands share.
+const (
+	exitOK          = 0
+	exitNo          = 1 // the command ran, and its answer is no
+	exitError       = 2 // bad usage, or the command could not do its job
+	exitInterrupted = 130
+)
+
+// errAnswerNo ends a command with exitNo. The command has already said why.
+var errAnswerNo = errors.New("the answer is no")
+
+// Main runs the command that args name, until it ends or the process is
+// interrupted, and returns the exit code.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal gets the default handling, so a slow shutdown can be cut short.
+	context.AfterFunc(ctx, stop)
+	return run(ctx, args, stdin, stdout, stderr)
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra reads os.Args when given nil
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	started := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitOK
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case errors.Is(err, errAnswerNo):
+		return exitNo
+	}
+	fmt.Fprintln(stderr, "nodionbot:", terminal.Text(err.Error()))
+	if !started {
+		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
+	}
+	return exitError
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "nodionbot",
+		Short: "Fetch web pages as NodionBot, keeping its promises to site owners",
+		Example: `  nodionbot fetch https://example.com/
+  nodionbot adapter --listen 127.0.0.1:8080`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+	// One line for each command.
+	)
+	return root
+}
