@@ -1,0 +1,72 @@
+package weburl
+
+import (
+	"net/netip"
+	"strconv"
+	"strings"
+)
+
+// isNormal reports whether the parser would return raw as it is. Most URLs are
+// that plain, and parsing one costs about as much as requesting it. When in doubt it says no.
+func isNormal(raw string) bool {
+	defaultPort := "443"
+	rest, ok := strings.CutPrefix(raw, "https://")
+	if !ok {
+		defaultPort = "80"
+		rest, ok = strings.CutPrefix(raw, "http://")
+	}
+	pathAt := strings.IndexByte(rest, '/')
+	if !ok || pathAt < 0 || len(raw) > MaxLength {
+		return false
+	}
+	host, port, hasPort := strings.Cut(rest[:pathAt], ":")
+	if hasPort {
+		if _, err := strconv.ParseUint(port, 10, 16); err != nil || port[0] == '0' || port == defaultPort {
+			return false
+		}
+	}
+	path, query, _ := strings.Cut(rest[pathAt:], "?")
+	return isNormalHost(host) && pathBytes.holds(path) && !strings.Contains(path, "/.") && queryBytes.holds(query)
+}
+
+func isNormalHost(host string) bool {
+	if !isHostName(host) || !hostBytes.holds(host) || strings.Contains(host, "xn--") {
+		return false
+	}
+	if last := host[strings.LastIndexByte(host, '.')+1:]; last != "" && last[0] >= 'a' {
+		return true
+	}
+	// A name that ends in a number is an address, which has many spellings. netip takes the normal one alone.
+	_, err := netip.ParseAddr(host)
+	return err == nil
+}
+
+const (
+	hostChars = "abcdefghijklmnopqrstuvwxyz0123456789.-"
+	pathChars = hostChars + "ABCDEFGHIJKLMNOPQRSTUVWXYZ_~/!$&()*+,;=:@"
+)
+
+var (
+	hostBytes  = newByteSet(hostChars)
+	pathBytes  = newByteSet(pathChars)
+	queryBytes = newByteSet(pathChars + "?%")
+)
+
+type byteSet [256]bool
+
+func newByteSet(members string) *byteSet {
+	var set byteSet
+	for _, b := range []byte(members) {
+		set[b] = true
+	}
+	return &set
+}
+
+func (set *byteSet) holds(s string) bool {
+	for i := range len(s) {
+		if !set[s[i]] {
+			return false
+		}
+	}
+	return true
+}

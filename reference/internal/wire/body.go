@@ -1,0 +1,135 @@
+package wire
+
+import (
+	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"compress/zlib"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/andybalholm/brotli"
+)
+
+const maxCodings = 3
+
+// net/http's own errors can quote the body, which may be reserved.
+var (
+	errCutShort = errors.New("the body was cut short")
+	errCorrupt  = errors.New("the compressed body is corrupt or cut short")
+)
+
+// A decoder returns the first limit bytes that data decodes to.
+type decoder func(data []byte, limit int) ([]byte, error)
+
+// readBody takes the body off the network before it decodes any, so that a slow
+// origin never holds one of the few decoders.
+func (c *Client) readBody(ctx context.Context, resp *http.Response, prefix int) ([]byte, error) {
+	decoders, err := decodersFor(resp.Header)
+	if err != nil {
+		return nil, err
+	}
+	limit := MaxBodyBytes + 1
+	switch {
+	case prefix > 0:
+		limit = prefix
+	case resp.ContentLength > MaxBodyBytes:
+		return nil, ErrTooLarge
+	}
+	codedLimit := limit
+	if len(decoders) > 0 {
+		codedLimit = min(2*limit, MaxBodyBytes+1) // coding can make data longer
+	}
+	body, err := readSent(resp, codedLimit)
+	if err != nil {
+		return nil, errCutShort
+	}
+
+	if len(decoders) > 0 && len(body) > 0 {
+		select {
+		case c.decoders <- struct{}{}:
+			defer func() { <-c.decoders }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+		for _, decode := range decoders {
+			if len(body) > MaxBodyBytes {
+				break
+			}
+			if body, err = decode(body, codedLimit); err != nil && len(body) < limit {
+				return nil, errCorrupt
+			}
+		}
+	}
+	if len(body) > MaxBodyBytes {
+		return nil, ErrTooLarge
+	}
+	return body[:min(len(body), limit)], nil
+}
+
+func readSent(resp *http.Response, limit int) ([]byte, error) {
+	if resp.ContentLength < 0 || resp.Body == http.NoBody || resp.StatusCode == http.StatusNotModified {
+		return readUpTo(resp.Body, limit)
+	}
+	body := make([]byte, min(resp.ContentLength, int64(limit)))
+	_, err := io.ReadFull(resp.Body, body)
+	return body, err
+}
+
+func readUpTo(r io.Reader, limit int) ([]byte, error) {
+	return io.ReadAll(io.LimitReader(r, int64(limit)))
+}
+
+// decodersFor returns the decoders in the order to apply them. Like browsers, it
+// passes over a value that names no compression, such as "none" or "UTF-8".
+func decodersFor(header http.Header) ([]decoder, error) {
+	var decoders []decoder
+	for _, line := range header["Content-Encoding"] {
+		for coding := range strings.SplitSeq(strings.ToLower(line), ",") {
+			switch strings.TrimSpace(coding) {
+			case "gzip", "x-gzip":
+				decoders = append(decoders, gunzip)
+			case "deflate":
+				decoders = append(decoders, inflate)
+			case "br":
+				decoders = append(decoders, unbrotli)
+			case "zstd", "compress", "x-compress", "dcb", "dcz":
+				return nil, ErrCoding
+			}
+		}
+	}
+	if len(decoders) > maxCodings {
+		return nil, ErrCoding
+	}
+	slices.Reverse(decoders)
+	return decoders, nil
+}
+
+var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+func gunzip(data []byte, limit int) ([]byte, error) {
+	r := gzipReaders.Get().(*gzip.Reader)
+	defer gzipReaders.Put(r)
+	if err := r.Reset(bytes.NewReader(data)); err != nil {
+		return nil, err
+	}
+	return readUpTo(r, limit)
+}
+
+// inflate also takes the bare stream that some servers send for zlib's format.
+func inflate(data []byte, limit int) ([]byte, error) {
+	r, err := zlib.NewReader(bytes.NewReader(data))
+	if err != nil {
+		r = flate.NewReader(bytes.NewReader(data))
+	}
+	return readUpTo(r, limit)
+}
+
+func unbrotli(data []byte, limit int) ([]byte, error) {
+	return readUpTo(brotli.NewReader(bytes.NewReader(data)), limit)
+}

@@ -1,0 +1,227 @@
+// Package wire sends one GET at a time: through the address guard, under limits
+// on time and size, with the body decoded. It follows no redirect and keeps no cookie.
+package wire
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"runtime"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/nodionbot/conformance/reference/internal/weburl"
+)
+
+// Limits on a response.
+const (
+	MaxBodyBytes   = 5 << 20 // as sent, and again after decoding
+	MaxHeaderBytes = 256 << 10
+)
+
+const (
+	maxIdleConns       = 512
+	maxIdleConnsToHost = 64
+	maxHTTP1Origins    = 10_000
+	maxDecoders        = 4
+
+	// A redirect's body is read only to keep its connection, which is not worth a wait.
+	drainBytes = 64 << 10
+	drainTime  = 100 * time.Millisecond
+)
+
+// The failures that callers tell apart. Any other is a fault of the network.
+var (
+	ErrClosed   = errors.New("the fetcher is closed")
+	ErrTimeout  = errors.New("no complete answer in time")
+	ErrTooLarge = fmt.Errorf("the body is larger than %d MiB", MaxBodyBytes>>20)
+	ErrCoding   = errors.New("the body has a content coding that was not asked for")
+)
+
+// Config says how a Client reaches the web.
+type Config struct {
+	UserAgent string
+	// Timeout limits each request, its body included, in real time.
+	Timeout time.Duration
+	// Proxy, if set, carries every request. The environment's proxy is never used.
+	Proxy *url.URL
+	// RootCAs replaces the system's roots, if set.
+	RootCAs *x509.CertPool
+	// AllowPrivate turns the address guard off.
+	AllowPrivate bool
+	// HTTP2 offers HTTP/2 to each https origin until it answers 421.
+	HTTP2 bool
+	// Dial replaces the operating system's resolver and sockets, if set.
+	Dial DialFunc
+}
+
+// A Client is safe for concurrent use.
+type Client struct {
+	config Config
+	header http.Header // shared by all requests, so never changed
+
+	http1     *http.Transport
+	http2     *http.Transport // nil unless Config.HTTP2
+	http1Only *otter.Cache[string, struct{}]
+
+	// decoders bounds the memory that many small, highly compressed bodies can claim at once.
+	decoders chan struct{}
+
+	life context.Context
+	end  context.CancelFunc
+}
+
+// New returns a Client, which must be closed.
+func New(config Config) *Client {
+	if config.Dial == nil {
+		config.Dial = dialSocket
+	}
+	c := &Client{
+		config: config,
+		header: http.Header{
+			"User-Agent": {config.UserAgent},
+			// Never text/markdown: that variant of a page has no head to hold a reservation.
+			"Accept":          {"text/html, application/xhtml+xml, */*;q=0.8"},
+			"Accept-Encoding": {"gzip, deflate, br"},
+		},
+		decoders: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxDecoders)),
+	}
+	c.life, c.end = context.WithCancel(context.Background())
+	c.http1 = c.newTransport(false)
+	if config.HTTP2 {
+		c.http2 = c.newTransport(true)
+		c.http1Only = otter.Must(&otter.Options[string, struct{}]{MaximumSize: maxHTTP1Origins})
+	}
+	return c
+}
+
+func (c *Client) newTransport(http2 bool) *http.Transport {
+	return &http.Transport{
+		Proxy:                  http.ProxyURL(c.config.Proxy),
+		ProxyConnectHeader:     http.Header{"User-Agent": {c.config.UserAgent}},
+		DialContext:            c.dial,
+		TLSClientConfig:        &tls.Config{RootCAs: c.config.RootCAs},
+		TLSHandshakeTimeout:    c.config.Timeout,
+		ForceAttemptHTTP2:      http2,
+		DisableCompression:     true,
+		MaxResponseHeaderBytes: MaxHeaderBytes,
+		MaxIdleConns:           maxIdleConns,
+		MaxIdleConnsPerHost:    maxIdleConnsToHost,
+		IdleConnTimeout:        time.Minute,
+	}
+}
+
+// Close ends the requests in flight and closes every connection. Get then gives ErrClosed.
+func (c *Client) Close() {
+	c.end()
+	c.http1.CloseIdleConnections()
+	if c.http2 != nil {
+		c.http2.CloseIdleConnections()
+	}
+}
+
+// A Request is one GET.
+type Request struct {
+	URL weburl.URL
+	// Header is sent beside the client's own headers, and cannot replace them.
+	Header http.Header
+	// Prefix, if set, asks for no more than that many decoded bytes of the body, however long it is.
+	Prefix int
+}
+
+// A Response is an origin's answer.
+type Response struct {
+	Status int
+	Header http.Header
+	// Location is set if the answer is a redirect, which has no Body.
+	Location string
+	Body     []byte
+	// BodyErr says why there is no Body. It never quotes what the origin sent.
+	BodyErr error
+}
+
+// Get sends req. It gives an error only if no status and headers arrived.
+//
+// When a kept connection turns out to be dead, net/http sends the request again
+// on another. That is left on: without it, an origin that merely closed an idle
+// connection would count as down.
+func (c *Client) Get(ctx context.Context, req Request) (Response, error) {
+	if c.life.Err() != nil {
+		return Response{}, ErrClosed
+	}
+	if err := c.CheckHost(req.URL.Host()); err != nil {
+		return Response{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	defer cancel()
+
+	resp, err := c.roundTrip(ctx, req)
+	if err != nil {
+		return Response{}, c.explain(ctx, err)
+	}
+	defer resp.Body.Close()
+
+	answer := Response{Status: resp.StatusCode, Header: resp.Header}
+	switch resp.StatusCode {
+	case http.StatusSwitchingProtocols: // its body is the bare connection, which no deadline covers
+		return Response{}, errors.New("the origin switched to another protocol")
+	case http.StatusProxyAuthRequired:
+		if c.config.Proxy != nil && resp.Header.Get("Proxy-Authenticate") != "" {
+			return Response{}, errors.New("the proxy wants a valid user name and password")
+		}
+	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
+		http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
+		answer.Location = resp.Header.Get("Location")
+	}
+	if answer.Location != "" {
+		defer time.AfterFunc(drainTime, cancel).Stop()
+		_, _ = io.CopyN(io.Discard, resp.Body, drainBytes)
+	} else if answer.Body, err = c.readBody(ctx, resp, req.Prefix); err != nil {
+		answer.BodyErr = c.explain(ctx, err)
+	}
+	return answer, nil
+}
+
+func (c *Client) roundTrip(ctx context.Context, req Request) (*http.Response, error) {
+	header := c.header
+	if len(req.Header) > 0 {
+		header = req.Header.Clone()
+		maps.Copy(header, c.header)
+	}
+	get := (&http.Request{Method: http.MethodGet, URL: req.URL.Std(), Header: header}).WithContext(ctx)
+	if c.http2 == nil {
+		return c.http1.RoundTrip(get)
+	}
+	if _, declined := c.http1Only.GetIfPresent(req.URL.Origin()); !declined {
+		resp, err := c.http2.RoundTrip(get)
+		if err != nil || resp.ProtoMajor != 2 || resp.StatusCode != http.StatusMisdirectedRequest {
+			return resp, err
+		}
+		resp.Body.Close()
+		c.http1Only.Set(req.URL.Origin(), struct{}{})
+	}
+	return c.http1.RoundTrip(get)
+}
+
+// explain names the cause of a failure, where err is only its symptom.
+func (c *Client) explain(ctx context.Context, err error) error {
+	var timeout interface{ Timeout() bool }
+	switch {
+	case c.life.Err() != nil:
+		return ErrClosed
+	case errors.Is(ctx.Err(), context.Canceled):
+		return context.Canceled
+	case ctx.Err() != nil, errors.As(err, &timeout) && timeout.Timeout():
+		return ErrTimeout
+	case errors.Is(err, io.EOF):
+		return errors.New("the connection closed with no answer")
+	}
+	return err
+}
