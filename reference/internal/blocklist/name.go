@@ -1,0 +1,66 @@
+package blocklist
+
+import (
+	"fmt"
+	"net/netip"
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/idna"
+)
+
+const maxNameBytes = 253
+
+// browser maps names as the URL Standard does: ß and ς stay themselves, and
+// underscores and hyphens are free.
+var browser = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.Transitional(false),
+	idna.StrictDomainName(false), idna.CheckHyphens(false))
+
+var (
+	labels = regexp.MustCompile(`^([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$`)
+	// Browsers take a name that ends in a number for an IPv4 address.
+	endsInNumber = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
+)
+
+// Normalize returns the one form in which a domain or an IP address is listed:
+// lower case, in punycode, without a trailing dot or brackets.
+func Normalize(domain string) (string, error) {
+	name, err := fold(strings.TrimSpace(domain))
+	if isAddress(name) {
+		return name, nil
+	}
+	if err != nil || len(name) > maxNameBytes || !labels.MatchString(name) || endsInNumber.MatchString(name) {
+		return "", fmt.Errorf("%.80q is not a domain name such as example.com", domain)
+	}
+	return name, nil
+}
+
+// fold maps host as far as it can, even when it also returns an error.
+func fold(host string) (string, error) {
+	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return address.Unmap().WithZone("").String(), nil
+	}
+	name, err := browser.ToASCII(host)
+	return strings.TrimRight(name, "."), err
+}
+
+func isAddress(name string) bool {
+	_, err := netip.ParseAddr(name)
+	return err == nil
+}
+
+// Covering returns the domains whose block would cover host, itself first.
+func Covering(host string) []string {
+	// A label that no one could list must not hide a blocked parent.
+	name, _ := fold(host)
+	if isAddress(name) {
+		return []string{name}
+	}
+	var domains []string
+	for more := true; more; _, name, more = strings.Cut(name, ".") {
+		if len(name) <= maxNameBytes {
+			domains = append(domains, name)
+		}
+	}
+	return domains
+}

@@ -1,0 +1,135 @@
+package store
+
+import (
+	"context"
+	"iter"
+	"net/url"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// LogRetention is how long after its Time an Entry can be found.
+const LogRetention = 30 * 24 * time.Hour
+
+const (
+	maxURLBytes    = 8192
+	maxDetailBytes = 512
+)
+
+// A Kind says why a request was made.
+type Kind string
+
+const (
+	// KindPage is a client's URL, or a hop of its redirects.
+	KindPage Kind = "page"
+	// KindRobots is a read of robots.txt, or a hop of its redirects.
+	KindRobots Kind = "robots"
+)
+
+// An Entry is one request: sent, or stopped by a rule. It has no place for page content.
+type Entry struct {
+	// Time is when the request was sent or stopped.
+	Time time.Time `json:"time"`
+	Kind Kind      `json:"kind"`
+	URL  string    `json:"url"`
+	// Via is the URL that led here, if any: the redirect before this hop, or the
+	// page for which robots.txt was read.
+	Via string `json:"via,omitempty"`
+	// Sent says that the origin may have seen the request.
+	Sent bool `json:"sent"`
+	// Status is the origin's, 0 without an answer.
+	Status int `json:"status,omitempty"`
+	// Outcome is a result's outcome, "redirected" for a hop that led on, or "read",
+	// "missing" or "unreachable" for the last hop of a robots.txt.
+	Outcome string `json:"outcome"`
+	Reason  string `json:"reason,omitempty"`
+	// Rule is the id of the rule that decided, such as "match.longest".
+	Rule string `json:"rule,omitempty"`
+	// Detail explains the decision, such as by the robots.txt line.
+	Detail string `json:"detail,omitempty"`
+}
+
+// Log keeps the request log.
+type Log interface {
+	// AppendLog returns once entry is stored, without any URL credentials. If the
+	// store fails, the entry waits in memory and LogReady says so.
+	AppendLog(entry Entry)
+	// LogReady returns an error that wraps ErrUnavailable while entries cannot be
+	// stored. No request may be sent then, as nobody could trace it. It is cheap.
+	LogReady() error
+	// SearchLog yields the entries that match, oldest first.
+	SearchLog(ctx context.Context, query Query) iter.Seq2[Entry, error]
+}
+
+// A Query selects entries.
+type Query struct {
+	// From and To bound Time, both inclusive.
+	From, To time.Time
+	// Domain, unless empty, is the normal form of the host or of a parent of it.
+	Domain string
+}
+
+// Retained narrows q to the entries that have not expired.
+func (q Query) Retained() Query {
+	if oldest := time.Now().Add(-LogRetention); q.From.Before(oldest) {
+		q.From = oldest
+	}
+	return q
+}
+
+// Matches reports whether q selects e.
+func (q Query) Matches(e Entry) bool {
+	if e.Time.Before(q.From) || e.Time.After(q.To) {
+		return false
+	}
+	return q.Domain == "" || strings.HasSuffix("."+e.Host(), "."+q.Domain)
+}
+
+// Host returns the host of e.URL without port or trailing dot, if it has one.
+func (e Entry) Host() string {
+	// Only the authority is parsed: browsers send paths that net/url rejects.
+	_, rest, _ := strings.Cut(e.URL, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	return strings.TrimRight((&url.URL{Host: authority}).Hostname(), ".")
+}
+
+// Scrubbed returns e as it may be stored: without URL credentials, and of bounded size.
+func (e Entry) Scrubbed() Entry {
+	for _, field := range []*string{&e.URL, &e.Via} {
+		if clean := withoutCredentials(*field); clean != *field {
+			e.Detail = strings.ReplaceAll(e.Detail, *field, clean)
+			*field = clean
+		}
+		*field = clip(*field, maxURLBytes)
+	}
+	if strings.Contains(e.Detail, "@") {
+		e.Detail = credentialsInText.ReplaceAllString(e.Detail, "//")
+	}
+	e.Detail = clip(e.Detail, maxDetailBytes)
+	e.Time = e.Time.UTC()
+	return e
+}
+
+var (
+	credentialsInText = regexp.MustCompile(`//[^/\s]*@`)
+	plainAuthority    = regexp.MustCompile(`^https?://(\[[0-9a-f:.]+\]|[^/\\@:]+)(:\d+)?/`)
+	scheme            = regexp.MustCompile(`^(?i:https?)://`)
+)
+
+// withoutCredentials also takes what a client typed and no parser accepted,
+// where a password may hold any character: there all before the last @ goes.
+func withoutCredentials(rawURL string) string {
+	at := strings.LastIndexByte(rawURL, '@')
+	if at < 0 || plainAuthority.MatchString(rawURL) {
+		return rawURL
+	}
+	return scheme.FindString(rawURL) + rawURL[at+1:]
+}
+
+func clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return strings.ToValidUTF8(s[:limit], "") + "…"
+}

@@ -1,0 +1,50 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// RobotsRetention is how long a record is kept after its last write: past the
+// 30 days for which a result can still rule.
+const RobotsRetention = 31 * 24 * time.Hour
+
+// ErrLeaseLost says that an origin's lease belongs to someone else.
+var ErrLeaseLost = errors.New("another process holds the lease")
+
+// A Record is what is known of one origin's robots.txt.
+type Record struct {
+	// ReadAt is the time of the last successful read, zero if there is none.
+	ReadAt time.Time
+	// Missing says that this read found no file. Otherwise Body is the file.
+	Missing bool
+	Body    []byte
+	// FailedAt is the time of the last failure since then, zero if there is none.
+	FailedAt time.Time
+	Failure  string
+}
+
+// A Lease is the right to read an origin's robots.txt.
+//
+// It has no expiry time. The holder keeps raising Revision, and whoever has
+// watched it stand still for long enough takes the lease over. So no two clocks
+// are compared, and an outage of the store costs no living holder its lease.
+type Lease struct {
+	// Holder is empty when the lease is free.
+	Holder string
+	// Revision rises with each write for the origin, and is 0 before the first.
+	Revision int64
+}
+
+// Robots keeps a Record and a Lease for each origin.
+type Robots interface {
+	// LoadRobots returns zero values for an unknown origin.
+	LoadRobots(ctx context.Context, origin string) (Record, Lease, error)
+	// LeaseRobots gives holder the lease if it has it already, or if the revision
+	// is still seen. Otherwise it returns ErrLeaseLost.
+	LeaseRobots(ctx context.Context, origin, holder string, seen int64) error
+	// SaveRobots replaces the record and frees the lease if holder has it.
+	// Otherwise it returns ErrLeaseLost.
+	SaveRobots(ctx context.Context, origin, holder string, record Record) error
+}
