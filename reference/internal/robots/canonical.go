@@ -1,0 +1,78 @@
+package robots
+
+import "strings"
+
+// A class says how an octet is spelt when patterns and paths are compared.
+type class uint8
+
+const (
+	escaped    class = iota // always as %XX
+	bare                    // always as itself
+	reserved                // as it was written, since its escape means something else
+	queryBare               // reserved in the path, bare in the query (RFC 9309, Figure 4)
+	escapeMark              // "%"
+)
+
+var classes = func() (table [256]class) {
+	for class, members := range map[class]string{
+		// An escape is a rule's only way to say a literal "*" or "$", and
+		// browsers escape "'" in a query whatever the link said.
+		bare:       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~*$'",
+		reserved:   "?[]@!&()+,;=",
+		queryBare:  ":/",
+		escapeMark: "%",
+	} {
+		for _, c := range []byte(members) {
+			table[c] = class
+		}
+	}
+	return table
+}()
+
+// canonical gives equal paths one spelling, in printable ASCII. inQuery says
+// that s starts after the "?". A string that is canonical is not copied.
+func canonical(s string, inQuery bool) string {
+	for i := range len(s) {
+		if class := classes[s[i]]; class == escaped || class == escapeMark {
+			return respell(s, inQuery)
+		}
+	}
+	return s
+}
+
+const hexDigits = "0123456789ABCDEF"
+
+func respell(s string, inQuery bool) string {
+	out := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		c := s[i]
+		escape := classes[c] == escaped
+		if octet, ok := unescape(s[i:]); ok {
+			c, i = octet, i+2
+			escape = classes[c] != bare && (classes[c] != queryBare || !inQuery)
+		}
+		if escape {
+			out = append(out, '%', hexDigits[c>>4], hexDigits[c&15])
+		} else {
+			out = append(out, c)
+			inQuery = inQuery || c == '?'
+		}
+	}
+	return string(out)
+}
+
+// unescape reads the escape that s starts with, if it does.
+func unescape(s string) (octet byte, ok bool) {
+	if len(s) < 3 || s[0] != '%' {
+		return 0, false
+	}
+	high, low := hexValue(s[1]), hexValue(s[2])
+	return byte(high<<4 | low), high >= 0 && low >= 0
+}
+
+func hexValue(c byte) int {
+	if 'a' <= c && c <= 'f' {
+		c -= 'a' - 'A'
+	}
+	return strings.IndexByte(hexDigits, c)
+}

@@ -1,0 +1,120 @@
+package robots
+
+import (
+	"iter"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// A Verdict is a group's answer for one path.
+type Verdict struct {
+	Allowed bool
+	// Line decided. It is zero when no line applies.
+	Line Line
+}
+
+// A Group is all that a file says to one token. A nil Group allows everything.
+type Group struct {
+	file  *File
+	spans []span
+
+	once           sync.Once
+	rules, signals *matcher
+	crawlDelay     time.Duration
+}
+
+// A span is a range of the file's records.
+type span struct{ start, end int }
+
+// Check applies Allow and Disallow to an escaped request target, as it is sent.
+// The longest pattern wins, and Allow wins a tie.
+func (g *Group) Check(pathAndQuery string) Verdict {
+	if g == nil {
+		return Verdict{Allowed: true}
+	}
+	g.once.Do(g.compile)
+	best := g.rules.match(pathAndQuery)
+	return g.verdict(best, best.winsTies())
+}
+
+// AIInput applies the Content-Signal lines that name ai-input. The longest path
+// wins, and "no" wins a tie.
+func (g *Group) AIInput(pathAndQuery string) Verdict {
+	if g == nil {
+		return Verdict{Allowed: true}
+	}
+	g.once.Do(g.compile)
+	best := g.signals.match(pathAndQuery)
+	return g.verdict(best, !best.winsTies())
+}
+
+func (g *Group) verdict(best rank, allowed bool) Verdict {
+	if best == noMatch {
+		return Verdict{Allowed: true}
+	}
+	return Verdict{allowed, g.file.records[best.record()].Line}
+}
+
+// CrawlDelay returns the longest Crawl-delay of the group, or zero.
+func (g *Group) CrawlDelay() time.Duration {
+	if g == nil {
+		return 0
+	}
+	g.once.Do(g.compile)
+	return g.crawlDelay
+}
+
+// Records returns the lines that bind the group's token, in order. Each block
+// starts with the User-agent line that names it.
+func (g *Group) Records() []Record {
+	if g == nil {
+		return nil
+	}
+	var records []Record
+	for _, r := range g.all() {
+		records = append(records, r)
+	}
+	return records
+}
+
+func (g *Group) all() iter.Seq2[int, Record] {
+	return func(yield func(int, Record) bool) {
+		for _, s := range g.spans {
+			for i := s.start; i < s.end; i++ {
+				if !yield(i, g.file.records[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (g *Group) compile() {
+	var rules, signals []pattern
+	for i, r := range g.all() {
+		switch {
+		case r.IsRule() && IsPattern(r.Value):
+			rules = append(rules, parsePattern(r.Value, r.Kind == Allow, i))
+		case r.Kind == ContentSignal:
+			if s := ParseSignal(r.Value); s.AIInput != Unstated {
+				signals = append(signals, parsePattern(s.Path, s.AIInput == No, i))
+			}
+		case r.Kind == CrawlDelay:
+			g.crawlDelay = max(g.crawlDelay, parseDelay(r.Value))
+		}
+	}
+	g.rules, g.signals = newMatcher(rules), newMatcher(signals)
+}
+
+func parseDelay(value string) time.Duration {
+	const mostSeconds = 1e9 // far from overflowing a Duration, or a Time that it is added to
+	if value == "" || value[0] != '.' && (value[0] < '0' || value[0] > '9') {
+		return 0 // ParseFloat would take "inf" and "nan"
+	}
+	seconds, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		return 0
+	}
+	return time.Duration(min(seconds, mostSeconds) * float64(time.Second))
+}

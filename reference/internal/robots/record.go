@@ -1,0 +1,147 @@
+package robots
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+	"unicode"
+
+	textunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// A Line is a line of robots.txt, without its comment and outer spaces.
+type Line struct {
+	Number int
+	// Text is as the site wrote it: of any length, and not safe to print.
+	Text string
+}
+
+// String cites the line, shortened and with control characters escaped.
+func (l Line) String() string {
+	return fmt.Sprintf("line %d: %.200q", l.Number, l.Text)
+}
+
+// A Kind says which key a line has.
+type Kind uint8
+
+// The keys that are recognised. ContentUsage and Sitemap decide nothing.
+const (
+	Unknown Kind = iota
+	UserAgent
+	Allow
+	Disallow
+	ContentSignal
+	ContentUsage
+	CrawlDelay
+	Sitemap
+)
+
+// keys holds the misspellings that Google reads too.
+var keys = map[string]Kind{
+	"user-agent": UserAgent, "useragent": UserAgent, "user agent": UserAgent,
+	"allow":    Allow,
+	"disallow": Disallow, "dissallow": Disallow, "dissalow": Disallow,
+	"disalow": Disallow, "diasllow": Disallow, "disallaw": Disallow,
+	"content-signal": ContentSignal, "content-signals": ContentSignal,
+	"content-usage": ContentUsage,
+	"crawl-delay":   CrawlDelay,
+	"sitemap":       Sitemap, "site-map": Sitemap,
+}
+
+// A Record is a line split into key and value.
+type Record struct {
+	Line  Line
+	Kind  Kind
+	Value string
+}
+
+// IsRule reports whether r is an Allow or Disallow line.
+func (r Record) IsRule() bool { return r.Kind == Allow || r.Kind == Disallow }
+
+// Token returns the product token or "*" that a User-agent line names, without
+// a version or anything else after it. For other lines it is empty.
+func (r Record) Token() string {
+	if r.Kind != UserAgent {
+		return ""
+	}
+	if first, _ := cutSpace(r.Value); first == "*" {
+		return first
+	}
+	return r.Value[:len(r.Value)-len(strings.TrimLeftFunc(r.Value, isTokenChar))]
+}
+
+// isTokenChar admits digits beside the RFC's characters, for names like MJ12bot.
+func isTokenChar(c rune) bool {
+	return c == '-' || c == '_' || unicode.IsLetter(c) || unicode.IsDigit(c)
+}
+
+// Lines splits text after each LF, CRLF or CR, as Line.Number counts.
+func Lines(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start := 0
+		for i := range len(text) {
+			ends := text[i] == '\n' || text[i] == '\r' && !strings.HasPrefix(text[i+1:], "\n")
+			if ends || i == len(text)-1 {
+				if !yield(text[start : i+1]) {
+					return
+				}
+				start = i + 1
+			}
+		}
+	}
+}
+
+// decode returns the text that counts. Bytes that are not UTF-8 stay as they
+// are, so that a Latin-1 rule matches its escaped URL.
+func decode(body []byte) string {
+	// Neither transformer fails: a broken UTF-16 unit becomes U+FFFD.
+	decoded, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), body[:min(len(body), MaxBytes+1)])
+	text := string(decoded)
+	if len(body) > MaxBytes {
+		return strings.Clone(text[:strings.LastIndexAny(text, "\r\n")+1])
+	}
+	return text
+}
+
+func readRecords(text string) []Record {
+	var records []Record
+	number := 0
+	for line := range Lines(text) {
+		number++
+		line, _, _ = strings.Cut(line, "#")
+		if line = trim(line); line != "" {
+			kind, value := splitLine(line)
+			records = append(records, Record{Line{number, line}, kind, value})
+		}
+	}
+	return records
+}
+
+func splitLine(line string) (Kind, string) {
+	if key, value, ok := strings.Cut(line, ":"); ok {
+		if kind := keys[strings.ToLower(trim(key))]; kind != Unknown {
+			return kind, trim(value)
+		}
+	}
+	// With no colon, only what cannot be prose is read.
+	key, value := cutSpace(line)
+	kind := keys[strings.ToLower(key)]
+	_, more := cutSpace(value)
+	if value == "" || more != "" && kind != ContentSignal || (kind == Allow || kind == Disallow) && !IsPattern(value) {
+		return Unknown, ""
+	}
+	return kind, value
+}
+
+// isSpace includes the BOM, which lands mid-file when a CDN prepends its own lines.
+func isSpace(c rune) bool { return unicode.IsSpace(c) || c == '\uFEFF' }
+
+func trim(s string) string { return strings.TrimFunc(s, isSpace) }
+
+func cutSpace(s string) (first, rest string) {
+	if i := strings.IndexFunc(s, isSpace); i >= 0 {
+		return s[:i], trim(s[i:])
+	}
+	return s, ""
+}

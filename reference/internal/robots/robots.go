@@ -1,0 +1,99 @@
+// Package robots reads robots.txt as RFC 9309 defines it, with the
+// Content-Signal and Crawl-delay extensions.
+//
+// A file is parsed once, and each group is compiled when it is first used. A
+// decision reads the path from left to right and never backtracks.
+package robots
+
+import (
+	"slices"
+	"strings"
+)
+
+// MaxBytes is how much of a robots.txt counts.
+const MaxBytes = 512_000
+
+// A File is a parsed robots.txt. It is safe for concurrent use. A nil File
+// allows everything.
+type File struct {
+	records []Record
+	groups  map[string]*Group // by token, in lower case
+	size    int
+}
+
+// Parse reads a robots.txt, and skips the lines that it cannot understand. It
+// drops what lies past MaxBytes and a line cut there, so give it at least one
+// byte more of a longer file.
+func Parse(body []byte) *File {
+	text := decode(body)
+	f := &File{records: readRecords(text), groups: map[string]*Group{}}
+	for start := 0; start < len(f.records); {
+		end := blockEnd(f.records, start)
+		f.addBlock(start, end)
+		start = end
+	}
+	f.size = f.estimateSize(len(text))
+	return f
+}
+
+// blockEnd finds the first User-agent line that follows a rule.
+func blockEnd(records []Record, start int) int {
+	ruled := false
+	for i := start; i < len(records); i++ {
+		if ruled && records[i].Kind == UserAgent {
+			return i
+		}
+		ruled = ruled || records[i].IsRule()
+	}
+	return len(records)
+}
+
+// addBlock binds each agent of a block to the lines below its name. Nothing is
+// copied, or many agents above many rules would cost their product.
+func (f *File) addBlock(start, end int) {
+	for i := start; i < end; i++ {
+		token := strings.ToLower(f.records[i].Token())
+		if token == "" {
+			continue
+		}
+		g := f.groups[token]
+		if g == nil {
+			g = &Group{file: f}
+			f.groups[token] = g
+		}
+		if n := len(g.spans); n == 0 || g.spans[n-1].end != end {
+			g.spans = append(g.spans, span{i, end})
+		}
+	}
+}
+
+// Named returns the merged groups that name token, which may be "*", or nil.
+func (f *File) Named(token string) *Group {
+	if f == nil {
+		return nil
+	}
+	lower := make([]byte, 0, 64) // stays on the stack, unlike strings.ToLower
+	for _, c := range []byte(token) {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		lower = append(lower, c)
+	}
+	return f.groups[string(lower)]
+}
+
+// For returns the group that binds token: its own, else that of "*", else nil.
+func (f *File) For(token string) *Group {
+	if g := f.Named(token); g != nil {
+		return g
+	}
+	return f.Named("*")
+}
+
+// Records returns every line that is not blank or a comment, in order.
+func (f *File) Records() []Record {
+	if f == nil {
+		return nil
+	}
+	return slices.Clone(f.records)
+}

@@ -1,0 +1,65 @@
+package robots
+
+// Upper bounds, in bytes, with room for the allocator's rounding and for the
+// spare capacity of slices and maps.
+const (
+	fileCost    = 512
+	recordCost  = 160
+	agentCost   = 256 // a Group and its entry in the map
+	groupCost   = 768 // a compiled group without rules
+	patternCost = 320
+	starCost    = 144
+	stateCost   = 24 // one canonical byte of a pattern with a wildcard
+)
+
+// sizedGroups is how many compiled groups Size allows for. A crawler consults
+// no more: its own, a fallback, "*" and a token for usage.
+const sizedGroups = 4
+
+// Size is an upper estimate of the bytes that f retains, with up to four of its
+// groups in use. It never changes.
+func (f *File) Size() int {
+	if f == nil {
+		return 0
+	}
+	return f.size
+}
+
+func (f *File) estimateSize(textBytes int) int {
+	costBefore := make([]int, len(f.records)+1)
+	for i, r := range f.records {
+		costBefore[i+1] = costBefore[i]
+		if r.IsRule() || r.Kind == ContentSignal {
+			costBefore[i+1] += compiledCost(r.Value)
+		}
+	}
+	var all, largest int64
+	for _, g := range f.groups {
+		cost := int64(groupCost)
+		for _, s := range g.spans {
+			cost += int64(costBefore[s.end] - costBefore[s.start])
+		}
+		all, largest = all+cost, max(largest, cost)
+	}
+	parsed := fileCost + 2*textBytes + recordCost*len(f.records) + agentCost*len(f.groups)
+	return parsed + int(min(all, sizedGroups*largest))
+}
+
+func compiledCost(pattern string) int {
+	length, stars, spellings := 0, 0, 1
+	for _, c := range []byte(pattern) {
+		length++
+		switch {
+		case c == '*':
+			stars++
+		case c == '%':
+			spellings = 2
+		case classes[c] == escaped:
+			length += 2
+		}
+	}
+	if stars == 0 {
+		return patternCost + 2*length
+	}
+	return patternCost + spellings*(starCost*stars+stateCost*length)
+}
