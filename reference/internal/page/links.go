@@ -1,0 +1,148 @@
+package page
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/nlnwa/whatwg-url/url"
+)
+
+const (
+	// maxURL is the longest address that is written, or used as a base.
+	maxURL = 2048
+	// parseCost is what a run of the full URL parser takes from the budget, apart from its bytes.
+	parseCost = 256
+)
+
+var markdownSafe = strings.NewReplacer(" ", "%20", "|", "%7C", "(", "%28", ")", "%29")
+
+// A resolver makes links absolute, as browsers do. It joins the usual forms itself,
+// because the full parser takes longer for one link than the rest of its paragraph does.
+type resolver struct {
+	budget  *budget
+	pageURL string
+	rebased bool
+
+	parsed   bool
+	base     *url.Url // nil if there is none
+	document string   // base without its fragment
+	root     int      // where document's path starts
+	folder   int      // where the last segment of that path starts
+
+	buf []byte
+}
+
+// rebase honours the first base element.
+func (r *resolver) rebase(href []byte) {
+	if href == nil || r.rebased {
+		return
+	}
+	r.rebased = true
+	r.parseBase()
+	if len(href) <= maxURL {
+		r.setBase(r.parse(string(href)))
+	}
+}
+
+func (r *resolver) parseBase() {
+	if !r.parsed {
+		r.parsed = true
+		r.setBase(r.parse(r.pageURL))
+	}
+}
+
+func (r *resolver) setBase(u *url.Url) {
+	if u == nil || u.Scheme() != "http" && u.Scheme() != "https" {
+		return
+	}
+	r.base, r.document = u, markdownSafe.Replace(u.Href(true))
+	host := len(u.Scheme() + "://")
+	r.root = host + strings.IndexByte(r.document[host:], '/')
+	path, _, _ := strings.Cut(r.document, "?")
+	r.folder = strings.LastIndexByte(path, '/') + 1
+}
+
+func (r *resolver) parse(href string) *url.Url {
+	parse := url.Parse
+	if r.base != nil {
+		parse = r.base.Parse
+	}
+	u, err := parse(href)
+	if err != nil {
+		return nil
+	}
+	return u
+}
+
+// resolve gives the address that href leads to, until the next call, or nothing if a reader could not follow it.
+func (r *resolver) resolve(href []byte) []byte {
+	href = bytes.TrimSpace(href)
+	if len(href) == 0 || len(href) > maxURL || string(href) == "#" {
+		return nil
+	}
+	ordinary := isOrdinary(href)
+	if ordinary && (bytes.HasPrefix(href, []byte("https://")) || bytes.HasPrefix(href, []byte("http://"))) {
+		return href
+	}
+	r.parseBase()
+	if ordinary && !hasScheme(href) {
+		if base, rest, ok := r.join(href); ok {
+			if len(base)+len(rest) > maxURL || !r.budget.spend(len(base)) {
+				return href
+			}
+			r.buf = append(append(r.buf[:0], base...), rest...)
+			return r.buf
+		}
+	}
+	if !r.budget.spend(parseCost + len(r.document) + len(href)) {
+		return nil
+	}
+	if u := r.parse(string(href)); u != nil {
+		switch u.Scheme() {
+		case "http", "https", "ftp", "mailto", "tel":
+			if r.buf = append(r.buf[:0], markdownSafe.Replace(u.Href(false))...); len(r.buf) <= maxURL {
+				return r.buf
+			}
+		}
+	}
+	return nil
+}
+
+// join finds the two halves of a relative link's address, unless that takes the full parser.
+func (r *resolver) join(href []byte) (base string, rest []byte, ok bool) {
+	switch {
+	case r.base == nil:
+		return "", href, true
+	case href[0] == '#':
+		return r.document, href, true
+	case href[0] == '?', bytes.HasPrefix(href, []byte("//")):
+		return "", nil, false
+	case href[0] == '/':
+		base, rest = r.document[:r.root], href
+	default:
+		base, rest = r.document[:r.folder], bytes.TrimPrefix(href, []byte("./"))
+		for ; bytes.HasPrefix(rest, []byte("../")); rest = rest[len("../"):] {
+			if len(base) > r.root+1 {
+				base = base[:strings.LastIndexByte(base[:len(base)-1], '/')+1]
+			}
+		}
+	}
+	dotted := bytes.HasPrefix(rest, []byte(".")) || bytes.Contains(rest, []byte("/.")) ||
+		bytes.Contains(rest, []byte("%2e")) || bytes.Contains(rest, []byte("%2E"))
+	return base, rest, !dotted
+}
+
+// isOrdinary reports whether href can stand in a Markdown link as it is.
+func isOrdinary(href []byte) bool {
+	for _, c := range href {
+		if !plain[c] || c == '\\' || c == '(' || c == ')' || c == '<' || c == '>' {
+			return false
+		}
+	}
+	return true
+}
+
+func hasScheme(href []byte) bool {
+	i := bytes.IndexAny(href, ":/?#")
+	return i >= 0 && href[i] == ':'
+}

@@ -1,0 +1,122 @@
+package page
+
+import (
+	"bytes"
+
+	"golang.org/x/net/html/atom"
+)
+
+// maxColumns is the last column that a spanning cell covers. Real cells have no limit.
+const maxColumns = 64
+
+const rule = "| --- "
+
+// A grid is an open table of data. A table that only lays out a page gets none: its cells are blocks.
+type grid struct {
+	active   bool
+	inner    int // tables open in the current cell, which are written in line
+	ruled    bool
+	row      int
+	column   int // cells in the current row so far
+	rowStart int
+	covered  [maxColumns]int // for each column, the first row that no cell above covers
+}
+
+// table handles the tags of tables, rows and cells.
+func (c *converter) table() {
+	s, g := c.in, &c.grid
+	c.endPre()
+	switch {
+	case s.tag == atom.Table && s.kind == startTag && !c.out.inCell:
+		c.endRow()
+		c.out.block(blankLine)
+		*g = grid{active: holdsData(s)}
+	case s.tag == atom.Table && (s.kind == startTag || g.inner > 0):
+		g.inner = nest(g.inner, s.kind)
+		c.out.space = true
+	case s.tag == atom.Table:
+		c.endRow()
+		c.out.block(blankLine)
+		g.active = false
+	case !g.active || g.inner > 0:
+		c.out.block(newLine)
+	case s.tag != atom.Td && s.tag != atom.Th:
+		c.endRow()
+		if s.tag != atom.Tr {
+			clear(g.covered[:]) // no cell reaches into the next group of rows
+		}
+	case s.kind == startTag:
+		c.startCell(number(s.attr(atom.Colspan), 1), number(s.attr(atom.Rowspan), 1))
+	default:
+		c.out.space = true
+	}
+}
+
+// holdsData looks ahead into the table that s has just opened.
+func holdsData(s *scanner) bool {
+	cells := 0
+	for tag, kind := range s.ahead() {
+		switch tag {
+		case atom.Th:
+			return true
+		case atom.Td:
+			if kind == startTag {
+				cells++
+			}
+		case atom.H1, atom.H2, atom.H3, atom.Pre, atom.Blockquote:
+			return false
+		case atom.Table:
+			return kind == endTag && cells > 1
+		}
+	}
+	return cells > 1
+}
+
+func (c *converter) startCell(columns, rows int) {
+	g, w := &c.grid, &c.out
+	w.closeSpans()
+	if g.column == 0 {
+		w.block(newLine)
+		w.inCell, g.rowStart = true, len(w.buf)
+	}
+	c.skipCovered()
+	if rows == 0 {
+		rows = len(c.in.src) // all that remain
+	}
+	for i := g.column; i < min(g.column+max(columns, 1), maxColumns); i++ {
+		g.covered[i] = g.row + max(rows, 1)
+	}
+	g.column++
+	w.bars++
+}
+
+// skipCovered leaves an empty cell wherever a spanning one reaches, so that the next stays under its heading.
+func (c *converter) skipCovered() {
+	g := &c.grid
+	for g.column < maxColumns && g.covered[g.column] > g.row && c.out.budget.spend(len(rule)) {
+		g.column++
+		c.out.bars++
+	}
+}
+
+func (c *converter) endRow() {
+	g, w := &c.grid, &c.out
+	if g.column == 0 {
+		return
+	}
+	w.closeSpans()
+	w.inCell = false
+	if len(w.buf) > g.rowStart {
+		c.skipCovered()
+		w.bars++
+		w.flush()
+		w.buf = w.buf[:len(w.buf)-len(" ")]
+		if !g.ruled {
+			g.ruled = true
+			w.line(append(bytes.Repeat([]byte(rule), g.column), '|'))
+		}
+	}
+	w.bars, g.column = 0, 0
+	g.row++
+	w.block(newLine)
+}

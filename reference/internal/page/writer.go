@@ -1,0 +1,189 @@
+package page
+
+import (
+	"bytes"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The breaks between two pieces of text.
+const (
+	newLine   = 1
+	blankLine = 2
+)
+
+// A budget is the number of bytes left for what a small input can repeat without end:
+// indentation, the base of relative links, and the empty cells that a span covers.
+type budget int
+
+func newBudget(sourceLen int) budget {
+	return budget(1<<20 + 2*sourceLen)
+}
+
+func (b *budget) spend(n int) bool {
+	if int(*b) < n {
+		*b = 0
+		return false
+	}
+	*b -= budget(n)
+	return true
+}
+
+// A writer lays out text. Breaks, spaces and marks wait for the next word,
+// so that an empty element leaves no trace and no line ends in a space.
+type writer struct {
+	buf    []byte
+	budget budget
+
+	breaks  int
+	space   bool
+	lead    string // starts the next line, as "## " does
+	bars    int    // cell borders
+	inCell  bool   // a row is one line, so breaks become spaces
+	nesting nesting
+
+	spans
+	pre preformatted
+
+	wanted           int // code points
+	counted, runeSum int // buf[:counted] has runeSum code points
+}
+
+// full reports whether there is more text than is wanted, and nothing to come can change it.
+func (w *writer) full() bool {
+	if len(w.buf) <= w.wanted || w.code.open || w.pre.active || !w.apart() {
+		return false
+	}
+	w.runeSum += utf8.RuneCount(w.buf[w.counted:])
+	w.counted = len(w.buf)
+	return w.runeSum > w.wanted
+}
+
+// apart reports whether the next word is set off from the last.
+func (w *writer) apart() bool {
+	return w.space || w.breaks > 0 || w.bars > 0
+}
+
+// block ends the line, or the paragraph.
+func (w *writer) block(breaks int) {
+	switch {
+	case w.inCell:
+		w.space = true
+	case w.pre.active:
+		w.breaks = max(w.breaks, newLine)
+	default:
+		w.closeSpans()
+		if w.nesting.inList() {
+			breaks = newLine
+		}
+		w.breaks = max(w.breaks, breaks)
+	}
+}
+
+// lineBreak is a break that adds to the one before it.
+func (w *writer) lineBreak() {
+	if w.pre.active {
+		w.breaks++
+		return
+	}
+	w.block(min(w.breaks+1, blankLine))
+}
+
+// plain marks the bytes that stand for themselves. The others may start a space, an invisible character or a cell border.
+var plain = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c > ' ' && c != '|' && c != 0x7f && c != 0xc2 && c != 0xe2 && c != 0xef
+	}
+	return table
+}()
+
+// plainLen measures the words, with single spaces between them, that s starts with.
+func plainLen(s []byte) int {
+	for i, c := range s {
+		if !plain[c] && (c != ' ' || i == 0 || i+1 == len(s) || !plain[s[i+1]]) {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// invisible characters would only hide a word from a search, or drive a terminal.
+func invisible(r rune) bool {
+	return r == '\u00ad' || r == '\u200b' || r == '\u2060' || r == '\ufeff' || unicode.IsControl(r)
+}
+
+// text writes s with its white space collapsed.
+func (w *writer) text(s []byte) {
+	if w.pre.active {
+		w.verbatim(s)
+		return
+	}
+	for len(s) > 0 {
+		if isSpace(s[0]) {
+			w.space, s = true, s[1:]
+			continue
+		}
+		n := plainLen(s)
+		if n > 0 {
+			w.put(s[:n])
+		} else {
+			var r rune
+			switch r, n = utf8.DecodeRune(s); {
+			case unicode.IsSpace(r):
+				w.space = true
+			case r == '|' && w.inCell:
+				w.put([]byte(`\|`))
+			case !invisible(r):
+				w.put(s[:n])
+			}
+		}
+		s = s[n:]
+	}
+}
+
+// put writes visible characters, after all that waited for them.
+func (w *writer) put(s []byte) {
+	if w.link.ending || w.code.ending {
+		if s = w.endSpans(s); len(s) == 0 {
+			return
+		}
+	}
+	w.flush()
+	if w.link.waiting || w.code.waiting || w.raised {
+		w.openSpans(s)
+	}
+	w.buf = append(w.buf, s...)
+}
+
+// flush writes the breaks, borders or space that wait.
+func (w *writer) flush() {
+	if w.breaks > 0 || len(w.buf) == 0 {
+		w.startLine()
+	} else if w.space || w.bars > 0 {
+		w.buf = append(w.buf, ' ')
+	}
+	for ; w.bars > 0; w.bars-- {
+		w.buf = append(w.buf, "| "...)
+	}
+	w.space = false
+}
+
+func (w *writer) startLine() {
+	if len(w.buf) > 0 {
+		for ; w.breaks > 1; w.breaks-- {
+			w.buf = append(w.buf, '\n')
+			w.buf = bytes.TrimRight(w.nesting.indent(w.buf, &w.budget, true), " ")
+		}
+		w.buf = append(w.buf, '\n')
+	}
+	w.buf = append(w.nesting.indent(w.buf, &w.budget, false), w.lead...)
+	w.breaks, w.lead = 0, ""
+}
+
+// line writes s on a line of its own, outside any link.
+func (w *writer) line(s []byte) {
+	w.block(newLine)
+	w.flush()
+	w.buf = append(w.buf, s...)
+	w.breaks = newLine
+}
