@@ -13,7 +13,7 @@ import (
 const LogRetention = 30 * 24 * time.Hour
 
 const (
-	maxURLBytes    = 8192
+	maxURLBytes    = 16 << 10
 	maxDetailBytes = 512
 )
 
@@ -60,30 +60,6 @@ type Log interface {
 	LogReady() error
 	// SearchLog yields the entries that match, oldest first.
 	SearchLog(ctx context.Context, query Query) iter.Seq2[Entry, error]
-}
-
-// A Query selects entries.
-type Query struct {
-	// From and To bound Time, both inclusive.
-	From, To time.Time
-	// Domain, unless empty, is the normal form of the host or of a parent of it.
-	Domain string
-}
-
-// Retained narrows q to the entries that have not expired.
-func (q Query) Retained() Query {
-	if oldest := time.Now().Add(-LogRetention); q.From.Before(oldest) {
-		q.From = oldest
-	}
-	return q
-}
-
-// Matches reports whether q selects e.
-func (q Query) Matches(e Entry) bool {
-	if e.Time.Before(q.From) || e.Time.After(q.To) {
-		return false
-	}
-	return q.Domain == "" || strings.HasSuffix("."+e.Host(), "."+q.Domain)
 }
 
 // Host returns the host of e.URL without port or trailing dot, if it has one.

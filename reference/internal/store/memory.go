@@ -159,14 +159,14 @@ func (m *memory) AppendLog(entry Entry) {
 }
 
 func (m *memory) SearchLog(_ context.Context, query Query) iter.Seq2[Entry, error] {
-	query = query.Retained()
+	query = query.retained()
 	m.logMu.Lock()
 	entries := slices.Concat(m.log[m.next:], m.log[:m.next])
 	m.logMu.Unlock()
 	slices.SortStableFunc(entries, func(a, b Entry) int { return a.Time.Compare(b.Time) })
 	return func(yield func(Entry, error) bool) {
 		for _, entry := range entries {
-			if query.Matches(entry) && !yield(entry, nil) {
+			if query.matches(entry) && !yield(entry, nil) {
 				return
 			}
 		}

@@ -10,6 +10,9 @@ import (
 // 30 days for which a result can still rule.
 const RobotsRetention = 31 * 24 * time.Hour
 
+// NoRevision is never current. With it, LeaseRobots renews a lease but takes none.
+const NoRevision = -1
+
 // ErrLeaseLost says that an origin's lease belongs to someone else.
 var ErrLeaseLost = errors.New("another process holds the lease")
 
