@@ -1,0 +1,51 @@
+package sqlitestore
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/nodionbot/conformance/reference/internal/store"
+)
+
+const (
+	sweepEvery = 10 * time.Minute
+	// A backlog goes in small transactions, with pauses that let other writers in.
+	sweepRows  = 1000
+	sweepPause = 50 * time.Millisecond
+)
+
+// sweep deletes what has expired until ctx ends. It always makes its first
+// round, so that a folder used only by short commands is swept as well.
+func (s *sqliteStore) sweep(ctx context.Context) {
+	for {
+		now := time.Now()
+		deleted := max(
+			s.state.deleteBefore("robots", "expires", now),
+			s.state.deleteBefore("tokens", "expires", now),
+			s.log.deleteBefore("log", "time", now.Add(-store.LogRetention)),
+		)
+		pause := sweepEvery
+		if deleted == sweepRows {
+			pause = sweepPause
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// deleteBefore returns how many rows went. What fails is left to the next round.
+func (d *database) deleteBefore(table, column string, limit time.Time) int64 {
+	ctx := context.Background()
+	expired := fmt.Sprintf(`SELECT rowid FROM %s WHERE %s < %d LIMIT %d`, table, column, limit.UnixMicro(), sweepRows)
+	// Looking first spares the write lock when there is nothing to do.
+	var found bool
+	if err := d.row(ctx, `SELECT EXISTS (`+expired+`)`, nil, &found); err != nil || !found {
+		return 0
+	}
+	deleted, _ := d.exec(ctx, `DELETE FROM `+table+` WHERE rowid IN (`+expired+`)`)
+	return deleted
+}
