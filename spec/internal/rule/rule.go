@@ -1,0 +1,90 @@
+// Package rule is the catalogue of what is judged: every rule with its level
+// and source, and the profiles that hold them. Its prose is Markdown, written
+// for a site owner. Ids are public, and never change.
+package rule
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Level says what breaking a rule costs.
+type Level string
+
+const (
+	// Must is a promise that a document makes. Breaking it fails the run.
+	Must Level = "MUST"
+	// Should is our reading where the documents leave room. Breaking it warns.
+	Should Level = "SHOULD"
+	// Ungraded is a promise that no request or result can show.
+	Ungraded Level = ""
+)
+
+// What a rule can need of a target.
+const (
+	// Memory is state kept between calls, which a process for each fetch lacks.
+	Memory = "memory"
+	// Results are the fields of a result, where nothing else shows the rule.
+	Results = "results"
+)
+
+// A Rule is one promise.
+type Rule struct {
+	ID        string
+	Level     Level
+	Statement string
+	// Soft states the edges of a MUST rule that are only SHOULD.
+	Soft string
+	// Source cites a document's title and section.
+	Source string
+	// Untested says why the rule has no case.
+	Untested string
+	// Needs holds Memory or Results if every case of the rule needs it.
+	Needs []string
+	// BuildsOn names the rules whose total failure explains this one's.
+	BuildsOn []string
+}
+
+// Family is the part of the id before the dot.
+func (r Rule) Family() string {
+	family, _, _ := strings.Cut(r.ID, ".")
+	return family
+}
+
+// Graded reports whether cases test the rule.
+func (r Rule) Graded() bool { return r.Untested == "" }
+
+var catalogue = slices.Concat(fetchRules, robotsRules, cacheRules, optOutRules, peerRules)
+
+// All returns every rule, in reading order.
+func All() []Rule { return slices.Clone(catalogue) }
+
+// Find returns the rule with this id, as its home profile states it.
+func Find(id string) (Rule, bool) {
+	return find(catalogue, func(r Rule) bool { return r.ID == id })
+}
+
+func find[T any](items []T, match func(T) bool) (item T, found bool) {
+	i := slices.IndexFunc(items, match)
+	if i < 0 {
+		return item, false
+	}
+	return items[i], true
+}
+
+// The documents, as a Source begins.
+const (
+	policy = "NodionBot policy, on "
+	rfc    = "RFC 9309, section "
+	guide  = "“robots.txt for AI crawlers”, "
+	apple  = "“About Applebot”, "
+	google = "“Overview of Google crawlers and fetchers”, "
+)
+
+// Values that many rules share.
+var (
+	memory     = []string{Memory}
+	results    = []string{Results}
+	onDelivery = []string{"demand.delivers"}
+	onRobots   = []string{"robots.before-page"}
+)
