@@ -72,7 +72,8 @@ func newRootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-	// One line for each command.
+		newFetchCommand(),
+		newAdapterCommand(),
 	)
 	return root
 }

@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -35,14 +34,6 @@ const (
 	// A redirect's body is read only to keep its connection, which is not worth a wait.
 	drainBytes = 64 << 10
 	drainTime  = 100 * time.Millisecond
-)
-
-// The failures that callers tell apart. Any other is a fault of the network.
-var (
-	ErrClosed   = errors.New("the fetcher is closed")
-	ErrTimeout  = errors.New("no complete answer in time")
-	ErrTooLarge = fmt.Errorf("the body is larger than %d MiB", MaxBodyBytes>>20)
-	ErrCoding   = errors.New("the body has a content coding that was not asked for")
 )
 
 // Config says how a Client reaches the web.
@@ -106,6 +97,7 @@ func (c *Client) newTransport(http2 bool) *http.Transport {
 	return &http.Transport{
 		Proxy:                  http.ProxyURL(c.config.Proxy),
 		ProxyConnectHeader:     http.Header{"User-Agent": {c.config.UserAgent}},
+		OnProxyConnectResponse: checkTunnel,
 		DialContext:            c.dial,
 		TLSClientConfig:        &tls.Config{RootCAs: c.config.RootCAs},
 		TLSHandshakeTimeout:    c.config.Timeout,
@@ -174,7 +166,7 @@ func (c *Client) Get(ctx context.Context, req Request) (Response, error) {
 		return Response{}, errors.New("the origin switched to another protocol")
 	case http.StatusProxyAuthRequired:
 		if c.config.Proxy != nil && resp.Header.Get("Proxy-Authenticate") != "" {
-			return Response{}, errors.New("the proxy wants a valid user name and password")
+			return Response{}, errProxyLogin
 		}
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
 		http.StatusTemporaryRedirect, http.StatusPermanentRedirect:
@@ -208,20 +200,4 @@ func (c *Client) roundTrip(ctx context.Context, req Request) (*http.Response, er
 		c.http1Only.Set(req.URL.Origin(), struct{}{})
 	}
 	return c.http1.RoundTrip(get)
-}
-
-// explain names the cause of a failure, where err is only its symptom.
-func (c *Client) explain(ctx context.Context, err error) error {
-	var timeout interface{ Timeout() bool }
-	switch {
-	case c.life.Err() != nil:
-		return ErrClosed
-	case errors.Is(ctx.Err(), context.Canceled):
-		return context.Canceled
-	case ctx.Err() != nil, errors.As(err, &timeout) && timeout.Timeout():
-		return ErrTimeout
-	case errors.Is(err, io.EOF):
-		return errors.New("the connection closed with no answer")
-	}
-	return err
 }

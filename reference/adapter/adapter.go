@@ -1,0 +1,152 @@
+// Package adapter serves the reference fetcher by adapter protocol v1, so that the
+// harness can judge it. It has no authentication: keep it off open networks.
+package adapter
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/nodionbot/conformance/reference"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/jsonhttp"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const maxInstances = 1024
+
+// Config sets up a Handler. The zero value works.
+type Config struct {
+	// Version is what GET /v1/info reports.
+	Version string
+	// OpenStore, if set, gives each instance an empty store, which is closed with
+	// the instance. The default is memory.
+	OpenStore func() (*reference.Store, error)
+}
+
+// A Handler answers the protocol's calls. It is safe for concurrent use.
+type Handler struct {
+	config Config
+	routes *http.ServeMux
+
+	mu        sync.Mutex
+	instances map[string]*instance // nil once closed
+}
+
+// New returns a Handler, which must be closed.
+func New(config Config) *Handler {
+	h := &Handler{config: config, routes: http.NewServeMux(), instances: map[string]*instance{}}
+	h.routes.HandleFunc("GET /v1/info", h.info)
+	h.routes.HandleFunc("POST /v1/instances", h.create)
+	h.routes.HandleFunc("POST /v1/instances/{id}/clock", h.on((*instance).setClock))
+	h.routes.HandleFunc("POST /v1/instances/{id}/fetch", h.on((*instance).fetch))
+	h.routes.HandleFunc("POST /v1/instances/{id}/batch", h.on((*instance).batch))
+	h.routes.HandleFunc("DELETE /v1/instances/{id}", h.delete)
+	h.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		jsonhttp.Error(w, http.StatusNotFound, fmt.Sprintf("adapter protocol v1 has no call %s %s", r.Method, r.URL.EscapedPath()))
+	})
+	return h
+}
+
+// ServeHTTP answers one call.
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) { h.routes.ServeHTTP(w, r) }
+
+// Close deletes every instance, which ends its fetches, and refuses new ones.
+func (h *Handler) Close() {
+	h.mu.Lock()
+	instances := h.instances
+	h.instances = nil
+	h.mu.Unlock()
+	for _, in := range instances {
+		in.close()
+	}
+}
+
+func (h *Handler) info(w http.ResponseWriter, _ *http.Request) {
+	jsonhttp.Write(w, http.StatusOK, protocol.Info{
+		Name:    "nodionbot-reference",
+		Version: cmp.Or(h.config.Version, "(devel)"),
+		Capabilities: []protocol.Capability{
+			protocol.CapClock, protocol.CapBlocklist, protocol.CapTimeout, protocol.CapMaxChars, protocol.CapBatch,
+		},
+		MaxInstances: maxInstances,
+	})
+}
+
+func (h *Handler) create(w http.ResponseWriter, r *http.Request) {
+	var asked protocol.InstanceConfig
+	if !jsonhttp.Read(w, r, &asked) {
+		return
+	}
+	config, err := fetchConfig(asked)
+	if err != nil {
+		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	in := &instance{clock: newStandingClock(asked.Now)}
+	if h.config.OpenStore != nil {
+		if in.store, err = h.config.OpenStore(); err != nil {
+			jsonhttp.Error(w, http.StatusInternalServerError, "cannot open the instance's store: "+err.Error())
+			return
+		}
+		config.Store = store.Unwrap(in.store)
+	}
+	config.Clock = in.clock
+	if in.fetcher, err = fetch.New(config); err != nil {
+		in.close()
+		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
+		return
+	}
+
+	id := rand.Text()
+	h.mu.Lock()
+	closed, full := h.instances == nil, len(h.instances) >= maxInstances
+	if !closed && !full {
+		h.instances[id] = in
+	}
+	h.mu.Unlock()
+	switch {
+	case closed:
+		in.close()
+		jsonhttp.Error(w, http.StatusServiceUnavailable, "the adapter is shutting down")
+	case full:
+		in.close()
+		jsonhttp.Error(w, http.StatusTooManyRequests, fmt.Sprintf("%d instances are open: delete one first", maxInstances))
+	default:
+		jsonhttp.Write(w, http.StatusCreated, protocol.Created{ID: id})
+	}
+}
+
+// on passes a call to the instance that its path names.
+func (h *Handler) on(call func(*instance, http.ResponseWriter, *http.Request)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		h.mu.Lock()
+		in := h.instances[r.PathValue("id")]
+		h.mu.Unlock()
+		if in == nil {
+			noSuchInstance(w, r)
+			return
+		}
+		call(in, w, r)
+	}
+}
+
+func (h *Handler) delete(w http.ResponseWriter, r *http.Request) {
+	h.mu.Lock()
+	in := h.instances[r.PathValue("id")]
+	delete(h.instances, r.PathValue("id"))
+	h.mu.Unlock()
+	if in == nil {
+		noSuchInstance(w, r)
+		return
+	}
+	in.close()
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func noSuchInstance(w http.ResponseWriter, r *http.Request) {
+	jsonhttp.Error(w, http.StatusNotFound, fmt.Sprintf("there is no instance %.100q", r.PathValue("id")))
+}

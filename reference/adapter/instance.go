@@ -1,0 +1,124 @@
+package adapter
+
+import (
+	"crypto/x509"
+	"errors"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"github.com/nodionbot/conformance/reference"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/jsonhttp"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const maxTimeoutMS = 3_600_000
+
+var errNoTime = errors.New(`"now" is required, as in "2030-01-01T00:00:00Z"`)
+
+// An instance is one fetcher with an empty cache and a clock of its own.
+type instance struct {
+	fetcher *fetch.Fetcher
+	clock   *standingClock
+	store   *reference.Store // nil for memory
+}
+
+// fetchConfig checks the body of a call that creates an instance.
+func fetchConfig(asked protocol.InstanceConfig) (config fetch.Config, err error) {
+	if config.Profile, err = profileFor(asked); err != nil {
+		return config, err
+	}
+	if config.Proxy, err = fetch.ParseProxy(asked.Proxy); err != nil {
+		return config, err
+	}
+	config.RootCAs = x509.NewCertPool()
+	switch {
+	case asked.CAPEM != "" && !config.RootCAs.AppendCertsFromPEM([]byte(asked.CAPEM)):
+		return config, errors.New(`"ca_pem" holds no PEM certificate`)
+	case asked.Now.IsZero():
+		return config, errNoTime
+	case asked.TimeoutMS < 0 || asked.TimeoutMS > maxTimeoutMS:
+		return config, errors.New(`"timeout_ms" must be between 0 and an hour`)
+	}
+	config.Timeout = time.Duration(asked.TimeoutMS) * time.Millisecond
+	config.BlockedDomains = asked.BlockedDomains
+	return config, nil
+}
+
+func (in *instance) close() {
+	if in.fetcher != nil {
+		in.fetcher.Close()
+	}
+	if in.store != nil {
+		in.store.Close()
+	}
+}
+
+func (in *instance) setClock(w http.ResponseWriter, r *http.Request) {
+	var req protocol.ClockRequest
+	switch {
+	case !jsonhttp.Read(w, r, &req):
+	case req.Now.IsZero():
+		jsonhttp.Error(w, http.StatusBadRequest, errNoTime.Error())
+	default:
+		in.clock.now.Store(&req.Now)
+		w.WriteHeader(http.StatusNoContent)
+	}
+}
+
+const negativeMaxChars = `"max_chars" must not be negative`
+
+func (in *instance) fetch(w http.ResponseWriter, r *http.Request) {
+	var req struct {
+		protocol.FetchRequest
+		// An empty URL gets a result, as any invalid one does; an absent one is a faulty call.
+		URL *string `json:"url"`
+	}
+	switch {
+	case !jsonhttp.Read(w, r, &req):
+	case req.URL == nil:
+		jsonhttp.Error(w, http.StatusBadRequest, `"url" is required`)
+	case req.MaxChars < 0:
+		jsonhttp.Error(w, http.StatusBadRequest, negativeMaxChars)
+	default:
+		jsonhttp.Write(w, http.StatusOK, in.fetcher.Fetch(r.Context(), *req.URL, fetch.Options{MaxChars: req.MaxChars}))
+	}
+}
+
+func (in *instance) batch(w http.ResponseWriter, r *http.Request) {
+	var req protocol.BatchRequest
+	switch {
+	case !jsonhttp.Read(w, r, &req):
+	case req.URLs == nil:
+		jsonhttp.Error(w, http.StatusBadRequest, `"urls" is required`)
+	case req.MaxChars < 0:
+		jsonhttp.Error(w, http.StatusBadRequest, negativeMaxChars)
+	default:
+		results, err := in.fetcher.Batch(r.Context(), req.URLs, fetch.Options{MaxChars: req.MaxChars})
+		if err != nil {
+			jsonhttp.Error(w, http.StatusBadRequest, err.Error())
+			return
+		}
+		jsonhttp.Write(w, http.StatusOK, map[string][]fetch.Result{"results": results})
+	}
+}
+
+// A standingClock tells the time that it was last given. clock.Mock does too, but
+// sleeps on each Set. Its timers stay real, as the fetcher's deadlines do.
+type standingClock struct {
+	clock.Clock
+	now atomic.Pointer[time.Time]
+}
+
+func newStandingClock(now time.Time) *standingClock {
+	c := &standingClock{Clock: clock.New()}
+	c.now.Store(&now)
+	return c
+}
+
+func (c *standingClock) Now() time.Time                  { return *c.now.Load() }
+func (c *standingClock) Since(t time.Time) time.Duration { return c.Now().Sub(t) }
+func (c *standingClock) Until(t time.Time) time.Duration { return t.Sub(c.Now()) }

@@ -1,0 +1,68 @@
+package adapter
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// otherCrawlers are the identities of other companies. They live here so that
+// nothing but the adapter can take them on.
+var otherCrawlers = map[string]*fetch.Profile{
+	"applebot": {
+		UserAgent: "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) " +
+			"Version/17.4 Safari/605.1.15 (Applebot/0.1; +http://www.apple.com/go/applebot)",
+		Tokens:     []string{"Applebot", "Googlebot"},
+		Wildcard:   fetch.WildcardAlways, // as in the example of Apple's page, against the RFC
+		BackOff:    true,
+		Revalidate: true,
+	},
+	"itms": {UserAgent: "iTMS"},
+	"googlebot": {
+		UserAgent:  "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)",
+		Tokens:     []string{"Googlebot"},
+		Revalidate: true,
+		HTTP2:      true,
+	},
+	"adsbot-google": {
+		UserAgent: "AdsBot-Google (+http://www.google.com/adsbot.html)",
+		Tokens:    []string{"AdsBot-Google"},
+		Wildcard:  fetch.WildcardNever,
+		HTTP2:     true,
+	},
+	// It stays on HTTP/1.1, where no 421 can cost its one call a second request.
+	"google-user-fetcher": {UserAgent: "Mozilla/5.0 (compatible; Google-Site-Verification/1.0)"},
+	"claudebot": {
+		UserAgent:  "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; ClaudeBot/1.0; +claudebot@anthropic.com)",
+		Tokens:     []string{"ClaudeBot"},
+		CrawlDelay: true,
+	},
+}
+
+// RFC 9309 has no digits in a product token, but real crawlers do.
+var productToken = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
+
+// profileFor returns the profile that config names; nil is NodionBot's.
+func profileFor(config protocol.InstanceConfig) (*fetch.Profile, error) {
+	switch config.Profile {
+	case "", "nodionbot":
+		return nil, nil
+	case "rfc9309":
+		token := cmp.Or(config.Token, fetch.Token)
+		if !productToken.MatchString(token) {
+			return nil, fmt.Errorf("token %q is not a product token: use letters, digits, _ and -", token)
+		}
+		return &fetch.Profile{UserAgent: token + "/1.0", Tokens: []string{token}}, nil
+	}
+	if profile, ok := otherCrawlers[config.Profile]; ok {
+		return profile, nil
+	}
+	return nil, fmt.Errorf("unknown profile %q: use nodionbot, rfc9309, %s",
+		config.Profile, strings.Join(slices.Sorted(maps.Keys(otherCrawlers)), ", "))
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/adapter"
+)
+
+func newAdapterCommand() *cobra.Command {
+	var address string
+	cmd := &cobra.Command{
+		Use:   "adapter",
+		Short: "Serve the fetcher to the conformance harness",
+		Long: `Serve the fetcher by adapter protocol v1, so that "conformance run" can judge it.
+
+It prints the URL to pass as --target, and runs until it is interrupted. It has no
+authentication and connects to any proxy that a caller names: keep it off open networks.`,
+		Example: `  nodionbot adapter --listen 127.0.0.1:8080
+  conformance run --target http://127.0.0.1:8080`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			listener, err := listen(address)
+			if err != nil {
+				return err
+			}
+			handler := adapter.New(adapter.Config{Version: buildVersion()})
+			defer handler.Close()
+			server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+			defer context.AfterFunc(cmd.Context(), func() { server.Close() })()
+
+			fmt.Fprintf(cmd.OutOrStdout(), "http://%s\n", listener.Addr())
+			if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+				return err
+			}
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; no host means loopback, and port 0 any free port")
+	return cmd
+}
+
+// listen opens the address of a --listen flag. Other hosts reach it only if it says so, as 0.0.0.0 does.
+func listen(address string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, fmt.Errorf("--listen takes HOST:PORT, such as 127.0.0.1:8080, not %q", address)
+	}
+	if host == "" {
+		host = "127.0.0.1"
+	}
+	return net.Listen("tcp", net.JoinHostPort(host, port))
+}

@@ -1,0 +1,146 @@
+// Package fetch is the reference's one loop: check, request, follow, relay.
+// Package reference is its public door, which admits NodionBot's identity alone.
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net/url"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"github.com/nodionbot/conformance/reference/internal/blocklist"
+	"github.com/nodionbot/conformance/reference/internal/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/wire"
+)
+
+// Defaults and limits. Those on URLs and responses are in weburl and wire.
+const (
+	DefaultTimeout  = 15 * time.Second
+	DefaultMaxChars = 100_000
+	MaxRedirects    = 10
+	MaxBatch        = 50
+
+	batchConcurrency = 8
+	// fetchTimeout covers all the requests of one fetch, unless one alone may take longer.
+	fetchTimeout = time.Minute
+)
+
+// Config sets up a Fetcher. The zero value is NodionBot on the public web, with
+// its state in memory. reference.Config documents the fields that it shares.
+type Config struct {
+	Proxy          *url.URL
+	RootCAs        *x509.CertPool
+	AllowPrivate   bool
+	Timeout        time.Duration
+	BlockedDomains []string
+	CacheBytes     int64
+	Clock          clock.Clock
+	// Store stays the caller's to close.
+	Store store.Store
+
+	// Profile replaces NodionBot's, and confines the Fetcher to host names under .test.
+	Profile *Profile
+	// Dial replaces the operating system's resolver and sockets.
+	Dial wire.DialFunc
+	// Admit is called before each request, for robots.txt too, and may wait. An error
+	// refuses the request as too soon; otherwise release is called when it has ended.
+	Admit func(ctx context.Context, origin string) (release func(), err error)
+	// Observe is called for each entry of the request log, from many goroutines.
+	Observe func(Event)
+}
+
+// An Event is one request, sent or stopped, with the decision on it.
+type Event struct {
+	store.Entry
+	// Response is the origin's answer, if any. Its body may be reserved: never pass it on or change it.
+	Response wire.Response
+	// Took is how long the request ran, on the Fetcher's clock.
+	Took time.Duration
+}
+
+// A Fetcher is safe for concurrent use.
+type Fetcher struct {
+	config    Config
+	profile   *Profile
+	client    *wire.Client
+	blocklist *blocklist.List
+	robots    *robotscache.Cache
+	pacer     *pacer     // nil unless the profile paces itself
+	kept      *keptPages // nil unless the profile revalidates
+}
+
+// New returns a Fetcher, which must be closed. It sends nothing until it is asked to.
+func New(config Config) (*Fetcher, error) {
+	if config.Timeout < 0 {
+		return nil, errors.New("the timeout is negative")
+	}
+	if err := checkProxy(config.Proxy); err != nil {
+		return nil, err
+	}
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	if config.Clock == nil {
+		config.Clock = clock.New()
+	}
+	if config.Store == nil {
+		config.Store = store.NewMemory(config.CacheBytes)
+	}
+	blocked, err := blocklist.New(config.Store, config.BlockedDomains...)
+	if err != nil {
+		return nil, fmt.Errorf("blocked domains: %w", err)
+	}
+
+	profile := cmp.Or(config.Profile, nodionBot)
+	f := &Fetcher{
+		config:    config,
+		profile:   profile,
+		blocklist: blocked,
+		robots:    robotscache.New(config.Store, config.Clock, robotscache.Options{MaxBytes: config.CacheBytes}),
+		client: wire.New(wire.Config{
+			UserAgent:    profile.UserAgent,
+			HTTP2:        profile.HTTP2,
+			Timeout:      config.Timeout,
+			Proxy:        config.Proxy,
+			RootCAs:      config.RootCAs,
+			AllowPrivate: config.AllowPrivate,
+			Dial:         config.Dial,
+		}),
+	}
+	if profile.CrawlDelay || profile.BackOff {
+		f.pacer = newPacer()
+	}
+	if profile.Revalidate {
+		f.kept = newKeptPages()
+	}
+	return f, nil
+}
+
+// Close ends the fetches in flight and closes every connection.
+func (f *Fetcher) Close() {
+	// The cache first, so that it does not take a broken read for an origin's outage.
+	f.robots.Close()
+	f.client.Close()
+}
+
+// ParseProxy reads a proxy's URL. Its error never quotes raw, which may hold a password.
+func ParseProxy(raw string) (*url.URL, error) {
+	proxy, err := url.Parse(raw)
+	if err != nil {
+		return nil, errBadProxy
+	}
+	return proxy, checkProxy(proxy)
+}
+
+var errBadProxy = errors.New("the proxy must be an http or https URL, such as http://127.0.0.1:3128")
+
+func checkProxy(proxy *url.URL) error {
+	if proxy != nil && (proxy.Hostname() == "" || proxy.Scheme != "http" && proxy.Scheme != "https") {
+		return errBadProxy
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package fetch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/weburl"
+	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// Options choose the part of a page's text to return. See reference.Options.
+type Options struct {
+	MaxChars int
+	Offset   int
+}
+
+// A hop is one URL of a chain of redirects, and what became of it.
+type hop struct {
+	Event
+	url weburl.URL
+	// redirects is how many came before this hop.
+	redirects int
+}
+
+func newHop(kind store.Kind, url weburl.URL, via string, redirects int) hop {
+	return hop{Event: Event{Entry: store.Entry{Kind: kind, URL: url.String(), Via: via}}, url: url, redirects: redirects}
+}
+
+// Fetch gets one page. Whatever goes wrong is told in the Result.
+func (f *Fetcher) Fetch(ctx context.Context, rawURL string, opts Options) Result {
+	url, err := weburl.Parse(rawURL)
+	h := newHop(store.KindPage, url, "", 0)
+	if err != nil {
+		h.URL = rawURL
+		return f.finish(&h, failure(protocol.InvalidURL, err.Error()).result())
+	}
+	ctx, cancel := f.withFetchTimeout(ctx)
+	defer cancel()
+
+	for {
+		rules, err := f.check(ctx, &h)
+		if err == nil {
+			err = f.requestPage(ctx, &h)
+		}
+		if err == nil && h.Response.Location == "" {
+			return f.finish(&h, f.relay(&h, rules.File, opts))
+		}
+		if err == nil {
+			err = f.follow(&h)
+		}
+		if err != nil {
+			return f.finish(&h, stopFor(err).result())
+		}
+	}
+}
+
+// Batch fetches several pages at once, and returns their results in order. Its
+// only error is for too many URLs.
+func (f *Fetcher) Batch(ctx context.Context, urls []string, opts Options) ([]Result, error) {
+	if len(urls) > MaxBatch {
+		return nil, fmt.Errorf("a batch takes at most %d URLs, not %d", MaxBatch, len(urls))
+	}
+	results := make([]Result, len(urls))
+	var fetches errgroup.Group
+	fetches.SetLimit(batchConcurrency)
+	for i, url := range urls {
+		fetches.Go(func() error {
+			results[i] = f.Fetch(ctx, url, opts)
+			return nil
+		})
+	}
+	return results, fetches.Wait()
+}
+
+func (f *Fetcher) withFetchTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, max(fetchTimeout, f.config.Timeout))
+}
+
+func (f *Fetcher) requestPage(ctx context.Context, h *hop) error {
+	kept := f.kept.get(h.URL)
+	if err := f.request(ctx, h, wire.Request{URL: h.url, Header: condition(kept.Header)}); err != nil {
+		return err
+	}
+	if f.profile.BackOff {
+		f.pacer.observe(h.url.Origin(), h.Response, h.Time, h.Took)
+	}
+	if f.profile.Revalidate {
+		h.Response = f.kept.update(h.URL, kept, h.Response)
+	}
+	return nil
+}
+
+// request sends h's request. No request leaves by any other way.
+func (f *Fetcher) request(ctx context.Context, h *hop, req wire.Request) (err error) {
+	if f.config.Admit != nil {
+		release, err := f.config.Admit(ctx, h.url.Origin())
+		if err != nil {
+			return cmp.Or[error](ctx.Err(), refusal(protocol.TooSoon, "", err.Error()))
+		}
+		defer release()
+	}
+	// A page's host was checked before, but a block may have come while it waited.
+	if err := f.checkHost(ctx, h); err != nil {
+		return err
+	}
+	if err := f.config.Store.LogReady(); err != nil {
+		return err
+	}
+	h.Time = f.config.Clock.Now()
+	h.Response, err = f.client.Get(ctx, req)
+	h.Took = f.config.Clock.Now().Sub(h.Time)
+	h.Status = h.Response.Status
+	h.Sent = wire.MayHaveArrived(err)
+	return err
+}
+
+// follow logs a redirect and moves h on to its target.
+func (f *Fetcher) follow(h *hop) error {
+	if h.redirects == MaxRedirects {
+		return errTooManyRedirects
+	}
+	next, err := h.url.Resolve(h.Response.Location)
+	if err != nil {
+		return failure(protocol.InvalidURL, "the redirect cannot be followed: "+err.Error())
+	}
+	h.Outcome = "redirected"
+	f.log(h)
+	*h = newHop(h.Kind, next, h.URL, h.redirects+1)
+	return nil
+}
+
+// finish logs the last hop of a fetch.
+func (f *Fetcher) finish(h *hop, result Result) Result {
+	result.URL = h.url.String()
+	h.Outcome, h.Reason, h.Rule, h.Detail = string(result.Outcome), string(result.Reason), result.Rule, result.Detail
+	f.log(h)
+	return result
+}
+
+func (f *Fetcher) log(h *hop) {
+	if h.Time.IsZero() {
+		h.Time = f.config.Clock.Now()
+	}
+	f.config.Store.AppendLog(h.Entry)
+	if f.config.Observe != nil {
+		f.config.Observe(h.Event)
+	}
+}

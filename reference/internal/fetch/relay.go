@@ -1,0 +1,86 @@
+package fetch
+
+import (
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/nodionbot/conformance/reference/internal/page"
+	"github.com/nodionbot/conformance/reference/internal/robots"
+	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const scriptShellNote = "This page is an empty shell that scripts fill in, and scripts are not run."
+
+// relay turns the final response into the client's result.
+func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
+	resp := h.Response
+	if opts.MaxChars <= 0 {
+		opts.MaxChars = DefaultMaxChars
+	}
+	opts.Offset = max(opts.Offset, 0)
+
+	var p page.Page
+	err := resp.BodyErr
+	if err == nil {
+		p, err = page.Read(resp.Body, page.Options{
+			ContentType: resp.Header.Get("Content-Type"),
+			URL:         h.URL,
+			Offset:      opts.Offset,
+			MaxChars:    opts.MaxChars,
+		})
+	}
+	if f.profile.Reservations {
+		if s := reservation(resp.Header, p.Reservation); s != nil {
+			return s.result()
+		}
+	}
+	if err != nil && !f.speaksWithoutText(resp, err) {
+		return stopFor(err).result()
+	}
+
+	result := Result{Result: protocol.Result{Outcome: protocol.Delivered, Status: resp.Status, Text: p.Text, Truncated: p.Truncated}}
+	if p.Truncated {
+		result.NextOffset = opts.Offset + utf8.RuneCountInString(p.Text)
+	}
+	if err != nil {
+		result.Note = "The body is left out: " + stopFor(err).detail + "."
+	} else if p.ScriptShell {
+		result.Note = scriptShellNote
+	}
+	return result
+}
+
+// speaksWithoutText reports whether a response is worth delivering though its
+// body gives no text: for an error status, or for the usage rights in its headers.
+func (f *Fetcher) speaksWithoutText(resp wire.Response, err error) bool {
+	reason := stopFor(err).reason
+	return resp.Status >= http.StatusBadRequest && (reason == protocol.UnsupportedContent || reason == protocol.TooLarge)
+}
+
+// reservation returns the TDM reservation that covers a page, or nil.
+func reservation(header http.Header, meta page.Reservation) *stop {
+	withhold := func(rule, where string) *stop {
+		return &stop{protocol.Withheld, protocol.TDMReservation, rule, "the site reserves text and data mining rights in this page: " + where}
+	}
+	switch {
+	case meta == page.Reserved:
+		return withhold("tdm.meta", `<meta name="tdm-reservation" content="1">`)
+	case meta == page.Unset && HeaderReserves(header):
+		return withhold("tdm.header", "tdm-reservation: 1")
+	}
+	return nil
+}
+
+// HeaderReserves reports whether any tdm-reservation header says 1, also where a proxy has joined repeats.
+func HeaderReserves(header http.Header) bool {
+	for _, line := range header["Tdm-Reservation"] {
+		for value := range strings.SplitSeq(line, ",") {
+			if strings.TrimSpace(value) == "1" {
+				return true
+			}
+		}
+	}
+	return false
+}

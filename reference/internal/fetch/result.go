@@ -1,0 +1,81 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/nodionbot/conformance/reference/internal/page"
+	"github.com/nodionbot/conformance/reference/internal/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// StateUnavailable is the reason for a refusal when the store is down, so that
+// the blocklist, robots.txt or the request log cannot be relied on.
+const StateUnavailable protocol.Reason = "state_unavailable"
+
+// A Result says how a fetch ended. See reference.Result.
+type Result struct {
+	protocol.Result
+	Rule       string `json:"rule,omitempty"`
+	NextOffset int    `json:"next_offset,omitempty"`
+	Note       string `json:"note,omitempty"`
+}
+
+// A stop is an error that ends a fetch with no page. It has no place for content.
+type stop struct {
+	outcome protocol.Outcome
+	reason  protocol.Reason
+	rule    string
+	detail  string
+}
+
+var errTooManyRedirects = failure(protocol.TooManyRedirects, fmt.Sprintf("more than %d redirects", MaxRedirects))
+
+func refusal(reason protocol.Reason, rule, detail string) *stop {
+	return &stop{protocol.Refused, reason, rule, detail}
+}
+
+func failure(reason protocol.Reason, detail string) *stop {
+	return &stop{protocol.Failed, reason, "", detail}
+}
+
+func (s *stop) Error() string { return s.detail }
+
+func (s *stop) result() Result {
+	return Result{Result: protocol.Result{Outcome: s.outcome, Reason: s.reason, Detail: s.detail}, Rule: s.rule}
+}
+
+// stopFor gives any error its outcome and reason.
+func stopFor(err error) *stop {
+	if s, ok := errors.AsType[*stop](err); ok {
+		return s
+	}
+	detail := fmt.Sprintf("%.500s", err)
+	if _, ok := errors.AsType[*robotscache.UnreachableError](err); ok {
+		return refusal(protocol.RobotsUnreachable, "outage.closed", err.Error())
+	}
+	switch {
+	case errors.Is(err, store.ErrUnavailable):
+		return refusal(StateUnavailable, "", detail)
+	case errors.Is(err, wire.ErrPrivateAddress):
+		return refusal(protocol.AddressBlocked, "", detail)
+	case errors.Is(err, wire.ErrTimeout):
+		return failure(protocol.Timeout, detail)
+	case errors.Is(err, context.DeadlineExceeded):
+		return failure(protocol.Timeout, wire.ErrTimeout.Error())
+	case errors.Is(err, wire.ErrTooLarge):
+		return failure(protocol.TooLarge, detail)
+	case errors.Is(err, wire.ErrCoding):
+		return failure(protocol.UnsupportedContent, detail)
+	case errors.Is(err, page.ErrUnsupported):
+		return failure(protocol.UnsupportedContent, "the body is not text")
+	case errors.Is(err, context.Canceled):
+		return failure(protocol.Network, "the fetch was cancelled")
+	case errors.Is(err, robotscache.ErrClosed):
+		return failure(protocol.Network, wire.ErrClosed.Error())
+	}
+	return failure(protocol.Network, detail)
+}

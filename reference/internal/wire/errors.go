@@ -1,0 +1,66 @@
+package wire
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+)
+
+// The failures that callers tell apart. Any other is a fault of the network.
+var (
+	ErrClosed   = errors.New("the fetcher is closed")
+	ErrProxy    = errors.New("the proxy cannot be used")
+	ErrTimeout  = errors.New("no complete answer in time")
+	ErrTooLarge = fmt.Errorf("the body is larger than %d MiB", MaxBodyBytes>>20)
+	ErrCoding   = errors.New("the body has a content coding that was not asked for")
+)
+
+var errProxyLogin = fmt.Errorf("%w: it wants a valid user name and password", ErrProxy)
+
+// MayHaveArrived reports whether the origin may have seen a request for which Get gave err.
+func MayHaveArrived(err error) bool {
+	return err == nil || !errors.Is(err, ErrPrivateAddress) && !errors.Is(err, ErrProxy)
+}
+
+func checkTunnel(_ context.Context, _ *url.URL, _ *http.Request, resp *http.Response) error {
+	switch resp.StatusCode {
+	case http.StatusOK:
+		return nil
+	case http.StatusProxyAuthRequired:
+		return errProxyLogin
+	}
+	return fmt.Errorf("the proxy answered CONNECT with status %d", resp.StatusCode)
+}
+
+// explain names the cause of a failure, where err is only its symptom, and
+// leaves out the addresses of the operator's network.
+func (c *Client) explain(ctx context.Context, err error) error {
+	switch {
+	case c.life.Err() != nil:
+		return ErrClosed
+	case errors.Is(ctx.Err(), context.Canceled):
+		return context.Canceled
+	case ctx.Err() != nil:
+		return ErrTimeout
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "proxyconnect" {
+		return fmt.Errorf("%w: %w", ErrProxy, c.explain(ctx, op.Err))
+	}
+	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
+		return ErrTimeout
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return fmt.Errorf("the name %s does not resolve", dns.Name)
+	}
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Err
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("the connection closed with no answer")
+	}
+	return err
+}

@@ -1,0 +1,125 @@
+// Package reference is NodionBot: a fetcher for AI gateways that keeps the
+// bot's public promises to site owners.
+//
+// Before every hop it checks the blocklist, robots.txt and Content-Signal, and
+// it withholds a page under a TDM reservation. It sends nothing unasked, and
+// nothing under another identity.
+package reference
+
+import (
+	"context"
+	"crypto/x509"
+	"net/url"
+	"time"
+
+	"github.com/benbjohnson/clock"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// UserAgent is sent with every request.
+const UserAgent = fetch.UserAgent
+
+// MaxBatch is the most URLs that one Batch takes.
+const MaxBatch = fetch.MaxBatch
+
+// StateUnavailable is the Reason of a refusal while the Store is down: what
+// cannot be checked or logged is not fetched.
+const StateUnavailable = fetch.StateUnavailable
+
+// A Store keeps robots.txt results, the blocklist and the request log beyond one
+// process. Packages sqlitestore and redisstore open one.
+type Store = store.Handle
+
+// Config sets up a Fetcher. The zero value fetches from the public web, and keeps its state in memory.
+type Config struct {
+	// Store, if set, is shared with all who opened it. It stays the caller's to close.
+	Store *Store
+	// BlockedDomains get no request, nor do their subdomains. They add to the Store's blocklist.
+	BlockedDomains []string
+	// Proxy is an http or https proxy that carries every request. It resolves the
+	// names, so it must itself refuse private addresses. The environment's proxy is never used.
+	Proxy *url.URL
+	// RootCAs replaces the system's root certificates.
+	RootCAs *x509.CertPool
+	// AllowPrivate lets requests reach loopback, private and link-local addresses.
+	AllowPrivate bool
+	// Timeout limits each request, its body included, in real time. The default is 15 s.
+	Timeout time.Duration
+	// CacheBytes limits the memory of parsed robots.txt files and, without a Store,
+	// again that of their text. The default is 64 MiB.
+	CacheBytes int64
+	// Clock times the robots.txt windows and the request log. The default is the real one.
+	Clock clock.Clock
+}
+
+// Options choose the part of a page's text to return. Both count Unicode code points.
+type Options struct {
+	// MaxChars limits the text. The default is 100,000.
+	MaxChars int
+	// Offset skips the text's start. Each part is a fetch of its own, under every check.
+	Offset int
+}
+
+// A Result says how a fetch ended. Unless its Outcome is [protocol.Delivered], it
+// has a Reason and a Detail, and nothing of the page. Its URL is the last hop's.
+type Result struct {
+	protocol.Result
+	// Rule is the id of the rule that refused or withheld the page, such as "tdm.meta".
+	Rule string `json:"rule,omitempty"`
+	// NextOffset is the Offset at which a truncated text goes on.
+	NextOffset int `json:"next_offset,omitempty"`
+	// Note tells a reader why a delivered page has little or no text.
+	Note string `json:"note,omitempty"`
+}
+
+// A Fetcher is safe for concurrent use. Share one: it holds the robots.txt cache and the connections.
+type Fetcher struct {
+	loop *fetch.Fetcher
+}
+
+// New returns a Fetcher, which must be closed.
+func New(config Config) (*Fetcher, error) {
+	inner := fetch.Config{
+		BlockedDomains: config.BlockedDomains,
+		Proxy:          config.Proxy,
+		RootCAs:        config.RootCAs,
+		AllowPrivate:   config.AllowPrivate,
+		Timeout:        config.Timeout,
+		CacheBytes:     config.CacheBytes,
+		Clock:          config.Clock,
+	}
+	if config.Store != nil {
+		inner.Store = store.Unwrap(config.Store)
+	}
+	loop, err := fetch.New(inner)
+	if err != nil {
+		return nil, err
+	}
+	return &Fetcher{loop}, nil
+}
+
+// Fetch gets one page as text, following redirects. It returns no error: a refusal
+// or a failure is a Result. Cancelling ctx ends this call and harms no other.
+func (f *Fetcher) Fetch(ctx context.Context, url string, opts Options) Result {
+	return Result(f.loop.Fetch(ctx, url, fetch.Options(opts)))
+}
+
+// Batch fetches several pages at once, each as Fetch does, and returns their results
+// in order. Its only error is for more than MaxBatch URLs, and then it fetches none.
+func (f *Fetcher) Batch(ctx context.Context, urls []string, opts Options) ([]Result, error) {
+	fetched, err := f.loop.Batch(ctx, urls, fetch.Options(opts))
+	if err != nil {
+		return nil, err
+	}
+	results := make([]Result, len(fetched))
+	for i, result := range fetched {
+		results[i] = Result(result)
+	}
+	return results, nil
+}
+
+// Close ends the fetches in flight and closes every connection. Later fetches fail.
+func (f *Fetcher) Close() { f.loop.Close() }
