@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/redisstore"
+	"github.com/nodionbot/conformance/reference/sqlitestore"
+)
+
+const (
+	stateVariable = "NODIONBOT_STATE"
+	redisVariable = "NODIONBOT_REDIS"
+)
+
+// stateFlags says where a command's state is kept.
+type stateFlags struct{ dir, redisURL nonEmpty }
+
+// nonEmpty refuses an unset shell variable, which would select another state unseen.
+type nonEmpty string
+
+func (v *nonEmpty) String() string { return string(*v) }
+func (v *nonEmpty) Type() string   { return "string" }
+
+func (v *nonEmpty) Set(value string) error {
+	if value == "" {
+		return errors.New("it is empty")
+	}
+	*v = nonEmpty(value)
+	return nil
+}
+
+// register gives the flags to cmd and its subcommands.
+func (f *stateFlags) register(cmd *cobra.Command) {
+	flags := cmd.PersistentFlags()
+	flags.Var(&f.dir, "state", "keep the state in the folder `DIR` (default $"+stateVariable+", else your state folder)")
+	flags.Var(&f.redisURL, "redis", "keep the state in the Redis at `URL`, for a fleet (default $"+redisVariable+")")
+	cobra.CheckErr(cmd.MarkPersistentFlagDirname("state"))
+}
+
+// The Redis client would print each failed dial; the errors that we report say as much.
+var silenceRedis = sync.OnceFunc(logging.Disable)
+
+// open returns the state for reference.Options. The caller closes it.
+func (f *stateFlags) open(ctx context.Context) (*store.Handle, error) {
+	dir, redisURL := string(f.dir), string(f.redisURL)
+	if dir == "" && redisURL == "" {
+		dir, redisURL = os.Getenv(stateVariable), os.Getenv(redisVariable)
+	}
+	switch {
+	case dir != "" && redisURL != "":
+		return nil, fmt.Errorf("the state is kept in one place: give either --state ($%s) or --redis ($%s)", stateVariable, redisVariable)
+	case redisURL != "":
+		silenceRedis()
+		return redisstore.Open(ctx, redisURL)
+	case dir != "":
+		return sqlitestore.Open(dir)
+	}
+	base, err := userStateDir()
+	if err != nil {
+		return nil, fmt.Errorf("there is no state folder (%w): give --state DIR", err)
+	}
+	return sqlitestore.Open(filepath.Join(base, "nodionbot"))
+}
+
+// use runs work on the store, for the commands that need no fetcher.
+func (f *stateFlags) use(ctx context.Context, work func(store.Store) error) error {
+	state, err := f.open(ctx)
+	if err != nil {
+		return err
+	}
+	err = work(store.Unwrap(state))
+	return cmp.Or(err, state.Close())
+}
+
+func userStateDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%, which does not roam
+	case "darwin":
+		return os.UserConfigDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state"), err
+}
