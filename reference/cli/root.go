@@ -74,6 +74,8 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newFetchCommand(),
 		newAdapterCommand(),
+		newBlockCommand(),
+		newLogCommand(),
 	)
 	return root
 }

@@ -1,0 +1,220 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/internal/blocklist"
+	"github.com/nodionbot/conformance/reference/internal/ownership"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/terminal"
+)
+
+func newBlockCommand() *cobra.Command {
+	state := new(stateFlags)
+	cmd := &cobra.Command{
+		Use:   "block",
+		Short: "Manage the domains whose owners want no requests",
+		Long: `Manage the domains whose owners want no requests.
+
+A blocked domain and its subdomains get no request at all, not even for
+robots.txt. A change reaches all that run on the same state within five seconds.`,
+		Example: `  nodionbot block add example.com --email owner@example.com
+  nodionbot block token example.org     # then, once the owner has published it:
+  nodionbot block verify example.org
+  nodionbot block import domains.csv
+  nodionbot block list --redis redis://127.0.0.1:6379`,
+		// Without these two, cobra would answer a mistyped subcommand with exit code 0.
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	state.register(cmd)
+	cmd.AddCommand(
+		newBlockAddCommand(state),
+		newBlockRemoveCommand(state),
+		newBlockListCommand(state),
+		newBlockImportCommand(state),
+		newBlockTokenCommand(state),
+		newBlockVerifyCommand(state),
+	)
+	return cmd
+}
+
+func newBlockAddCommand(state *stateFlags) *cobra.Command {
+	var sender, note string
+	cmd := &cobra.Command{
+		Use:   "add DOMAIN...",
+		Short: "Block domains and their subdomains",
+		Example: `  nodionbot block add example.com example.org --note "ticket 4711"
+  nodionbot block add example.com --email owner@example.com`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			domains, err := parseEach(args, blocklist.ParseBlockable)
+			if err != nil {
+				return err
+			}
+			blocks := make([]store.Block, len(domains))
+			for i, domain := range domains {
+				blocks[i] = store.Block{Domain: domain, Note: note}
+				if cmd.Flags().Changed("email") {
+					blocks[i].Proof = store.ProofEmail
+					if blocks[i].Evidence, err = ownership.CheckSender(sender, domain); err != nil {
+						return explainUnproven(cmd, err)
+					}
+				}
+			}
+			return state.use(cmd.Context(), func(s store.Store) error { return addBlocks(cmd, s, blocks) })
+		},
+	}
+	cmd.Flags().StringVar(&sender, "email", "", "record that the request came from `ADDRESS`, which must be in the domain")
+	registerNote(cmd, &note)
+	return cmd
+}
+
+func registerNote(cmd *cobra.Command, note *string) {
+	cmd.Flags().StringVar(note, "note", "", "keep `TEXT` with the block, such as a ticket number")
+}
+
+func parseEach(args []string, parse func(string) (string, error)) ([]string, error) {
+	domains := make([]string, len(args))
+	for i, arg := range args {
+		var err error
+		if domains[i], err = parse(arg); err != nil {
+			return nil, err
+		}
+	}
+	return domains, nil
+}
+
+// addBlocks stores blocks and then says so. A domain that is listed already keeps
+// its date, and the proof and note that the new block does not give.
+func addBlocks(cmd *cobra.Command, s store.Blocks, blocks []store.Block) error {
+	var report strings.Builder
+	for i := range blocks {
+		block := &blocks[i]
+		listed, err := s.FindBlocks(cmd.Context(), []string{block.Domain})
+		if err != nil {
+			return err
+		}
+		if len(listed) == 0 {
+			block.Added = blockTime()
+			fmt.Fprintf(&report, "Blocked %s and its subdomains.\n", block.Domain)
+		} else {
+			old := listed[0]
+			block.Added, block.Note = old.Added, cmp.Or(block.Note, old.Note)
+			block.Proof, block.Evidence = cmp.Or(block.Proof, old.Proof), cmp.Or(block.Evidence, old.Evidence)
+			fmt.Fprintf(&report, "%s is blocked already: %s\n", block.Domain, describeBlock(*block))
+		}
+		if parent, ok := strings.CutPrefix(block.Domain, "www."); ok {
+			fmt.Fprintf(&report, "This does not cover %s itself.\n", parent)
+		}
+	}
+	if err := s.PutBlocks(cmd.Context(), blocks); err != nil {
+		return err
+	}
+	_, err := io.WriteString(cmd.OutOrStdout(), report.String())
+	return err
+}
+
+func blockTime() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+func newBlockRemoveCommand(state *stateFlags) *cobra.Command {
+	return &cobra.Command{
+		Use:     "remove DOMAIN...",
+		Short:   "Lift blocks; exits 1 if a domain was not listed",
+		Example: `  nodionbot block remove example.com`,
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			domains, err := parseEach(args, blocklist.ParseHost)
+			if err != nil {
+				return err
+			}
+			return state.use(cmd.Context(), func(s store.Store) error {
+				return removeBlocks(cmd.Context(), cmd.OutOrStdout(), s, domains)
+			})
+		},
+	}
+}
+
+func removeBlocks(ctx context.Context, out io.Writer, s store.Blocks, domains []string) (answer error) {
+	for _, domain := range domains {
+		listed, err := s.RemoveBlock(ctx, domain)
+		if err != nil {
+			return err
+		}
+		if listed {
+			fmt.Fprintf(out, "Removed %s.\n", domain)
+		} else {
+			fmt.Fprintf(out, "%s is not on the list.\n", domain)
+			answer = errAnswerNo
+		}
+	}
+	for _, domain := range domains {
+		parents, err := s.FindBlocks(ctx, blocklist.Covering(domain))
+		if err != nil {
+			return err
+		}
+		if len(parents) > 0 {
+			fmt.Fprintf(out, "%s stays blocked, as part of %s.\n", domain, parents[0].Domain)
+		}
+	}
+	return answer
+}
+
+func newBlockListCommand(state *stateFlags) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "list",
+		Short: "Print the blocks, in a form that import reads",
+		Example: `  nodionbot block list
+  nodionbot block list --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return state.use(cmd.Context(), func(s store.Store) error {
+				blocks, err := s.ListBlocks(cmd.Context())
+				if err != nil {
+					return err
+				}
+				return printBlocks(cmd.OutOrStdout(), blocks, asJSON)
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
+	return cmd
+}
+
+func printBlocks(out io.Writer, blocks []store.Block, asJSON bool) error {
+	if asJSON {
+		encoder := json.NewEncoder(out)
+		for _, block := range blocks {
+			if err := encoder.Encode(block); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	for _, block := range blocks {
+		fmt.Fprintf(table, "%s\t# %s\n", block.Domain, describeBlock(block))
+	}
+	return table.Flush()
+}
+
+func describeBlock(block store.Block) string {
+	text := "added " + block.Added.Format(time.RFC3339)
+	if block.Proof != "" {
+		text += fmt.Sprintf("; proof by %s: %s", block.Proof, block.Evidence)
+	}
+	if block.Note != "" {
+		text += "; " + block.Note
+	}
+	return terminal.Line(text)
+}
