@@ -21,6 +21,13 @@ type word struct {
 	suffix int32 // the longest other word that ends this one
 }
 
+// A cursor follows one text while the automaton is built. Each level reads a
+// byte of every text, which would miss the CPU's cache without a copy at hand.
+type cursor struct {
+	next, length int32
+	ahead        [16]byte
+}
+
 // newAutomaton also returns the number of each text. Equal texts share one.
 func newAutomaton(texts []string) (automaton, []int32) {
 	total := 1
@@ -32,9 +39,9 @@ func newAutomaton(texts []string) (automaton, []int32) {
 
 	// Until a state is expanded, its "first" heads the list of the texts that
 	// pass through it. Lists hold an index plus one, and 0 ends them.
-	next := make([]int32, len(texts)+1)
-	for i := range texts {
-		next[i+1] = int32(i)
+	cursors := make([]cursor, len(texts)+1)
+	for i, t := range texts {
+		cursors[i+1] = cursor{next: int32(i), length: int32(len(t))}
 	}
 	a.states[0].first = int32(len(texts))
 
@@ -48,9 +55,9 @@ func newAutomaton(texts []string) (automaton, []int32) {
 		list, inherited := current.first, a.states[current.fallback].word
 		current.first, current.word = int32(len(a.states)), inherited
 		for list != 0 {
-			item, text := list, texts[list-1]
-			list = next[item]
-			if len(text) == depth {
+			item, text := list, &cursors[list]
+			list = text.next
+			if int(text.length) == depth {
 				if current.word == inherited {
 					current.word = int32(len(a.words))
 					a.words = append(a.words, word{int32(depth), inherited})
@@ -58,27 +65,32 @@ func newAutomaton(texts []string) (automaton, []int32) {
 				numbers[item-1] = current.word
 				continue
 			}
-			label := text[depth]
+			if depth%len(text.ahead) == 0 {
+				copy(text.ahead[:], texts[item-1][depth:])
+			}
+			label := text.ahead[depth%len(text.ahead)]
 			if childOf[label] < current.first {
 				childOf[label] = a.addChild(s, label)
 			}
 			child := &a.states[childOf[label]]
-			next[item], child.first = child.first, item
+			text.next, child.first = child.first, item
 		}
 	}
 	return a, numbers
 }
 
 func (a *automaton) addChild(parent int, label byte) int32 {
-	child := state{label: label}
+	n := len(a.states)
+	a.states = a.states[:n+1]
+	child := &a.states[n]
+	child.label = label
 	if parent == 0 {
-		a.root[label] = uint8(len(a.states))
+		a.root[label] = uint8(n)
 	} else {
 		child.fallback = a.next(a.states[parent].fallback, label)
 	}
 	a.states[parent].children++
-	a.states = append(a.states, child)
-	return int32(len(a.states) - 1)
+	return int32(n)
 }
 
 func (a *automaton) next(s int32, c byte) int32 {

@@ -6,21 +6,19 @@ import "strings"
 type class uint8
 
 const (
-	escaped    class = iota // always as %XX
-	bare                    // always as itself
-	reserved                // as it was written, since its escape means something else
-	queryBare               // reserved in the path, bare in the query (RFC 9309, Figure 4)
-	escapeMark              // "%"
+	escaped   class = iota // always as %XX
+	bare                   // always as itself
+	reserved               // as it was written, since its escape means something else
+	queryBare              // reserved in the path, bare in the query (RFC 9309, Figure 4)
 )
 
 var classes = func() (table [256]class) {
 	for class, members := range map[class]string{
 		// An escape is a rule's only way to say a literal "*" or "$", and
 		// browsers escape "'" in a query whatever the link said.
-		bare:       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~*$'",
-		reserved:   "?[]@!&()+,;=",
-		queryBare:  ":/",
-		escapeMark: "%",
+		bare:      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~*$'",
+		reserved:  "?[]@!&()+,;=",
+		queryBare: ":/",
 	} {
 		for _, c := range []byte(members) {
 			table[c] = class
@@ -33,17 +31,26 @@ var classes = func() (table [256]class) {
 // that s starts after the "?". A string that is canonical is not copied.
 func canonical(s string, inQuery bool) string {
 	for i := range len(s) {
-		if class := classes[s[i]]; class == escaped || class == escapeMark {
+		if classes[s[i]] == escaped {
 			return respell(s, inQuery)
 		}
 	}
 	return s
 }
 
+// canonicalStart is canonical for a part of a pattern that more of the path may
+// follow. There a last "%" starts any escape, as owners mean by "/*%".
+func canonicalStart(s string, inQuery bool) string {
+	if head, ok := strings.CutSuffix(s, "%"); ok {
+		return canonical(head, inQuery) + "%"
+	}
+	return canonical(s, inQuery)
+}
+
 const hexDigits = "0123456789ABCDEF"
 
 func respell(s string, inQuery bool) string {
-	out := make([]byte, 0, len(s))
+	out := make([]byte, 0, 3*len(s))
 	for i := 0; i < len(s); i++ {
 		c := s[i]
 		escape := classes[c] == escaped

@@ -91,7 +91,12 @@ func (g *Group) all() iter.Seq2[int, Record] {
 }
 
 func (g *Group) compile() {
-	var rules, signals []pattern
+	var signals []pattern
+	lines := 0
+	for _, s := range g.spans {
+		lines += s.end - s.start
+	}
+	rules := make([]pattern, 0, lines)
 	for i, r := range g.all() {
 		switch {
 		case r.IsRule() && IsPattern(r.Value):

@@ -39,7 +39,7 @@ func parsePattern(value string, winsTies bool, record int) pattern {
 	var p pattern
 	value, p.exact = strings.CutSuffix(value, "$")
 	// The canonical length is the same however the owner spelt the path.
-	length := len(canonical(value, false))
+	length := len(canonicalStart(value, false))
 	if p.exact {
 		length++
 	}
@@ -47,8 +47,12 @@ func parsePattern(value string, winsTies bool, record int) pattern {
 	p.exact = p.exact && !strings.HasSuffix(value, "*")
 
 	prefix, rest, _ := strings.Cut(value, "*")
-	p.prefix = canonical(prefix, false)
 	p.pieces = strings.FieldsFunc(rest, func(c rune) bool { return c == '*' })
+	if p.exact && len(p.pieces) == 0 {
+		p.prefix = canonical(prefix, false)
+	} else {
+		p.prefix = canonicalStart(prefix, false)
+	}
 	return p
 }
 

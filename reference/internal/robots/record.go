@@ -104,21 +104,33 @@ func decode(body []byte) string {
 	return text
 }
 
+// maxUnknown is enough lines to show an owner what is wrong with a file.
+const maxUnknown = 20
+
 func readRecords(text string) []Record {
-	var records []Record
-	number := 0
+	records := make([]Record, 0, min(strings.Count(text, ":"), len(text)/len("Allow:\n")))
+	number, unknown := 0, 0
 	for line := range Lines(text) {
 		number++
 		line, _, _ = strings.Cut(line, "#")
-		if line = trim(line); line != "" {
-			kind, value := splitLine(line)
-			records = append(records, Record{Line{number, line}, kind, value})
+		if line = trim(line); line == "" {
+			continue
 		}
+		kind, value := splitLine(line)
+		if kind == Unknown {
+			if unknown++; unknown > maxUnknown {
+				continue
+			}
+		}
+		records = append(records, Record{Line{number, line}, kind, value})
 	}
 	return records
 }
 
 func splitLine(line string) (Kind, string) {
+	if len(line) < len("Allow:") {
+		return Unknown, ""
+	}
 	if key, value, ok := strings.Cut(line, ":"); ok {
 		if kind := keys[strings.ToLower(trim(key))]; kind != Unknown {
 			return kind, trim(value)

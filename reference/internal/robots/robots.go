@@ -90,7 +90,8 @@ func (f *File) For(token string) *Group {
 	return f.Named("*")
 }
 
-// Records returns every line that is not blank or a comment, in order.
+// Records returns the lines that were understood and the first few that were
+// not, in order.
 func (f *File) Records() []Record {
 	if f == nil {
 		return nil

@@ -75,6 +75,7 @@ var _ = DescribeTable("matching", func(rules, refused, allowed string) { expectR
 	Entry("an escaped slash after a wildcard", "Disallow: /*a%2Fb", "/a%2Fb /?a%2Fb /?a/b", "/a/b /a/b?"),
 	Entry("what browsers escape", "Disallow: /a b\nDisallow: /*?q='|", "/a%20b /?q=%27%7C", "/a"),
 	Entry("a lone percent sign", "Disallow: /*%", "/a%20 /100%", "/a"),
+	Entry("a percent sign that escapes nothing", "Disallow: /5%off\nDisallow: /9%$", "/5%off /5%25off /9%25", "/9%20"),
 	Entry("one unescaping only", "Disallow: /a", "/%61", "/%2561"),
 	Entry("Latin-1", "Disallow: /caf\xe9", "/caf%E9", "/caf%C3%A9"),
 )

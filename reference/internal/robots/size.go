@@ -4,7 +4,7 @@ package robots
 // spare capacity of slices and maps.
 const (
 	fileCost    = 512
-	recordCost  = 160
+	recordCost  = 96
 	agentCost   = 256 // a Group and its entry in the map
 	groupCost   = 768 // a compiled group without rules
 	patternCost = 320
@@ -41,7 +41,7 @@ func (f *File) estimateSize(textBytes int) int {
 		}
 		all, largest = all+cost, max(largest, cost)
 	}
-	parsed := fileCost + 2*textBytes + recordCost*len(f.records) + agentCost*len(f.groups)
+	parsed := fileCost + 2*textBytes + recordCost*cap(f.records) + agentCost*len(f.groups)
 	return parsed + int(min(all, sizedGroups*largest))
 }
 
@@ -52,10 +52,11 @@ func compiledCost(pattern string) int {
 		switch {
 		case c == '*':
 			stars++
-		case c == '%':
-			spellings = 2
 		case classes[c] == escaped:
 			length += 2
+		}
+		if c == '%' {
+			spellings = 2
 		}
 	}
 	if stars == 0 {

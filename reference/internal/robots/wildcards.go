@@ -10,6 +10,8 @@ import (
 // No canonical text holds it.
 const endMark = "\n"
 
+func canonicalEnd(s string, inQuery bool) string { return canonical(s, inQuery) + endMark }
+
 // wildcards matches all patterns that hold a "*" in one pass over the path.
 //
 // A pattern is a row of steps, each a word to find after the one before. The
@@ -64,13 +66,14 @@ func newWildcards(patterns []*pattern) *wildcards {
 			addStep(p.prefix, p.prefix)
 		}
 		for j, piece := range p.pieces {
-			inPath := canonical(piece, false)
+			spell := canonicalStart
+			if p.exact && j == len(p.pieces)-1 {
+				spell = canonicalEnd
+			}
+			inPath := spell(piece, false)
 			inQuery := inPath
 			if strings.Contains(piece, "%") {
-				inQuery = canonical(piece, true)
-			}
-			if p.exact && j == len(p.pieces)-1 {
-				inPath, inQuery = inPath+endMark, inQuery+endMark
+				inQuery = spell(piece, true)
 			}
 			addStep(inPath, inQuery)
 		}
