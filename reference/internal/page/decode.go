@@ -21,7 +21,7 @@ const (
 	plainText format = iota
 	hypertext
 	xhtml
-	anyXML     // XHTML or plain text, by its root element
+	anyXML     // XHTML or plain text, by its first elements
 	unlabelled // any of the above, by its first bytes
 	binary
 )
@@ -47,7 +47,7 @@ func decode(body []byte, contentType string) ([]byte, format, error) {
 	if f > xhtml {
 		f = sniffFormat(text, f)
 	}
-	if isBinary(text, f) {
+	if isBinary(text, f) || isFalseUTF16(body, text) {
 		return nil, f, ErrUnsupported
 	}
 	return text, f, nil
@@ -56,6 +56,9 @@ func decode(body []byte, contentType string) ([]byte, format, error) {
 // labelledFormat does without mime.ParseMediaType, which rejects labels that browsers accept:
 // a page taken for plain text would lose its reservation.
 func labelledFormat(contentType string) format {
+	if _, others, joined := strings.Cut(contentType, ","); joined && strings.Contains(others, "text/html") {
+		return hypertext // two header lines
+	}
 	media, _, _ := strings.Cut(contentType, ";")
 	kind, subtype, _ := strings.Cut(strings.Trim(media, " \t\"'"), "/")
 	switch {
@@ -77,10 +80,10 @@ func sniffFormat(text []byte, label format) format {
 	text = bytes.TrimSpace(text)
 	if label == anyXML || bytes.HasPrefix(text, []byte("<?xml")) {
 		for s := newScanner(text, true); s.next(); {
-			if s.kind == startTag {
-				if s.tag == atom.Html {
-					return xhtml
-				}
+			if s.tag == atom.Html || s.tag == atom.Head {
+				return xhtml
+			}
+			if s.pos > sniffLen && s.kind == startTag {
 				break
 			}
 		}
@@ -113,6 +116,11 @@ func isBinary(text []byte, f format) bool {
 		}
 	}
 	return allowed < 0
+}
+
+// isFalseUTF16 catches binary data whose control characters were decoded away in pairs. Lone surrogates betray it.
+func isFalseUTF16(body, text []byte) bool {
+	return len(text) != len(body) && bytes.IndexByte(body, 0) >= 0 && bytes.Count(text, []byte("\ufffd")) > len(body)/128
 }
 
 // encodingOf believes the header, then the document, then the bytes. It gives nil for UTF-8.

@@ -20,6 +20,9 @@ const (
 // svgText stands for SVG's text element, which package atom lacks. No element has the name that it borrows.
 const svgText = atom.Wrap
 
+// maxName is the length of the longest element or attribute name that matters.
+const maxName = len("foreignobject")
+
 // A scanner yields the tokens of a page that matter to a reader: no comments, styles or templates.
 // It makes the few decisions that html.Tokenizer leaves to a parser.
 type scanner struct {
@@ -85,9 +88,7 @@ func (s *scanner) advance() (more, wanted bool) {
 	within := s.rawTag
 	s.tag, s.rawTag, s.decoded = 0, 0, false
 	s.z.AllowCDATA(s.xml || s.foreign > 0)
-	tt := s.z.Next()
-	raw := s.z.Raw()
-	s.pos += len(raw)
+	tt, raw := s.nextToken(within != 0)
 	switch tt {
 	case html.TextToken:
 		s.kind = textToken
@@ -154,22 +155,29 @@ func (s *scanner) ahead() iter.Seq2[atom.Atom, tokenKind] {
 
 // tagAt looks up the name that b starts with. Tokenizer.TagName would allocate.
 func tagAt(b []byte) atom.Atom {
-	var name [len("foreignobject")]byte
-	for i, c := range b {
-		switch {
-		case c == '>' || c == '/' || isSpace(c):
-			if string(name[:i]) == "text" {
-				return svgText
-			}
-			return atom.Lookup(name[:i])
-		case i == len(name):
-			return 0
-		case 'A' <= c && c <= 'Z':
-			c += 'a' - 'A'
-		}
-		name[i] = c
+	b = b[:min(len(b), maxName+1)]
+	return lookup(b[:skip(b, 0, inName)])
+}
+
+func lookup(name []byte) atom.Atom {
+	if len(name) > maxName {
+		return 0
 	}
-	return 0
+	var buf [maxName]byte
+	lower := buf[:len(name)]
+	for i, c := range name {
+		if lower[i] = c; isLetter(c) {
+			lower[i] |= 0x20
+		}
+	}
+	if string(lower) == "text" {
+		return svgText
+	}
+	return atom.Lookup(lower)
+}
+
+func inName(c byte) bool {
+	return c != '>' && c != '/' && !isSpace(c)
 }
 
 func isSpace(c byte) bool {

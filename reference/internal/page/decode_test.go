@@ -1,0 +1,96 @@
+package page_test
+
+import (
+	"math/rand/v2"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/nodionbot/conformance/reference/internal/page"
+)
+
+func encode(label, text string) string {
+	GinkgoHelper()
+	enc, err := htmlindex.Get(label)
+	Expect(err).NotTo(HaveOccurred())
+	encoded, err := enc.NewEncoder().String(text)
+	Expect(err).NotTo(HaveOccurred())
+	return encoded
+}
+
+var _ = Describe("decoding", func() {
+	longHead := "<head><style>" + strings.Repeat("p{}", 1000) + "</style>"
+
+	DescribeTable("gives the text",
+		func(contentType, body, want string) {
+			Expect(read(body, page.Options{ContentType: contentType}).Text).To(Equal(want))
+		},
+		Entry("by the header", `text/html; charset="windows-1250"`, "\x9c\x6c\xb9", "ślą"),
+		Entry("by a sloppy header", `text/plain;;CHARSET = 'Windows-1250',x`, "\x9c\x6c\xb9", "ślą"),
+		Entry("by a meta", "text/html", "<meta charset=iso-8859-2>\xb6\x6c\xb1", "ślą"),
+		Entry("by a pragma", "text/html", "<meta http-equiv=Content-Type content='text/html; charset=ISO-8859-2'>\xb6\x6c\xb1", "ślą"),
+		Entry("by a meta after a long head", "text/html", longHead+"<meta charset=iso-8859-2>\xb6\x6c\xb1", "ślą"),
+		Entry("by the meta when the header is unknown", "text/html; charset=none", "<meta charset=iso-8859-2>\xb6\x6c\xb1", "ślą"),
+		Entry("by an XML declaration", "application/xhtml+xml", "<?xml version='1.0' encoding='ISO-8859-2'?><p>\xb6\x6c\xb1</p>", "ślą"),
+		Entry("by the header over a meta", "text/html; charset=utf-8", "<meta charset=iso-8859-2>ślą", "ślą"),
+		Entry("by a BOM over the header", "text/plain; charset=iso-8859-2", "\ufeffślą", "ślą"),
+		Entry("by a UTF-16 BOM", "text/plain; charset=utf-8", "\xfe\xff\x01\x5b\x00l\x01\x05", "ślą"),
+		Entry("of undeclared UTF-8 after a long head", "text/html", longHead+"ślą", "ślą"),
+		Entry("of undeclared UTF-8 with a stray byte", "text/html", longHead+"ślą\xff", "ślą\ufffd"),
+		Entry("of undeclared Latin", "text/plain", "caf\xe9 \x80", "café €"),
+		Entry("of broken UTF-8", "text/plain; charset=utf-8", "a\xffb", "a\ufffdb"),
+		Entry("of an empty body", "image/png", "", ""),
+	)
+
+	DescribeTable("passes unchanged",
+		func(contentType, body string) {
+			Expect(read(body, page.Options{ContentType: contentType})).To(Equal(page.Page{Text: body}))
+		},
+		EntryDescription("%q, %q"),
+		Entry(nil, "text/plain", " <b>a</b>  &amp;\r\n\n\x1b[1m<meta charset=koi8-r>ż\n"),
+		Entry(nil, "text/csv", "BM,ID3\n1,2"),
+		Entry(nil, "application/problem+json", `{"a":  "<html>"}`),
+		Entry(nil, "application/rss+xml", "<rss><title>News</title></rss>"),
+		Entry(nil, "image/svg+xml", "<svg/>"),
+		Entry(nil, "", `{"a":  "<html>"}`),
+		Entry(nil, "", "<?xml version='1.0'?><feed>a</feed>"),
+		Entry(nil, "application/octet-stream", "# Notes\n\n1 < 2\n"),
+	)
+
+	DescribeTable("finds a reservation in any charset",
+		func(label, bom, word string) {
+			body := bom + encode(label, "<head><title>"+word+"</title>"+reserve)
+			Expect(read(body, page.Options{ContentType: "text/html; charset=" + label})).
+				To(Equal(page.Page{Text: word, Reservation: page.Reserved}))
+		},
+		EntryDescription("%s %[2]q"),
+		Entry(nil, "utf-16le", "", "żółw"),
+		Entry(nil, "utf-16le", "\xff\xfe", "żółw"),
+		Entry(nil, "utf-16be", "\xfe\xff", "żółw"),
+		Entry(nil, "shift_jis", "", "表示"),
+		Entry(nil, "iso-2022-jp", "", "実質"),
+		Entry(nil, "gb18030", "", "中文"),
+	)
+
+	noise := make([]byte, 8192)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+
+	DescribeTable("refuses binary data",
+		func(contentType, body string) {
+			p, err := page.Read([]byte(body), page.Options{ContentType: contentType})
+			Expect(err).To(MatchError(page.ErrUnsupported))
+			Expect(p).To(BeZero())
+		},
+		Entry("by its label", "image/png", "words"),
+		Entry("a PDF in ASCII", "text/plain", "%PDF-1.4\n1 0 obj"),
+		Entry("a PNG labelled HTML", "text/html", "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"),
+		Entry("with no label", "", string(noise)),
+		Entry("that starts like markup", "text/html", "<"+string(noise)),
+		Entry("that starts like UTF-16", "text/plain", "\xff\xfe"+string(noise)),
+		Entry("labelled UTF-16", "text/html; charset=utf-16be", string(noise)),
+		Entry("without a NUL", "application/json", strings.ReplaceAll(string(noise), "\x00", "")),
+		Entry("after much text", "text/plain", strings.Repeat("#!/bin/sh\n", 9999)+"\x1f\x8b\x08\x00"),
+	)
+})
