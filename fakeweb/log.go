@@ -1,0 +1,79 @@
+package fakeweb
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+)
+
+// A Request is one entry of the log.
+type Request struct {
+	// Time is what [Options.Now] gave when the request arrived.
+	Time   time.Time
+	Method string
+	// URL is in the form of [Normalize]. For a CONNECT, which is addressed to the
+	// proxy and to no origin, it is the HOST:PORT asked for.
+	URL string
+	// Host is the host name alone, in the same form.
+	Host string
+	// Proto is "HTTP/1.1", "HTTP/2.0" and so on.
+	Proto  string
+	Header http.Header
+
+	// Status is that of the answer, or 0 where a Fault leaves none.
+	Status int
+	Fault  Fault
+	// AnsweredAt is the length of the log when the answer began, or 0 if it has
+	// not. So the request at index i came after this answer if 0 < AnsweredAt <= i.
+	AnsweredAt int
+}
+
+// Requests returns the log, in order of arrival.
+func (w *Web) Requests() []Request {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.scene.log)
+}
+
+// An exchange is a logged request and the answer chosen for it.
+type exchange struct {
+	scene    *scene
+	index    int
+	response Response
+}
+
+// admit logs a request and picks its answer in one step, so that a sequence is
+// handed out in the order of the log.
+func (w *Web) admit(r *http.Request, url, host string) exchange {
+	now := w.now()
+	var response Response
+	if r.Method != http.MethodConnect {
+		response = w.unscripted(url) // outside the lock: it may call the Web
+	}
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if r.ProtoMajor == 2 && w.scene.http2[host] == HTTP2Refused {
+		response = Response{Status: http.StatusMisdirectedRequest}
+	} else if script := w.scene.scripts[url]; script != nil {
+		response = script.next()
+	}
+	response.Status = cmp.Or(response.Status, http.StatusOK)
+	if notModified(r, response) {
+		response.Status = http.StatusNotModified
+	}
+
+	entry := Request{Time: now, Method: r.Method, URL: url, Host: host, Proto: r.Proto, Header: r.Header.Clone(), Fault: response.Fault}
+	if response.Fault != Reset && response.Fault != Stall {
+		entry.Status = response.Status
+	}
+	w.scene.log = append(w.scene.log, entry)
+	return exchange{scene: w.scene, index: len(w.scene.log) - 1, response: response}
+}
+
+func (w *Web) markAnswered(x exchange) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	x.scene.log[x.index].AnsweredAt = len(x.scene.log)
+}

@@ -1,0 +1,157 @@
+package fakeweb
+
+import (
+	"bufio"
+	"context"
+	"crypto/tls"
+	"net"
+	"net/http"
+	"sync"
+)
+
+// proxy handles the three kinds of request that reach the server: a CONNECT, an
+// absolute-form request, and a request inside a tunnel.
+func (w *Web) proxy(rw http.ResponseWriter, r *http.Request) {
+	target := *r.URL
+	conn := connOf(r)
+	switch {
+	case conn.tunnel != nil:
+		target.Scheme, target.Host = conn.tunnel.scheme, conn.tunnel.authority
+	case r.Method == http.MethodConnect:
+		w.connect(rw, r)
+		return
+	}
+	url, host, err := normalize(&target)
+	if err != nil {
+		http.Error(rw, "This is a forward proxy: send an absolute http or https URL, or CONNECT.", http.StatusBadRequest)
+		return
+	}
+	w.respond(rw, r, w.admit(r, url, host))
+}
+
+// connect accepts a tunnel and hands its far end back to the server.
+func (w *Web) connect(rw http.ResponseWriter, r *http.Request) {
+	host := normalizeHost(r.URL.Hostname())
+	w.markAnswered(w.admit(r, net.JoinHostPort(host, r.URL.Port()), host))
+	conn, buffered, err := http.NewResponseController(rw).Hijack()
+	if err != nil {
+		return
+	}
+	t := &tunnel{Conn: conn, reader: buffered.Reader, scheme: "http", authority: r.URL.Host}
+	first, err := w.greet(t)
+	if err != nil {
+		_ = conn.Close()
+		return
+	}
+	// Some clients tunnel plain http too, so the first byte decides, not the port.
+	const tlsHandshake = 0x16
+	if first != tlsHandshake {
+		w.tunnels.offer(t)
+		return
+	}
+	t.scheme = "https"
+	w.tunnels.offer(tls.Server(t, w.tlsConfig(host)))
+}
+
+// greet confirms the tunnel and waits for the client's first byte.
+func (w *Web) greet(t *tunnel) (byte, error) {
+	// The server has let go of the connection, so Close would miss it.
+	greeted := make(chan struct{})
+	defer close(greeted)
+	go func() {
+		select {
+		case <-w.closed:
+			_ = t.Close()
+		case <-greeted:
+		}
+	}()
+	if _, err := t.Write([]byte("HTTP/1.1 200 Connection established\r\n\r\n")); err != nil {
+		return 0, err
+	}
+	first, err := t.reader.Peek(1)
+	if err != nil {
+		return 0, err
+	}
+	return first[0], nil
+}
+
+func (w *Web) tlsConfig(host string) *tls.Config {
+	config := &tls.Config{
+		GetCertificate:         func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return w.authority.issue(host) },
+		NextProtos:             []string{"http/1.1"},
+		CurvePreferences:       []tls.CurveID{tls.X25519, tls.CurveP256}, // the cheapest handshakes; nothing here is secret
+		SessionTicketsDisabled: true,
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.scene.http2[host] != "" {
+		config.NextProtos = []string{"h2", "http/1.1"}
+	}
+	return config
+}
+
+// A tunnel is a client's connection after CONNECT.
+type tunnel struct {
+	net.Conn
+	reader            *bufio.Reader
+	scheme, authority string
+}
+
+func (t *tunnel) Read(p []byte) (int, error) { return t.reader.Read(p) }
+
+// connection is what a request arrived on.
+type connection struct {
+	socket net.Conn
+	tunnel *tunnel // nil outside one
+}
+
+type connectionKey struct{}
+
+func withConn(ctx context.Context, conn net.Conn) context.Context {
+	if secured, ok := conn.(*tls.Conn); ok {
+		conn = secured.NetConn()
+	}
+	c := connection{socket: conn}
+	if t, ok := conn.(*tunnel); ok {
+		c = connection{socket: t.Conn, tunnel: t}
+	}
+	return context.WithValue(ctx, connectionKey{}, c)
+}
+
+func connOf(r *http.Request) connection { return r.Context().Value(connectionKey{}).(connection) }
+
+// A tunnelListener feeds tunnels to the server as if they were new connections.
+type tunnelListener struct {
+	addr   net.Addr
+	conns  chan net.Conn
+	closed chan struct{}
+	close  sync.Once
+}
+
+func newTunnelListener(addr net.Addr) *tunnelListener {
+	return &tunnelListener{addr: addr, conns: make(chan net.Conn), closed: make(chan struct{})}
+}
+
+func (l *tunnelListener) offer(conn net.Conn) {
+	select {
+	case l.conns <- conn:
+	case <-l.closed:
+		_ = conn.Close()
+	}
+}
+
+func (l *tunnelListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.conns:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}
+
+func (l *tunnelListener) Close() error {
+	l.close.Do(func() { close(l.closed) })
+	return nil
+}
+
+func (l *tunnelListener) Addr() net.Addr { return l.addr }

@@ -1,0 +1,133 @@
+// Package fakeweb plays scripted http and https origins behind a forward proxy,
+// and logs what they are asked. It asserts nothing and never dials out, so any
+// host name and port can be scripted and no name is ever resolved.
+//
+// Point an HTTP client at [Web.URL] as its proxy and make it trust [Web.CAPEM],
+// or use [Web.Client]. All methods are safe for concurrent use.
+package fakeweb
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"sync"
+	"time"
+)
+
+// Options configure a [Web]. The zero value is ready to use.
+type Options struct {
+	// Listen is the proxy's HOST:PORT. The default is a free port on loopback.
+	Listen string
+	// Now stamps the log and the Date header. The default is [time.Now].
+	Now func() time.Time
+	// Unscripted answers for a URL, in the form of [Normalize], that has no
+	// script. The default is an empty 404.
+	Unscripted func(url string) Response
+}
+
+// A Web is a running proxy with its scripts and its log.
+type Web struct {
+	now        func() time.Time
+	unscripted func(url string) Response
+	authority  *authority
+	server     *http.Server
+	tunnels    *tunnelListener
+	transport  *http.Transport
+	url        string
+	closed     chan struct{}
+	closeOnce  sync.Once
+
+	mu    sync.Mutex
+	scene *scene
+}
+
+// A scene is all that [Web.Reset] forgets.
+type scene struct {
+	scripts map[string]*script
+	http2   map[string]HTTP2
+	log     []Request
+	// ended lets go of the answers that are still stalled or held.
+	ended chan struct{}
+}
+
+func newScene() *scene {
+	return &scene{scripts: map[string]*script{}, http2: map[string]HTTP2{}, ended: make(chan struct{})}
+}
+
+// New starts a Web. The caller must call [Web.Close].
+func New(opts Options) (*Web, error) {
+	authority, err := newAuthority()
+	if err != nil {
+		return nil, fmt.Errorf("fakeweb: making the CA: %w", err)
+	}
+	listener, err := net.Listen("tcp", cmp.Or(opts.Listen, "127.0.0.1:0"))
+	if err != nil {
+		return nil, fmt.Errorf("fakeweb: %w", err)
+	}
+	if opts.Now == nil {
+		opts.Now = time.Now
+	}
+	if opts.Unscripted == nil {
+		opts.Unscripted = func(string) Response { return Response{Status: http.StatusNotFound} }
+	}
+	proxy := &url.URL{Scheme: "http", Host: listener.Addr().String()}
+	roots := x509.NewCertPool()
+	roots.AddCert(authority.cert)
+	w := &Web{
+		now:        opts.Now,
+		unscripted: opts.Unscripted,
+		authority:  authority,
+		tunnels:    newTunnelListener(listener.Addr()),
+		url:        proxy.String(),
+		closed:     make(chan struct{}),
+		scene:      newScene(),
+		transport: &http.Transport{
+			Proxy:             http.ProxyURL(proxy),
+			TLSClientConfig:   &tls.Config{RootCAs: roots},
+			ForceAttemptHTTP2: true,
+		},
+	}
+	w.server = &http.Server{
+		Handler:     http.HandlerFunc(w.proxy),
+		ConnContext: withConn,
+		// Failed handshakes and dropped connections are what clients under test do.
+		ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+	}
+	for _, l := range []net.Listener{listener, w.tunnels} {
+		go func() { _ = w.server.Serve(l) }() // ends with Close
+	}
+	return w, nil
+}
+
+// URL is the proxy's URL, such as http://127.0.0.1:40123.
+func (w *Web) URL() string { return w.url }
+
+// CAPEM is the throwaway certificate that signs every https origin. It and the
+// origins' certificates are valid at any date that a mock clock may show.
+func (w *Web) CAPEM() []byte { return w.authority.pem() }
+
+// Client returns a client that goes through the proxy and trusts its CA.
+func (w *Web) Client() *http.Client { return &http.Client{Transport: w.transport} }
+
+// Reset forgets all scripts and the log, and drops the answers that are stalled
+// or held. The URL, the CA and idle connections stay.
+func (w *Web) Reset() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	close(w.scene.ended)
+	w.scene = newScene()
+}
+
+// Close stops the proxy and closes its connections. The log stays readable.
+func (w *Web) Close() {
+	w.closeOnce.Do(func() {
+		close(w.closed)
+		w.transport.CloseIdleConnections()
+		_ = w.server.Close()
+	})
+}
