@@ -11,12 +11,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/store"
 	"github.com/nodionbot/conformance/reference/internal/terminal"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 type fetchCommand struct {
 	network networkFlags
+	state   stateFlags
 	options fetch.Options
 	json    bool
 }
@@ -45,6 +47,7 @@ refused, withheld or failed, and 2 if the command could not run.`,
 		RunE:              c.run,
 	}
 	c.network.register(cmd)
+	c.state.register(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&c.json, "json", false, "print one JSON result a line")
 	flags.IntVar(&c.options.MaxChars, "max-chars", fetch.DefaultMaxChars, "print at most `N` characters of each page")
@@ -60,6 +63,13 @@ func (c *fetchCommand) run(cmd *cobra.Command, urls []string) error {
 	if err != nil {
 		return err
 	}
+	return c.state.use(cmd.Context(), func(s store.Store) error {
+		config.Store = s
+		return c.fetchAll(cmd, config, urls)
+	})
+}
+
+func (c *fetchCommand) fetchAll(cmd *cobra.Command, config fetch.Config, urls []string) error {
 	fetcher, err := fetch.New(config)
 	if err != nil {
 		return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,7 +50,7 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 // The Redis client would print each failed dial; the errors that we report say as much.
 var silenceRedis = sync.OnceFunc(logging.Disable)
 
-// open returns the state for reference.Options. The caller closes it.
+// open returns the state for reference.Config. The caller closes it.
 func (f *stateFlags) open(ctx context.Context) (*store.Handle, error) {
 	dir, redisURL := string(f.dir), string(f.redisURL)
 	if dir == "" && redisURL == "" {
@@ -73,14 +72,18 @@ func (f *stateFlags) open(ctx context.Context) (*store.Handle, error) {
 	return sqlitestore.Open(filepath.Join(base, "nodionbot"))
 }
 
-// use runs work on the store, for the commands that need no fetcher.
+// use runs work on the store, and closes that.
 func (f *stateFlags) use(ctx context.Context, work func(store.Store) error) error {
 	state, err := f.open(ctx)
 	if err != nil {
 		return err
 	}
 	err = work(store.Unwrap(state))
-	return cmp.Or(err, state.Close())
+	// Lost log entries must be told even when the command's answer is a silent no.
+	if closeErr := state.Close(); closeErr != nil && (err == nil || errors.Is(err, errAnswerNo)) {
+		return closeErr
+	}
+	return err
 }
 
 func userStateDir() (string, error) {

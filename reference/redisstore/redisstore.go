@@ -43,8 +43,8 @@ type redisStore struct {
 	writerID string
 }
 
-// Open returns the state in the Redis at rawURL, for the State field of
-// reference.Options. The URL is redis://[user:password@]host[:port][/db], the
+// Open returns the state in the Redis at rawURL, for the Store field of
+// reference.Config. The URL is redis://[user:password@]host[:port][/db], the
 // same with rediss for TLS, or unix:///path. Open fails if Redis does not answer,
 // or holds state that a later release wrote. Close the state after the fetchers
 // that use it.

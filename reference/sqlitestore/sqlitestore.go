@@ -60,7 +60,7 @@ type sqliteStore struct {
 	sweeper      sync.WaitGroup
 }
 
-// Open returns the state in dir, for the State field of reference.Options. It
+// Open returns the state in dir, for the Store field of reference.Config. It
 // creates what is missing, and refuses files that a later release wrote. dir must
 // be on a local disk. Close the state after the fetchers that use it.
 func Open(dir string) (*store.Handle, error) {

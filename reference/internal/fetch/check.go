@@ -44,7 +44,26 @@ func (f *Fetcher) check(ctx context.Context, h *hop) (rules robotscache.Rules, e
 			return rules, refusal(protocol.ContentSignal, "signal.ai-input", cite(h, rules, verdict.Line, "forbids using this page as AI input"))
 		}
 	}
+	h.Rule, h.Detail = whyAllowed(h, rules, verdict.Line)
 	return rules, f.checkPace(h, group)
+}
+
+// whyAllowed gives the request log the rule that let h's page through.
+func whyAllowed(h *hop, rules robotscache.Rules, line robots.Line) (rule, detail string) {
+	switch {
+	case h.url.IsRobotsTxt():
+		return "robots.exempt", ""
+	case rules.File == nil:
+		rule, detail = "robots.missing", "there is no robots.txt"
+	case line.Number == 0:
+		rule, detail = "match.longest", "no line of robots.txt applies"
+	default:
+		rule, detail = "match.longest", "robots.txt allows it, in "+line.String()
+	}
+	if rules.Stale {
+		rule = "outage.stale"
+	}
+	return rule, detail
 }
 
 // checkHost decides whether h's host may be contacted at all.

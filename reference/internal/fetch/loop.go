@@ -137,7 +137,12 @@ func (f *Fetcher) follow(h *hop) error {
 // finish logs the last hop of a fetch.
 func (f *Fetcher) finish(h *hop, result Result) Result {
 	result.URL = h.url.String()
-	h.Outcome, h.Reason, h.Rule, h.Detail = string(result.Outcome), string(result.Reason), result.Rule, result.Detail
+	h.Outcome, h.Reason = string(result.Outcome), string(result.Reason)
+	// A request that was sent keeps the rule that allowed it, unless another decided later.
+	if !h.Sent || result.Rule != "" {
+		h.Rule = result.Rule
+	}
+	h.Detail = cmp.Or(result.Detail, h.Detail)
 	f.log(h)
 	return result
 }
