@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodionbot/conformance/reference/internal/directive"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
@@ -18,17 +19,31 @@ var otherCrawlers = map[string]*fetch.Profile{
 	"applebot": {
 		UserAgent: "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko) " +
 			"Version/17.4 Safari/605.1.15 (Applebot/0.1; +http://www.apple.com/go/applebot)",
-		Tokens:     []string{"Applebot", "Googlebot"},
-		Wildcard:   fetch.WildcardAlways, // as in the example of Apple's page, against the RFC
-		BackOff:    true,
-		Revalidate: true,
+		Tokens:        []string{"Applebot", "Googlebot"},
+		Wildcard:      fetch.WildcardAlways, // as in the example of Apple's page, against the RFC
+		BackOff:       true,
+		Revalidate:    true,
+		ExtendedToken: "Applebot-Extended",
+		Permits: func(d directive.Set, optedOut bool) protocol.Permits {
+			return protocol.Permits{
+				Index: !d.NoIndex, Snippet: !d.NoSnippet, Follow: !d.NoFollow,
+				AIInput: !d.NoSnippet && !d.Paywalled, AITrain: !optedOut,
+			}
+		},
 	},
 	"itms": {UserAgent: "iTMS"},
 	"googlebot": {
-		UserAgent:  "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)",
-		Tokens:     []string{"Googlebot"},
-		Revalidate: true,
-		HTTP2:      true,
+		UserAgent:     "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)",
+		Tokens:        []string{"Googlebot"},
+		Revalidate:    true,
+		HTTP2:         true,
+		ExtendedToken: "Google-Extended",
+		Permits: func(d directive.Set, optedOut bool) protocol.Permits {
+			return protocol.Permits{
+				Index: !d.NoIndex, Snippet: !d.NoSnippet, Follow: !d.NoFollow,
+				AIInput: !optedOut, AITrain: !optedOut,
+			}
+		},
 	},
 	"adsbot-google": {
 		UserAgent: "AdsBot-Google (+http://www.google.com/adsbot.html)",

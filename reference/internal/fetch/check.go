@@ -107,7 +107,7 @@ func (f *Fetcher) checkPace(h *hop, group *robots.Group) error {
 
 // cite tells a person which line of robots.txt decided.
 func cite(h *hop, rules robotscache.Rules, line robots.Line, decision string) string {
-	text := fmt.Sprintf("%s %s, in %s", h.url.RobotsTxt(), decision, line)
+	text := fmt.Sprintf("%s %s, at %s", h.url.RobotsTxt(), decision, line)
 	if rules.Stale {
 		text += fmt.Sprintf(" (as read at %s; it has been unreachable since)", rules.ReadAt.UTC().Format(time.RFC3339))
 	}

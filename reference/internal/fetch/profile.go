@@ -1,7 +1,9 @@
 package fetch
 
 import (
+	"github.com/nodionbot/conformance/reference/internal/directive"
 	"github.com/nodionbot/conformance/reference/internal/robots"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // NodionBot's identity.
@@ -30,6 +32,10 @@ type Profile struct {
 	Revalidate bool
 	// HTTP2 makes it offer HTTP/2.
 	HTTP2 bool
+	// Permits, if set, turns a page's directives for Tokens[0] into its usage rights.
+	// optedOut says that robots.txt forbids the page to ExtendedToken.
+	Permits       func(directives directive.Set, optedOut bool) protocol.Permits
+	ExtendedToken string
 }
 
 // Wildcard says when the * group of robots.txt binds a profile.

@@ -1,10 +1,12 @@
 package fetch
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nodionbot/conformance/reference/internal/directive"
 	"github.com/nodionbot/conformance/reference/internal/page"
 	"github.com/nodionbot/conformance/reference/internal/robots"
 	"github.com/nodionbot/conformance/reference/internal/wire"
@@ -29,6 +31,7 @@ func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 			URL:         h.URL,
 			Offset:      opts.Offset,
 			MaxChars:    opts.MaxChars,
+			Metadata:    f.profile.Permits != nil,
 		})
 	}
 	if f.profile.Reservations {
@@ -49,12 +52,19 @@ func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 	} else if p.ScriptShell {
 		result.Note = scriptShellNote
 	}
+	if f.profile.Permits != nil {
+		optedOut := !file.For(f.profile.ExtendedToken).Check(h.url.Target()).Allowed
+		result.Permits = new(f.profile.Permits(directive.Read(f.profile.Tokens[0], resp.Header, p), optedOut))
+	}
 	return result
 }
 
 // speaksWithoutText reports whether a response is worth delivering though its
 // body gives no text: for an error status, or for the usage rights in its headers.
 func (f *Fetcher) speaksWithoutText(resp wire.Response, err error) bool {
+	if errors.Is(err, page.ErrUnsupported) && f.profile.Permits != nil {
+		return true
+	}
 	reason := stopFor(err).reason
 	return resp.Status >= http.StatusBadRequest && (reason == protocol.UnsupportedContent || reason == protocol.TooLarge)
 }

@@ -165,7 +165,7 @@ func (c *Client) Get(ctx context.Context, req Request) (Response, error) {
 	case http.StatusSwitchingProtocols: // its body is the bare connection, which no deadline covers
 		return Response{}, errors.New("the origin switched to another protocol")
 	case http.StatusProxyAuthRequired:
-		if c.config.Proxy != nil && resp.Header.Get("Proxy-Authenticate") != "" {
+		if c.config.Proxy != nil && resp.TLS == nil && resp.Header.Get("Proxy-Authenticate") != "" {
 			return Response{}, errProxyLogin
 		}
 	case http.StatusMovedPermanently, http.StatusFound, http.StatusSeeOther,
