@@ -1,0 +1,169 @@
+package adapter_test
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/adapter"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// The conformance suite judges what each profile promises. These tests pin what it leaves open.
+var _ = Describe("the profiles", func() {
+	var r *rig
+	BeforeEach(func() { r = newRig(adapter.Config{}) })
+	play := func(profile, robots string) {
+		r.serve(robotsTxt, fakeweb.Text(robots))
+		r.open(r.config(profile))
+	}
+	page := func(status int, header ...string) fakeweb.Response {
+		response := fakeweb.Text("words")
+		response.Status = status
+		for pair := range slices.Chunk(header, 2) {
+			response.Header.Set(pair[0], pair[1])
+		}
+		return response
+	}
+	// expectPause shows that the next request may go after d, and no sooner.
+	expectPause := func(d time.Duration) {
+		GinkgoHelper()
+		sent := len(r.requests())
+		r.wait(d - time.Second)
+		Expect(r.fetch(pageURL)).To(And(HaveField("Outcome", protocol.Refused), HaveField("Reason", protocol.TooSoon)))
+		Expect(r.requests()).To(HaveLen(sent))
+		r.wait(time.Second)
+		Expect(r.fetch(pageURL).Outcome).To(Equal(protocol.Delivered))
+	}
+
+	DescribeTable("other than NodionBot's stay under .test, and obey neither signals nor reservations",
+		func(profile string) {
+			play(profile, "User-agent: *\nContent-Signal: ai-input=no")
+			r.serve(pageURL, page(200, "tdm-reservation", "1"))
+			r.serve("https://away.test/robots.txt", fakeweb.Redirect(302, "https://test.example/robots.txt"))
+			r.serve("https://site.test/away", fakeweb.Redirect(302, "https://test.example/"))
+			Expect(r.fetch("https://test.example/").Reason).To(Equal(protocol.AddressBlocked))
+			Expect(r.fetch("https://site.test/away").Reason).To(Equal(protocol.AddressBlocked))
+			r.fetch("https://away.test/")
+			Expect(r.web.Requests()).To(HaveEach(HaveField("Host", HaveSuffix(".test"))))
+			Expect(r.fetch(pageURL).Text).To(Equal("words"))
+		},
+		EntryDescription("%s"),
+		Entry(nil, "rfc9309"), Entry(nil, "applebot"), Entry(nil, "itms"), Entry(nil, "googlebot"),
+		Entry(nil, "adsbot-google"), Entry(nil, "google-user-fetcher"), Entry(nil, "claudebot"),
+	)
+
+	It("rfc9309 goes by the given token", func() {
+		r.serve(robotsTxt, fakeweb.Text("User-agent: examplebot\nDisallow: /"))
+		config := r.config("rfc9309")
+		config.Token = "ExampleBot"
+		r.open(config)
+		Expect(r.fetch(pageURL).Reason).To(Equal(protocol.RobotsDisallow))
+		Expect(r.lastRequest().Header.Get("User-Agent")).To(Equal("ExampleBot/1.0"))
+	})
+
+	Describe("applebot", func() {
+		It("obeys * beside its own group or Googlebot's", func() {
+			for _, token := range []string{"Applebot", "Googlebot"} {
+				play("applebot", "User-agent: "+token+"\nAllow: /\nDisallow: /own\nUser-agent: *\nDisallow: /any")
+				Expect(r.fetch("https://site.test/own").Reason).To(Equal(protocol.RobotsDisallow))
+				Expect(r.fetch("https://site.test/any").Reason).To(Equal(protocol.RobotsDisallow))
+				Expect(r.fetch(pageURL).Text).To(Equal("words"))
+			}
+		})
+
+		It("gives the permits of a file that has no text", func() {
+			play("applebot", "User-agent: Applebot-Extended\nDisallow: /")
+			r.serve(pageURL, page(200, "Content-Type", "application/pdf", "X-Robots-Tag", "applebot: nosnippet"))
+			Expect(r.fetch(pageURL)).To(And(HaveField("Text", ""), HaveField("Permits", &protocol.Permits{Index: true, Follow: true})))
+		})
+
+		It("doubles its pause with each error in a row, and starts over after a success", func() {
+			play("applebot", "")
+			r.serve(pageURL, page(503), page(429), page(200), page(500), page(200))
+			r.fetch(pageURL)
+			expectPause(10 * time.Second)
+			expectPause(20 * time.Second)
+			Expect(r.fetch(pageURL).Status).To(Equal(500))
+			expectPause(10 * time.Second)
+		})
+
+		DescribeTable("honours Retry-After",
+			func(value string, pause time.Duration) {
+				play("applebot", "")
+				r.serve(pageURL, page(429, "Retry-After", value))
+				r.fetch(pageURL)
+				expectPause(pause)
+			},
+			EntryDescription("%s"),
+			Entry(nil, "3600", time.Hour), Entry(nil, "Tue, 01 Jan 2030 02:00:00 GMT", 2*time.Hour),
+			Entry(nil, "99999999999999999999", 24*time.Hour), Entry(nil, "soon", 10*time.Second),
+		)
+
+		It("pauses for twice as long as a slow answer took", func() {
+			play("applebot", "")
+			hold, reply := r.startHeld(context.Background())
+			r.wait(30 * time.Second)
+			hold.Release()
+			Eventually(reply).Should(Receive())
+			expectPause(time.Minute)
+		})
+	})
+
+	Describe("googlebot", func() {
+		It("speaks HTTP/2 until an origin answers 421, and loses no answer to that", func() {
+			r.web.SetHTTP2("site.test", fakeweb.HTTP2Refused)
+			r.web.SetHTTP2("other.test", fakeweb.HTTP2Offered)
+			play("googlebot", "User-agent: *\nDisallow: /private")
+			Expect(r.fetch("https://site.test/private").Reason).To(Equal(protocol.RobotsDisallow))
+			Expect(r.fetch(pageURL).Text).To(Equal("words"))
+			r.fetch("https://other.test/")
+			var protos []string
+			for _, request := range r.requests() {
+				protos = append(protos, request.Proto)
+			}
+			Expect(protos).To(Equal([]string{"HTTP/2.0", "HTTP/1.1", "HTTP/1.1", "HTTP/2.0", "HTTP/2.0"}))
+		})
+
+		DescribeTable("revalidates",
+			func(response fakeweb.Response, etag, date string) {
+				play("googlebot", "")
+				r.serve(pageURL, response)
+				first := r.fetch(pageURL)
+				Expect(r.fetch(pageURL)).To(Equal(first))
+				sent := r.lastRequest().Header
+				Expect([]string{sent.Get("If-None-Match"), sent.Get("If-Modified-Since")}).To(Equal([]string{etag, date}))
+			},
+			Entry("by ETag first", page(200, "ETag", `W/"1"`, "Last-Modified", "Fri, 04 Sep 1998 19:15:56 GMT", "X-Robots-Tag", "noindex"), `W/"1"`, ""),
+			Entry("by the date of Google's example", page(200, "Last-Modified", "Fri, 4 Sep 1998 19:15:56 GMT"), "", "Fri, 4 Sep 1998 19:15:56 GMT"),
+			Entry("not by a malformed date", page(200, "Last-Modified", "1998-09-04"), "", ""),
+			Entry("no error page", page(404, "ETag", `"1"`), "", ""),
+		)
+
+		It("keeps its copy through an outage, and drops it once the page is gone", func() {
+			play("googlebot", "")
+			r.serve(pageURL, page(200, "ETag", `"1"`), page(503), page(404), page(200))
+			var conditions []string
+			for range 4 {
+				r.fetch(pageURL)
+				conditions = append(conditions, r.lastRequest().Header.Get("If-None-Match"))
+			}
+			Expect(conditions).To(Equal([]string{"", `"1"`, `"1"`, ""}))
+		})
+	})
+
+	It("claudebot lets one of many overlapping calls through for each Crawl-delay", func() {
+		play("claudebot", "User-agent: ClaudeBot\nCrawl-delay: 30")
+		reply := r.post(r.instance+"/batch", protocol.BatchRequest{URLs: slices.Repeat([]string{pageURL}, 8)})
+		var tooSoon []protocol.Result
+		Expect(decode[protocol.BatchReply](reply, http.StatusOK).Results).To(ContainElement(HaveField("Reason", protocol.TooSoon), &tooSoon))
+		Expect(tooSoon).To(HaveLen(7))
+		Expect(r.fetch("https://other.test/").Outcome).To(Equal(protocol.Delivered))
+		expectPause(30 * time.Second)
+	})
+})

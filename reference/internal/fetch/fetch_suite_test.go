@@ -1,0 +1,129 @@
+package fetch_test
+
+import (
+	"context"
+	"crypto/x509"
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+func TestFetch(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(20 * time.Second)
+	RunSpecs(t, "fetch")
+}
+
+const (
+	site      = "http://site.test"
+	robotsTxt = site + "/robots.txt"
+	pageURL   = site + "/page"
+	meta      = `<meta name="tdm-reservation" content="1">`
+)
+
+// A world is a Fetcher on a fake web and a mock clock.
+type world struct {
+	*fetch.Fetcher
+	web   *fakeweb.Web
+	clock *clock.Mock
+
+	mu     sync.Mutex
+	events []fetch.Event
+}
+
+// newWorld serves "words" at pageURL, and 404 at every other URL.
+func newWorld(config fetch.Config) *world {
+	GinkgoHelper()
+	w := &world{clock: clock.NewMock()}
+	w.clock.Set(time.Now())
+	var err error
+	w.web, err = fakeweb.New(fakeweb.Options{Now: w.clock.Now})
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(w.web.Close)
+	w.serve(pageURL, fakeweb.Text("words"))
+
+	config.Proxy, err = fetch.ParseProxy(w.web.URL())
+	Expect(err).NotTo(HaveOccurred())
+	config.RootCAs = x509.NewCertPool()
+	config.RootCAs.AppendCertsFromPEM(w.web.CAPEM())
+	config.Clock = w.clock
+	config.Observe = func(event fetch.Event) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.events = append(w.events, event)
+	}
+	w.Fetcher, err = fetch.New(config)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(w.Close)
+	return w
+}
+
+func (w *world) serve(url string, responses ...fakeweb.Response) {
+	GinkgoHelper()
+	Expect(w.web.Serve(url, responses...)).To(Succeed())
+}
+
+func (w *world) fetch(url string) fetch.Result {
+	return w.Fetch(context.Background(), url, fetch.Options{})
+}
+
+// start runs a fetch in the background.
+func (w *world) start(ctx context.Context, url string) <-chan fetch.Result {
+	result := make(chan fetch.Result, 1)
+	go func() { result <- w.Fetch(ctx, url, fetch.Options{}) }()
+	return result
+}
+
+// requested lists the URLs that origins were asked for.
+func (w *world) requested() (urls []string) {
+	for _, request := range w.web.Requests() {
+		if request.Method != http.MethodConnect {
+			urls = append(urls, request.URL)
+		}
+	}
+	return urls
+}
+
+func with(response fakeweb.Response, name string, values ...string) fakeweb.Response {
+	if response.Header == nil {
+		response.Header = http.Header{}
+	}
+	response.Header[name] = values
+	return response
+}
+
+func status(code int, response fakeweb.Response) fakeweb.Response {
+	response.Status = code
+	return response
+}
+
+func held(response fakeweb.Response) (fakeweb.Response, *fakeweb.Hold) {
+	response.Hold = fakeweb.NewHold()
+	return response, response.Hold
+}
+
+func deliver(text string) types.GomegaMatcher {
+	return And(HaveField("Outcome", protocol.Delivered), HaveField("Text", text))
+}
+
+func endAs(outcome protocol.Outcome, reason protocol.Reason) types.GomegaMatcher {
+	return And(HaveField("Outcome", outcome), HaveField("Reason", reason), HaveField("Detail", Not(BeEmpty())), HaveField("Text", ""))
+}
+
+func refuse(reason protocol.Reason) types.GomegaMatcher { return endAs(protocol.Refused, reason) }
+func fail(reason protocol.Reason) types.GomegaMatcher   { return endAs(protocol.Failed, reason) }
+func withhold() types.GomegaMatcher                     { return endAs(protocol.Withheld, protocol.TDMReservation) }
+
+func explain(rule, detail string) types.GomegaMatcher {
+	return And(HaveField("Rule", rule), HaveField("Detail", ContainSubstring(detail)))
+}

@@ -1,0 +1,144 @@
+package fetch_test
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+var _ = Describe("robots.txt", func() {
+	const forbidAll = "User-agent: *\nDisallow: /\n"
+	var w *world
+	BeforeEach(func() { w = newWorld(fetch.Config{BlockedDomains: []string{"blocked.test"}}) })
+
+	It("refuses with the deciding line and the rule", func() {
+		w.serve(robotsTxt, fakeweb.Text("User-agent: *\nDisallow: /private\nContent-Signal: /page ai-input=no\n"))
+		w.serve(site+"/moved", fakeweb.Redirect(302, "/private"))
+		Expect(w.fetch(site + "/private")).To(And(refuse(protocol.RobotsDisallow), explain("match.longest", `line 2: "Disallow: /private"`)))
+		Expect(w.fetch(site + "/moved")).To(And(explain("robots.each-hop", robotsTxt), HaveField("URL", site+"/private")))
+		Expect(w.fetch(pageURL)).To(And(refuse(protocol.ContentSignal), explain("signal.ai-input", "line 3")))
+		Expect(w.requested()).To(Equal([]string{robotsTxt, site + "/moved"}))
+	})
+
+	It("says when a refusal rests on a stale copy", func() {
+		w.serve(robotsTxt, fakeweb.Text(forbidAll), fakeweb.Response{Status: 503})
+		Expect(w.fetch(pageURL).Detail).NotTo(ContainSubstring("unreachable"))
+		w.clock.Add(25 * time.Hour)
+		Expect(w.fetch(pageURL)).To(And(refuse(protocol.RobotsDisallow), explain("match.longest", "unreachable since")))
+	})
+
+	It("counts the 30 days from the last success", func() {
+		w.serve(robotsTxt, fakeweb.Text(""), fakeweb.Response{Status: 503})
+		w.fetch(pageURL)
+		w.clock.Add(30*24*time.Hour - time.Second)
+		Expect(w.fetch(pageURL)).To(deliver("words"))
+		w.clock.Add(2 * time.Second)
+		Expect(w.fetch(pageURL)).To(refuse(protocol.RobotsUnreachable))
+	})
+
+	DescribeTable("is checked against the URL that is sent",
+		func(rule, path string) {
+			w.serve(robotsTxt, fakeweb.Text("User-agent: *\nDisallow: "+rule))
+			Expect(w.fetch(site + path)).To(refuse(protocol.RobotsDisallow))
+		},
+		EntryDescription("%s forbids %s"),
+		Entry(nil, "/b", "/a/../b"), Entry(nil, "/b", "/a/%2e%2e/b"), Entry(nil, "/b$", "/b#x"), Entry(nil, "/a/b", `/a\b`),
+		Entry(nil, "/a|b", "/a|b"), Entry(nil, "/a^b", "/a^b"), Entry(nil, "/100%$", "/100%"), Entry(nil, "/a%zz", "/a%zz"),
+		Entry(nil, "/?a'b", "/?a'b"), Entry(nil, "/?u=http://x/", "/?u=http%3A%2F%2Fx%2F"),
+	)
+
+	DescribeTable("follows ten redirects, and then counts as missing",
+		func(redirects int, outcome protocol.Outcome) {
+			from := robotsTxt
+			for i := range redirects {
+				to := fmt.Sprintf("http://hop%d.test/rules", i)
+				w.serve(from, fakeweb.Redirect(301, to))
+				from = to
+			}
+			w.serve(from, fakeweb.Text(forbidAll))
+			Expect(w.fetch(pageURL).Outcome).To(Equal(outcome))
+		},
+		EntryDescription("%d redirects"),
+		Entry(nil, 10, protocol.Refused), Entry(nil, 11, protocol.Delivered),
+	)
+
+	DescribeTable("is unreachable, for five minutes, after",
+		func(answer fakeweb.Response, cause string) {
+			w.serve(robotsTxt, answer, fakeweb.Text(""))
+			for range 2 {
+				Expect(w.fetch(pageURL)).To(And(refuse(protocol.RobotsUnreachable), explain("outage.closed", cause)))
+			}
+			Expect(w.requested()).To(Equal([]string{robotsTxt}))
+		},
+		Entry("a redirect into a blocked domain", fakeweb.Redirect(302, "https://www.blocked.test/robots.txt"), "blocklist"),
+		Entry("a redirect to a private address", fakeweb.Redirect(302, "http://10.0.0.1/robots.txt"), "not a public address"),
+		Entry("a redirect to ftp", fakeweb.Redirect(302, "ftp://site.test/robots.txt"), "cannot be followed"),
+		Entry("a redirect with no Location", fakeweb.Response{Status: 302}, "status 302"),
+		Entry("an AWS challenge", with(fakeweb.Response{Status: 202}, "x-amzn-waf-action", "challenge"), "challenge"),
+		Entry("a Cloudflare challenge", status(200, fakeweb.Challenge("Wait")), "challenge"),
+		Entry("a body cut short", fakeweb.Response{Body: []byte("User-agent: *\n"), Fault: fakeweb.Cut}, "cut short"),
+		Entry("a coding that cannot be read", with(fakeweb.Text("?"), "Content-Encoding", "zstd"), "coding"),
+	)
+
+	It("keeps good rules when a challenge answers 200", func() {
+		w.serve(robotsTxt, fakeweb.Text(forbidAll), status(200, fakeweb.Challenge("Wait")))
+		w.fetch(pageURL)
+		w.clock.Add(25 * time.Hour)
+		Expect(w.fetch(pageURL)).To(refuse(protocol.RobotsDisallow))
+	})
+
+	It("does not keep the fragment of a file that stalls", func() {
+		w = newWorld(fetch.Config{Timeout: 300 * time.Millisecond})
+		w.serve(robotsTxt, fakeweb.Response{Body: []byte("User-agent: *\nAllow: /\n"), Fault: fakeweb.StallBody})
+		Expect(w.fetch(pageURL)).To(And(refuse(protocol.RobotsUnreachable), explain("outage.closed", "in time")))
+	})
+
+	DescribeTable("drops what lies past 512,000 bytes, in a file larger than any page may be",
+		func(encoding string) {
+			file := fakeweb.Text("User-agent: *\nDisallow: /first\n" + strings.Repeat("# padding\n", 600_000) + "Disallow: /page\n")
+			file.Encoding = encoding
+			w.serve(robotsTxt, file)
+			Expect(w.fetch(site + "/first")).To(refuse(protocol.RobotsDisallow))
+			Expect(w.fetch(pageURL)).To(deliver("words"))
+		},
+		Entry("plain", ""), Entry("compressed", "gzip"),
+	)
+
+	It("is a live page for a client, which leaves the cache alone", func() {
+		w.serve(robotsTxt, fakeweb.Text("# first"), fakeweb.Text(forbidAll), fakeweb.Text("# third"), fakeweb.Redirect(302, "/page"))
+		Expect(w.fetch(robotsTxt)).To(deliver("# first"))
+		Expect(w.fetch(pageURL)).To(refuse(protocol.RobotsDisallow))
+		Expect(w.fetch(robotsTxt)).To(deliver("# third"))
+		Expect(w.fetch(robotsTxt)).To(And(refuse(protocol.RobotsDisallow), HaveField("URL", pageURL)))
+	})
+
+	It("obeys no signal that the policy does not name", func() {
+		w.serve(robotsTxt, fakeweb.Text("Content-Signal: ai-input=no\nUser-agent: *\nContent-Usage: ai=n\nAllow: /"))
+		w.serve(site+"/.well-known/tdmrep.json", fakeweb.Text(`[{"location": "/", "tdm-reservation": 1}]`))
+		w.serve(pageURL, with(fakeweb.Text("words"), "Content-Signal", "ai-input=no"))
+		Expect(w.fetch(pageURL)).To(deliver("words"))
+		Expect(w.requested()).To(Equal([]string{robotsTxt, pageURL}))
+	})
+
+	It("serves a second caller when the first cancels", func() {
+		file, hold := held(fakeweb.Text(""))
+		w.serve(robotsTxt, file)
+		ctx, cancel := context.WithCancel(context.Background())
+		first := w.start(ctx, pageURL)
+		Eventually(hold.Arrived()).Should(BeClosed())
+		second := w.start(context.Background(), pageURL)
+		cancel()
+		Eventually(first).Should(Receive(And(fail(protocol.Network), explain("", "cancelled"))))
+		hold.Release()
+		Eventually(second).Should(Receive(deliver("words")))
+		Expect(w.requested()).To(Equal([]string{robotsTxt, pageURL}))
+	})
+})
