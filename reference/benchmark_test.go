@@ -1,0 +1,60 @@
+package reference_test
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/nodionbot/conformance/reference"
+)
+
+// BenchmarkWarmFetch reports the speed of a fetch with every check as a share of
+// a bare net/http GET's. The two take turns, so that a busy machine slows both.
+func BenchmarkWarmFetch(b *testing.B) {
+	const text = "Steep the leaves for three minutes, then pour."
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		if r.URL.Path == "/robots.txt" {
+			_, _ = io.WriteString(w, "User-agent: *\nDisallow: /account/\nAllow: /\n")
+		} else {
+			_, _ = io.WriteString(w, text)
+		}
+	}))
+	defer site.Close()
+	page := site.URL + "/pages/tea"
+	fetcher, err := reference.New(reference.Config{AllowPrivate: true})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer fetcher.Close()
+
+	bare := func() string {
+		resp, err := site.Client().Get(page)
+		if err != nil {
+			b.Fatal(err)
+		}
+		defer resp.Body.Close()
+		body, _ := io.ReadAll(resp.Body)
+		return string(body)
+	}
+	checked := func() string { return fetcher.Fetch(context.Background(), page, reference.Options{}).Text }
+	turn := func(get func() string) time.Duration {
+		start := time.Now()
+		for range 100 {
+			if got := get(); got != text {
+				b.Fatalf("got %q", got)
+			}
+		}
+		return time.Since(start)
+	}
+
+	var bareTime, checkedTime time.Duration
+	for b.Loop() {
+		bareTime += turn(bare)
+		checkedTime += turn(checked)
+	}
+	b.ReportMetric(float64(bareTime)/float64(checkedTime), "x-net/http")
+}

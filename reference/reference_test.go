@@ -1,0 +1,86 @@
+package reference_test
+
+import (
+	"context"
+	"crypto/x509"
+	"net/url"
+	"os/exec"
+	"testing"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+func TestReference(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "reference")
+}
+
+var _ = Describe("the public API", func() {
+	var (
+		web    *fakeweb.Web
+		config reference.Config
+	)
+	BeforeEach(func() {
+		var err error
+		web, err = fakeweb.New(fakeweb.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(web.Close)
+		config = reference.Config{RootCAs: x509.NewCertPool()}
+		config.RootCAs.AppendCertsFromPEM(web.CAPEM())
+		config.Proxy, err = url.Parse(web.URL())
+		Expect(err).NotTo(HaveOccurred())
+	})
+	open := func() *reference.Fetcher {
+		GinkgoHelper()
+		fetcher, err := reference.New(config)
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(fetcher.Close)
+		return fetcher
+	}
+
+	It("fetches a batch as NodionBot, with the guard on", func(ctx context.Context) {
+		Expect(web.Serve("https://site.test/", fakeweb.Text("words"))).To(Succeed())
+		config.BlockedDomains = []string{"blocked.test"}
+		urls := []string{"https://site.test/", "https://blocked.test/", "https://localhost/"}
+		Expect(open().Batch(ctx, urls, reference.Options{MaxChars: 2, Offset: 1})).To(HaveExactElements(
+			And(HaveField("Text", "or"), HaveField("NextOffset", 3)),
+			HaveField("Reason", protocol.DomainBlocked),
+			HaveField("Reason", protocol.AddressBlocked),
+		))
+		Expect(web.Requests()).To(HaveEach(HaveField("Header", HaveKeyWithValue("User-Agent", []string{reference.UserAgent}))))
+		Expect(open().Batch(ctx, make([]string, reference.MaxBatch+1), reference.Options{})).Error().To(HaveOccurred())
+	})
+
+	It("shares robots.txt through a Store, for a day on its Clock", func(ctx context.Context) {
+		Expect(web.Serve("http://site.test/robots.txt", fakeweb.Text("User-agent: *\nDisallow: /"), fakeweb.Text(""))).To(Succeed())
+		mock := clock.NewMock()
+		config.Store, config.Clock = store.Wrap(store.NewMemory(0)), mock
+		outcome := func() protocol.Outcome { return open().Fetch(ctx, "http://site.test/", reference.Options{}).Outcome }
+		Expect([]protocol.Outcome{outcome(), outcome()}).To(HaveEach(protocol.Refused))
+		mock.Add(24*time.Hour + time.Second)
+		Expect(outcome()).To(Equal(protocol.Delivered))
+	})
+
+	DescribeTable("refuses a Config with",
+		func(config reference.Config, cause string) {
+			Expect(reference.New(config)).Error().To(MatchError(ContainSubstring(cause)))
+		},
+		Entry("a negative timeout", reference.Config{Timeout: -1}, "timeout"),
+		Entry("a proxy with no host", reference.Config{Proxy: &url.URL{Scheme: "proxy.test", Opaque: "3128"}}, "proxy"),
+		Entry("a blocked domain that is none", reference.Config{BlockedDomains: []string{"a b"}}, "blocked domains"),
+	)
+
+	It("links no test framework, database, MCP or other crawler's identity", func() {
+		deps, err := exec.Command("go", "list", "-deps", ".").Output()
+		Expect(err).NotTo(HaveOccurred())
+		Expect(string(deps)).To(And(ContainSubstring("internal/fetch"), Not(MatchRegexp(`onsi|sqlite|redis|modelcontextprotocol|adapter`))))
+	})
+})
