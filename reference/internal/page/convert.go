@@ -201,7 +201,7 @@ func (c *converter) fromAttributes() {
 	case atom.Img:
 		c.image()
 	case atom.Input:
-		c.label(inputText(s))
+		c.label(shownText(s))
 	default:
 		c.label(s.attr(atom.Label))
 	}
@@ -213,7 +213,11 @@ func (c *converter) label(text []byte) {
 	c.out.space = true
 }
 
-func inputText(s *scanner) []byte {
+// shownText is what a reader sees of an image or an input.
+func shownText(s *scanner) []byte {
+	if s.tag == atom.Img {
+		return s.attr(atom.Alt)
+	}
 	switch fold(s.attr(atom.Type)) {
 	case "hidden", "checkbox", "radio", "file", "range", "color":
 		return nil
@@ -231,7 +235,7 @@ func inputText(s *scanner) []byte {
 // image writes nothing for an image without a description.
 func (c *converter) image() {
 	w := &c.out
-	alt := bytes.TrimSpace(c.in.attr(atom.Alt))
+	alt := bytes.TrimSpace(shownText(c.in))
 	if len(alt) == 0 {
 		return
 	}

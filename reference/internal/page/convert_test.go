@@ -32,6 +32,7 @@ var _ = Describe("HTML as text", func() {
 	DescribeTable("what is shown and what is not", converts, byMarkup,
 		Entry(nil, "a<script>if (1<2) x('</p>')</script><style>p{}</style><!-- c -->b", "ab"),
 		Entry(nil, "<template>a<template>b</template>c</template>d", "d"),
+		Entry(nil, "<x-y><template shadowrootmode=open>a<template>b</template></template></x-y>", "a"),
 		Entry(nil, "<noscript><p>Turn on <b>scripts</b></noscript><iframe>Incident 7</iframe>", "Turn on scripts\nIncident 7"),
 		Entry(nil, "<select><optgroup label=Hot><option>Tea<option label=Milk></select><textarea>a<b></textarea>", "Hot Tea Milk a<b>"),
 		Entry(nil, "<input type=hidden value=x><input type=password value=x placeholder=PIN><input value=Go><button>No</button>", "PIN Go No"),
@@ -139,6 +140,7 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "<script>x()</script><img src=a.png alt='A chart'>", false),
 		Entry(nil, "<script>x()</script><p>Enable JavaScript like this. "+strings.Repeat("Step. ", 30), false),
 		Entry(nil, "<script type=application/ld+json>{}</script>", false),
+		Entry(nil, "<script>x()</script><input placeholder=Search>", false),
 		Entry(nil, "<div></div>", false),
 	)
 })

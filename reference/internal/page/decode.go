@@ -80,7 +80,7 @@ func sniffFormat(text []byte, label format) format {
 	text = bytes.TrimSpace(text)
 	if label == anyXML || bytes.HasPrefix(text, []byte("<?xml")) {
 		for s := newScanner(text, true); s.next(); {
-			if s.tag == atom.Html || s.tag == atom.Head {
+			if s.tag == atom.Html {
 				return xhtml
 			}
 			if s.pos > sniffLen && s.kind == startTag {
@@ -100,13 +100,14 @@ func sniffFormat(text []byte, label format) format {
 
 // isBinary goes by control characters, which are a tenth of compressed data and all but absent from text.
 func isBinary(text []byte, f format) bool {
+	hasNUL := bytes.IndexByte(text, 0) >= 0
+	if !hasNUL {
+		text = text[:min(len(text), sniffLen)] // more binary data than that would have one
+	}
 	allowed := len(text) / 64
-	switch {
-	case bytes.HasPrefix(text, []byte("%PDF-")):
-		return true
-	case f != plainText && bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")):
+	if f != plainText && bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
 		allowed += 8 // templates leave a stray NUL in real pages
-	case bytes.IndexByte(text, 0) >= 0:
+	} else if hasNUL || bytes.HasPrefix(text, []byte("%PDF-")) {
 		return true
 	}
 	const controls uint32 = 1<<32 - 1 - (1<<'\b' | 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r' | 1<<0x1b)
@@ -129,9 +130,8 @@ func encodingOf(body []byte, contentType string, f format) encoding.Encoding {
 	if enc == nil && f != plainText {
 		enc, name = declaredEncoding(body, f)
 	}
-	// Markup in UTF-16 has NULs. Believing a false label would hide the head.
-	if strings.HasPrefix(name, "utf-16") && bytes.IndexByte(body, 0) < 0 && (f != plainText || utf8.Valid(body)) {
-		enc = nil
+	if f != plainText && strings.HasPrefix(name, "utf-16") {
+		enc = markupUTF16(body)
 	}
 	switch {
 	case name == "utf-8", enc == nil && mostlyUTF8(body):
@@ -140,6 +140,17 @@ func encodingOf(body []byte, contentType string, f format) encoding.Encoding {
 		return charmap.Windows1252
 	}
 	return enc
+}
+
+// markupUTF16 checks a label of UTF-16 against the ASCII that markup starts with, since a false one would hide the head.
+func markupUTF16(body []byte) encoding.Encoding {
+	switch bytes.IndexByte(body[:min(len(body), 2)], 0) {
+	case 0:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case 1:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	}
+	return nil
 }
 
 // lookupCharset reads the charset parameter of a Content-Type in lower case.

@@ -74,6 +74,10 @@ var _ = Describe("decoding", func() {
 		Entry(nil, "gb18030", "", "中文"),
 	)
 
+	It("finds a reservation in UTF-16 whose label has the wrong byte order", func() {
+		Expect(read(encode("utf-16be", reserve), page.Options{ContentType: "text/html; charset=utf-16"}).Reservation).To(Equal(page.Reserved))
+	})
+
 	noise := make([]byte, 8192)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 
@@ -89,7 +93,7 @@ var _ = Describe("decoding", func() {
 		Entry("with no label", "", string(noise)),
 		Entry("that starts like markup", "text/html", "<"+string(noise)),
 		Entry("that starts like UTF-16", "text/plain", "\xff\xfe"+string(noise)),
-		Entry("labelled UTF-16", "text/html; charset=utf-16be", string(noise)),
+		Entry("labelled UTF-16", "text/plain; charset=utf-16be", string(noise)),
 		Entry("without a NUL", "application/json", strings.ReplaceAll(string(noise), "\x00", "")),
 		Entry("after much text", "text/plain", strings.Repeat("#!/bin/sh\n", 9999)+"\x1f\x8b\x08\x00"),
 	)

@@ -36,6 +36,7 @@ var hostileShapes = []shape{
 	{"one entity", "&", "x", ""},
 	{"one comment", "<!--", "-", "-->"},
 	{"one address", "<a href='", "../", "'>x"},
+	{"long tags", "", "<a href='" + strings.Repeat("x", 2100) + "'>x", ""},
 	{"one tag of many attributes", "<a ", "a# ", ">" + strings.Repeat("<b c>x", 2000)},
 }
 

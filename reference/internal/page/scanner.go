@@ -2,7 +2,10 @@ package page
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"iter"
+	"slices"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -17,11 +20,9 @@ const (
 	scriptToken // the source of the script that the last start tag opened
 )
 
-// svgText stands for SVG's text element, which package atom lacks. No element has the name that it borrows.
-const svgText = atom.Wrap
-
-// maxName is the length of the longest element or attribute name that matters.
-const maxName = len("foreignobject")
+// maxTag is the longest tag that the tokenizer reads as it stands. It keeps a map of a tag's attribute names
+// and clears it for each later tag, so one tag with a million names would make the rest of the page quadratic.
+const maxTag = 2048
 
 // A scanner yields the tokens of a page that matter to a reader: no comments, styles or templates.
 // It makes the few decisions that html.Tokenizer leaves to a parser.
@@ -38,14 +39,9 @@ type scanner struct {
 	rawTag    atom.Atom // the element whose content the next token is, unparsed
 	closeNext bool      // the current start tag closes itself
 
-	data    []byte
-	decoded bool // data or attrs hold the current token's
+	data    []byte // the current token's source, or its text once decoded
+	decoded bool
 	attrs   []attribute
-}
-
-type attribute struct {
-	key   atom.Atom
-	value []byte
 }
 
 func newScanner(src []byte, xml bool) *scanner {
@@ -62,7 +58,10 @@ func (s *scanner) next() bool {
 		switch {
 		case !wanted:
 		case s.tag == atom.Template:
-			s.templates = nest(s.templates, s.kind)
+			// A declarative shadow root is shown.
+			if s.templates > 0 || !bytes.Contains(s.data, []byte("shadowrootmode")) {
+				s.templates = nest(s.templates, s.kind)
+			}
 		case s.templates == 0:
 			if s.tag == atom.Svg || s.tag == atom.Math {
 				s.foreign = nest(s.foreign, s.kind)
@@ -88,7 +87,7 @@ func (s *scanner) advance() (more, wanted bool) {
 	within := s.rawTag
 	s.tag, s.rawTag, s.decoded = 0, 0, false
 	s.z.AllowCDATA(s.xml || s.foreign > 0)
-	tt, raw := s.nextToken(within != 0)
+	tt := s.readToken(within != 0)
 	switch tt {
 	case html.TextToken:
 		s.kind = textToken
@@ -97,14 +96,32 @@ func (s *scanner) advance() (more, wanted bool) {
 		}
 		return true, within != atom.Style
 	case html.StartTagToken, html.SelfClosingTagToken:
-		s.kind, s.tag = startTag, tagAt(raw[len("<"):])
+		s.kind, s.tag = startTag, tagAt(s.data[len("<"):])
 		s.open(tt == html.SelfClosingTagToken)
 		return true, true
 	case html.EndTagToken:
-		s.kind, s.tag = endTag, tagAt(raw[len("</"):])
+		s.kind, s.tag = endTag, tagAt(s.data[len("</"):])
 		return true, true
 	}
 	return tt != html.ErrorToken, false
+}
+
+func (s *scanner) readToken(inRawText bool) html.TokenType {
+	rest := s.src[s.pos:]
+	s.z.SetMaxBuf(0)
+	if !inRawText && startsTag(rest) {
+		s.z.SetMaxBuf(maxTag)
+	}
+	tt := s.z.Next()
+	if tt == html.ErrorToken && errors.Is(s.z.Err(), html.ErrBufferExceeded) {
+		tag, n := abridge(rest)
+		s.z = html.NewTokenizer(io.MultiReader(bytes.NewReader(tag), bytes.NewReader(rest[n:])))
+		s.pos += n - len(tag)
+		tt = s.z.Next()
+	}
+	s.data = s.z.Raw()
+	s.pos += len(s.data)
+	return tt
 }
 
 // open decides how to read an element's content. Where a browser would swallow the rest of the page,
@@ -153,41 +170,13 @@ func (s *scanner) ahead() iter.Seq2[atom.Atom, tokenKind] {
 	}
 }
 
-// tagAt looks up the name that b starts with. Tokenizer.TagName would allocate.
-func tagAt(b []byte) atom.Atom {
-	b = b[:min(len(b), maxName+1)]
-	return lookup(b[:skip(b, 0, inName)])
-}
-
-func lookup(name []byte) atom.Atom {
-	if len(name) > maxName {
-		return 0
-	}
-	var buf [maxName]byte
-	lower := buf[:len(name)]
-	for i, c := range name {
-		if lower[i] = c; isLetter(c) {
-			lower[i] |= 0x20
-		}
-	}
-	if string(lower) == "text" {
-		return svgText
-	}
-	return atom.Lookup(lower)
-}
-
-func inName(c byte) bool {
-	return c != '>' && c != '/' && !isSpace(c)
-}
-
-func isSpace(c byte) bool {
-	return c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f'
-}
-
 // text gives the current text or script, until the next token.
 func (s *scanner) text() []byte {
 	if !s.decoded {
-		s.data, s.decoded = s.z.Text(), true
+		s.decoded = true
+		if s.data[0] == '<' || bytes.IndexByte(s.data, '&') >= 0 || bytes.IndexByte(s.data, '\r') >= 0 {
+			s.data = s.z.Text()
+		}
 	}
 	return s.data
 }
@@ -195,22 +184,23 @@ func (s *scanner) text() []byte {
 // attr gives an attribute of the current start tag, or nil if it has none such.
 func (s *scanner) attr(key atom.Atom) []byte {
 	if !s.decoded {
-		s.attrs, s.decoded = s.attrs[:0], true
-		for more := true; more; {
-			var name, value []byte
-			name, value, more = s.z.TagAttr()
-			if known := atom.Lookup(name); known != 0 {
-				if value == nil {
-					value = []byte{}
-				}
-				s.attrs = append(s.attrs, attribute{known, value})
-			}
+		s.decoded = true
+		s.attrs, _, _ = parseTag(s.attrs[:0], s.data)
+		if bytes.IndexByte(s.data, '&') >= 0 {
+			s.unescapeAttrs()
 		}
 	}
-	for _, a := range s.attrs {
-		if a.key == key {
-			return a.value
+	return valueOf(s.attrs, key)
+}
+
+// unescapeAttrs asks the tokenizer, since html.UnescapeString would read the "&copy=" of a URL as ©.
+func (s *scanner) unescapeAttrs() {
+	for more := true; more; {
+		var name, value []byte
+		name, value, more = s.z.TagAttr()
+		key := lookup(name)
+		if i := slices.IndexFunc(s.attrs, func(a attribute) bool { return a.key == key }); i >= 0 && len(value) > 0 {
+			s.attrs[i].value = value
 		}
 	}
-	return nil
 }

@@ -31,6 +31,7 @@ type signals struct {
 
 	place    place
 	headOpen bool
+	disputed bool // the head has ended for parsers that run no scripts
 	doubtful Page // what was met in bodyUnlessTag
 
 	inTitle, inNoscript, inJSONLD bool
@@ -79,8 +80,10 @@ func (g *signals) start(s *scanner) {
 			g.place = displaced
 		}
 	case atom.Body, atom.Frameset:
-		g.confirmHead()
-		g.place = inBody
+		if !g.inNoscript {
+			g.confirmHead()
+			g.place = inBody
+		}
 	case atom.Title:
 		g.inTitle = true
 	case atom.Noscript:
@@ -89,10 +92,10 @@ func (g *signals) start(s *scanner) {
 		mediaType := fold(s.attr(atom.Type))
 		g.inJSONLD = strings.HasPrefix(mediaType, "application/ld+json")
 		g.scripted = g.scripted || mediaType == "" || mediaType == "module" || strings.Contains(mediaType, "script")
-	case atom.Img:
+	case atom.Img, atom.Input:
 		g.displace()
 		if g.mayBeShell() {
-			g.show(s.attr(atom.Alt))
+			g.show(shownText(s))
 		}
 	case atom.Html, atom.Base, atom.Link, atom.Style, atom.Basefont, atom.Bgsound, atom.Noframes:
 	default:
@@ -127,11 +130,14 @@ func (g *signals) show(text []byte) {
 }
 
 func (g *signals) displace() {
-	if g.place == inHead {
+	switch {
+	case g.place != inHead:
+	case g.inNoscript:
+		g.disputed = true
+	case g.headOpen:
+		g.place = displaced
+	default:
 		g.place = bodyUnlessTag
-		if g.headOpen {
-			g.place = displaced
-		}
 	}
 }
 
@@ -161,7 +167,7 @@ func (g *signals) meta(s *scanner) {
 	switch value := fold(s.attr(atom.Content)); {
 	case value == "1":
 		into.Reservation = Reserved
-	case value == "0" && g.place == inHead && into.Reservation == Unset:
+	case value == "0" && g.place == inHead && !g.disputed && into.Reservation == Unset:
 		into.Reservation = Released
 	}
 }
