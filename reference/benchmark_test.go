@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 )
 
 // BenchmarkWarmFetch reports the speed of a fetch with every check as a share of
-// a bare net/http GET's. The two take turns, so that a busy machine slows both.
+// a bare net/http GET's. The two take turns, and the median leaves out a busy machine's pauses.
 func BenchmarkWarmFetch(b *testing.B) {
 	const text = "Steep the leaves for three minutes, then pour."
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -43,7 +44,7 @@ func BenchmarkWarmFetch(b *testing.B) {
 	checked := func() string { return fetcher.Fetch(context.Background(), page, reference.Options{}).Text }
 	turn := func(get func() string) time.Duration {
 		start := time.Now()
-		for range 100 {
+		for range 10 {
 			if got := get(); got != text {
 				b.Fatalf("got %q", got)
 			}
@@ -51,10 +52,10 @@ func BenchmarkWarmFetch(b *testing.B) {
 		return time.Since(start)
 	}
 
-	var bareTime, checkedTime time.Duration
+	var ratios []float64
 	for b.Loop() {
-		bareTime += turn(bare)
-		checkedTime += turn(checked)
+		ratios = append(ratios, float64(turn(bare))/float64(turn(checked)))
 	}
-	b.ReportMetric(float64(bareTime)/float64(checkedTime), "x-net/http")
+	slices.Sort(ratios)
+	b.ReportMetric(ratios[len(ratios)/2], "x-net/http")
 }
