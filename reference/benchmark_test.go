@@ -32,30 +32,35 @@ func BenchmarkWarmFetch(b *testing.B) {
 	}
 	defer fetcher.Close()
 
-	bare := func() string {
-		resp, err := site.Client().Get(page)
+	get := func(client *http.Client) string {
+		resp, err := client.Get(page)
 		if err != nil {
-			b.Fatal(err)
+			return err.Error()
 		}
 		defer resp.Body.Close()
 		body, _ := io.ReadAll(resp.Body)
 		return string(body)
 	}
 	checked := func() string { return fetcher.Fetch(context.Background(), page, reference.Options{}).Text }
-	turn := func(get func() string) time.Duration {
+	turn := func(b *testing.B, fetch func() string) float64 {
 		start := time.Now()
 		for range 10 {
-			if got := get(); got != text {
+			if got := fetch(); got != text {
 				b.Fatalf("got %q", got)
 			}
 		}
-		return time.Since(start)
+		return time.Since(start).Seconds()
 	}
 
-	var ratios []float64
-	for b.Loop() {
-		ratios = append(ratios, float64(turn(bare))/float64(turn(checked)))
+	for _, timeout := range []time.Duration{0, 15 * time.Second} {
+		client := &http.Client{Transport: site.Client().Transport, Timeout: timeout}
+		b.Run("client-timeout="+timeout.String(), func(b *testing.B) {
+			var ratios []float64
+			for b.Loop() {
+				ratios = append(ratios, turn(b, func() string { return get(client) })/turn(b, checked))
+			}
+			slices.Sort(ratios)
+			b.ReportMetric(ratios[len(ratios)/2], "x-net/http")
+		})
 	}
-	slices.Sort(ratios)
-	b.ReportMetric(ratios[len(ratios)/2], "x-net/http")
 }
