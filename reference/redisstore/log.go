@@ -36,10 +36,11 @@ func (s *redisStore) writeLog(rows []store.Row) error {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
 	defer cancel()
-	_, err := s.client.TxPipelined(ctx, func(tx redis.Pipeliner) error {
+	// Not MULTI: its error hides the cause, and a batch that is cut short is sent again.
+	_, err := s.client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 		for hour, members := range byHour {
-			tx.ZAdd(ctx, logKey(hour), members...)
-			tx.ExpireAt(ctx, logKey(hour), hour.Add(time.Hour+store.LogRetention))
+			pipe.ZAdd(ctx, logKey(hour), members...)
+			pipe.ExpireAt(ctx, logKey(hour), hour.Add(time.Hour+store.LogRetention))
 		}
 		return nil
 	})

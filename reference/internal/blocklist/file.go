@@ -23,8 +23,8 @@ const (
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	// remark is a line with no entry: a comment, an Adblock title, Excel's separator hint.
-	remark          = regexp.MustCompile(`^([#!]|(;+|//)(\s|$)|"#|\[Adblock|sep=.?$)`)
-	trailingComment = regexp.MustCompile(`^([^"#]*)#.*$`)
+	remark          = regexp.MustCompile(`^(#([^,;]|$)|!|(;+|//)(\s|$)|\[Adblock|sep=.?$)`)
+	trailingComment = regexp.MustCompile(`^([^"#]+)#.*$`)
 	adblockRule     = regexp.MustCompile(`^\|\|([^/^$]+)\^$`)
 	heading         = regexp.MustCompile(`^(?i)(blocked[ _-]?)?(domain|host|site|website|url)s?([ _-]?names?)?$`)
 	// ownName is what every hosts file says about the machine itself.
@@ -72,6 +72,8 @@ type listReader struct {
 	rest      string
 	linesRead int
 
+	started bool // past the place for a heading
+
 	// A table's heading sets these.
 	column    int
 	separator rune
@@ -99,9 +101,16 @@ func (l *listReader) next() ([]string, error) {
 	if err != nil || strings.Join(cells, "") == "" {
 		return nil, err
 	}
-	if column := slices.IndexFunc(cells, heading.MatchString); column >= 0 && !slices.ContainsFunc(cells, isBlockable) {
-		l.column, l.separator = column, separator
-		return nil, nil
+	if !l.started && !slices.ContainsFunc(cells, isBlockable) {
+		if column := slices.IndexFunc(cells, heading.MatchString); column >= 0 {
+			l.column, l.separator = column, separator
+			return nil, nil
+		}
+	} else {
+		l.started = true
+	}
+	if strings.HasPrefix(cells[0], "#") {
+		return nil, nil // a comment that a spreadsheet has quoted or padded
 	}
 	if l.column >= len(cells) || cells[l.column] == "" {
 		return nil, fmt.Errorf("column %d should hold a domain, but is empty", l.column+1)

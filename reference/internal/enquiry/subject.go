@@ -2,6 +2,7 @@
 package enquiry
 
 import (
+	"cmp"
 	"net/url"
 	"strings"
 
@@ -17,6 +18,7 @@ type Subject struct {
 	Domain string
 
 	scheme      string // with its "://"
+	port        string // empty for the default
 	path, query string // unescaped, as servers log them either way
 }
 
@@ -30,18 +32,20 @@ func ParseSubject(text string) (Subject, error) {
 	)
 	if strings.HasPrefix(rawURL, "/") {
 		rawURL = "any.invalid" + rawURL
-	} else if s.Domain, err = blocklist.ParseHost(rawURL); err != nil || !strings.Contains(rawURL, "/") {
+	} else if s.Domain, err = blocklist.ParseHost(rawURL); err != nil {
 		return s, err
 	}
-	if scheme, _, given := strings.Cut(rawURL, "://"); given && !strings.Contains(scheme, "/") {
-		s.scheme = strings.ToLower(scheme) + "://"
-	} else {
-		rawURL = "http://" + rawURL
+	if scheme, rest, given := strings.Cut(rawURL, "://"); given && !strings.Contains(scheme, "/") {
+		s.scheme, rawURL = strings.ToLower(scheme)+"://", rest
 	}
-	u, err := weburl.Parse(rawURL)
+	if !strings.Contains(rawURL, "/") {
+		return s, nil
+	}
+	u, err := weburl.Parse(cmp.Or(s.scheme, "http://") + rawURL)
 	if err != nil {
 		return Subject{}, err
 	}
+	s.port = u.Std().Port()
 	s.path, s.query = splitTarget(u.Target())
 	return s, nil
 }
@@ -52,7 +56,10 @@ func (s Subject) Matches(e store.Entry) bool {
 		return true
 	}
 	u, err := weburl.Parse(e.URL)
-	if err != nil || !strings.HasPrefix(e.URL, s.scheme) || s.Domain != "" && e.Host() != s.Domain {
+	if err != nil || !strings.HasPrefix(e.URL, s.scheme) {
+		return false
+	}
+	if s.Domain != "" && e.Host() != s.Domain || s.port != "" && u.Std().Port() != s.port {
 		return false
 	}
 	path, query := splitTarget(u.Target())

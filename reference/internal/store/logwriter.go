@@ -37,7 +37,8 @@ type LogWriter struct {
 	draining bool
 }
 
-// NewLogWriter returns a LogWriter over write, which stores all rows or none.
+// NewLogWriter returns a LogWriter over write, which is given its rows again
+// after an error.
 func NewLogWriter(write func([]Row) error) *LogWriter {
 	w := &LogWriter{write: write, tried: make(chan struct{})}
 	w.closed, w.close = context.WithCancel(context.Background())

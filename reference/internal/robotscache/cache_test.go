@@ -1,0 +1,144 @@
+package robotscache_test
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/benbjohnson/clock"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gleak"
+
+	"github.com/nodionbot/conformance/reference/internal/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/store"
+)
+
+var _ = Describe("a Cache", func() {
+	var (
+		clk    *clock.Mock
+		shared store.Store
+		flaky  *flakyStore
+		slow   *origin
+
+		patient   = robotscache.Options{}
+		impatient = robotscache.Options{LeasePatience: 20 * time.Millisecond}
+	)
+	BeforeEach(func() {
+		clk, shared = clock.NewMock(), store.NewMemory(0)
+		flaky = &flakyStore{Robots: shared}
+		slow = &origin{answer: forbids, gate: make(chan struct{})}
+	})
+
+	It("neither loads nor parses again while a result is fresh", func() {
+		cache, site := newCache(flaky, clk, patient), &origin{answer: forbids}
+		first, err := cache.Get(ctx, originURL, site.read)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(cache.Get(ctx, originURL, site.read)).To(HaveField("File", BeIdenticalTo(first.File)))
+		Expect(flaky.loads.Load()).To(BeEquivalentTo(1))
+	})
+
+	It("falls back on the store, not the origin, for a file that it had to evict", func() {
+		cache, site := newCache(shared, clk, robotscache.Options{MaxBytes: 1}), &origin{answer: forbids}
+		Expect(site.verdict(ctx, cache)).To(Equal("forbidden"))
+		Expect(site.verdict(ctx, cache)).To(Equal("forbidden"))
+		Expect(site.count()).To(Equal(1))
+	})
+
+	It("makes the calls of all processes wait for one read, though they have an old result", func() {
+		caches := []*robotscache.Cache{newCache(shared, clk, patient), newCache(shared, clk, patient)}
+		Expect((&origin{answer: allows}).verdict(ctx, caches[0])).To(Equal("allowed"))
+		clk.Add(day)
+		var verdicts []<-chan string
+		for i := range 40 {
+			verdicts = append(verdicts, slow.startVerdict(ctx, caches[i%2]))
+		}
+		Eventually(slow.count).Should(Equal(1))
+		close(slow.gate)
+		for _, verdict := range verdicts {
+			Eventually(verdict).Should(Receive(Equal("forbidden")))
+		}
+		Expect(slow.count()).To(Equal(1))
+	})
+
+	It("finishes the read of a caller who cancels, for the others", func() {
+		cache := newCache(shared, clk, patient)
+		cancellable, cancel := context.WithCancel(ctx)
+		first := slow.startVerdict(cancellable, cache)
+		Eventually(slow.count).Should(Equal(1))
+		other := slow.startVerdict(ctx, cache)
+		cancel()
+		Eventually(first).Should(Receive(Equal("context canceled")))
+		close(slow.gate)
+		Eventually(other).Should(Receive(Equal("forbidden")))
+		Expect(slow.count()).To(Equal(1))
+	})
+
+	It("starts no window when the origin was not asked", func() {
+		cache := newCache(shared, clk, patient)
+		Expect((&origin{answer: robotscache.Reading{Err: errors.New("too busy")}}).verdict(ctx, cache)).To(Equal("too busy"))
+		Expect((&origin{answer: allows}).verdict(ctx, cache)).To(Equal("allowed"))
+	})
+
+	It("leaves no goroutine, lease or lock-out when it is closed during a read", func() {
+		before := gleak.Goroutines()
+		cache := newCache(shared, clk, patient)
+		verdict := slow.startVerdict(ctx, cache)
+		Eventually(slow.count).Should(Equal(1))
+		cache.Close()
+
+		Eventually(verdict).Should(Receive(Equal(robotscache.ErrClosed.Error())))
+		Eventually(gleak.Goroutines).ShouldNot(gleak.HaveLeaked(before))
+		record, lease, err := shared.LoadRobots(ctx, originURL)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(record).To(BeZero())
+		Expect(lease.Holder).To(BeEmpty())
+		Expect(slow.verdict(ctx, cache)).To(Equal(robotscache.ErrClosed.Error()))
+	})
+
+	It("keeps its lease for as long as a slow origin takes", func() {
+		holder := slow.startVerdict(ctx, newCache(shared, clk, impatient))
+		Eventually(slow.count).Should(Equal(1))
+		waiter := slow.startVerdict(ctx, newCache(shared, clk, robotscache.Options{LeasePatience: time.Second}))
+		Consistently(slow.count, 1500*time.Millisecond, 100*time.Millisecond).Should(Equal(1))
+		close(slow.gate)
+		Eventually(holder).Should(Receive(Equal("forbidden")))
+		Eventually(waiter).Should(Receive(Equal("forbidden")))
+	})
+
+	It("takes over from a silent holder, whose late result then overwrites nothing", func() {
+		holder := slow.startVerdict(ctx, newCache(flaky, clk, patient))
+		Eventually(slow.count).Should(Equal(1))
+		flaky.broken.Store(true)
+		Expect((&origin{answer: allows}).verdict(ctx, newCache(shared, clk, impatient))).To(Equal("allowed"))
+
+		flaky.broken.Store(false)
+		close(slow.gate)
+		Eventually(holder).Should(Receive())
+		Expect(slow.verdict(ctx, newCache(shared, clk, patient))).To(Equal("allowed"))
+	})
+
+	It("asks no origin while the store is down, and starts no window", func() {
+		cache, site := newCache(flaky, clk, patient), &origin{answer: allows}
+		flaky.broken.Store(true)
+		_, err := cache.Get(ctx, originURL, site.read)
+		Expect(err).To(And(MatchError(store.ErrUnavailable), MatchError(errDisk)))
+		Expect(site.count()).To(BeZero())
+		flaky.broken.Store(false)
+		Expect(site.verdict(ctx, cache)).To(Equal("allowed"))
+	})
+
+	It("obeys a result that it cannot store, and stores it once it can", func() {
+		cache := newCache(flaky, clk, impatient)
+		verdict := slow.startVerdict(ctx, cache)
+		Eventually(slow.count).Should(Equal(1))
+		flaky.broken.Store(true)
+		close(slow.gate)
+		Eventually(verdict).Should(Receive(Equal("forbidden")))
+		Expect(slow.verdict(ctx, cache)).To(Equal("forbidden"))
+
+		flaky.broken.Store(false)
+		Expect(slow.verdict(ctx, newCache(shared, clk, patient))).To(Equal("forbidden"))
+		Expect(slow.count()).To(Equal(1))
+	})
+})

@@ -1,0 +1,91 @@
+package storetest_test
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/redis/go-redis/v9/logging"
+
+	"github.com/nodionbot/conformance/reference/cli"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/storetest"
+	"github.com/nodionbot/conformance/reference/redisstore"
+	"github.com/nodionbot/conformance/reference/sqlitestore"
+)
+
+// playCommand makes this binary nodionbot, which gives real processes without a build.
+const playCommand = "STORETEST_PLAY_NODIONBOT"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(playCommand) != "" {
+		os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	}
+	m.Run()
+}
+
+func TestStores(t *testing.T) {
+	logging.Disable()
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(time.Minute)
+	RunSpecs(t, "stores")
+}
+
+var ctx = context.Background()
+
+// A backend is a kind of store.
+type backend struct {
+	name, flag string
+	// start returns a source of places that hold no state yet.
+	start func(testing.TB) (newPlace func() string)
+	open  func(place string) (*store.Handle, error)
+}
+
+var (
+	inMemory = backend{
+		name:  "memory",
+		start: func(testing.TB) func() string { return func() string { return "" } },
+		open:  func(string) (*store.Handle, error) { return store.Wrap(store.NewMemory(0)), nil },
+	}
+	inSQLite = backend{
+		name: "SQLite", flag: "--state",
+		start: func(tb testing.TB) func() string {
+			parent := tb.TempDir()
+			return func() string { return filepath.Join(parent, rand.Text()) }
+		},
+		open: sqlitestore.Open,
+	}
+	inRedis = backend{
+		name: "Redis", flag: "--redis",
+		start: func(tb testing.TB) func() string { return storetest.StartRedis(tb).NewURL },
+		open:  func(url string) (*store.Handle, error) { return redisstore.Open(ctx, url) },
+	}
+
+	backends        = []backend{inMemory, inSQLite, inRedis}
+	durableBackends = []backend{inSQLite, inRedis}
+)
+
+func (b backend) newPlace() string { return b.start(GinkgoTB())() }
+
+func (b backend) mustOpen(place string) store.Store {
+	GinkgoHelper()
+	handle, err := b.open(place)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(handle.Close)
+	return store.Unwrap(handle)
+}
+
+func search(log store.Log, query store.Query) []store.Entry {
+	GinkgoHelper()
+	var entries []store.Entry
+	for entry, err := range log.SearchLog(ctx, query) {
+		Expect(err).NotTo(HaveOccurred())
+		entries = append(entries, entry)
+	}
+	return entries
+}
