@@ -1,0 +1,199 @@
+// Package scenario is the case format: its types, a strict parser that names the
+// file and line of every fault, and the choice of cases for a run.
+// docs/writing-cases.md describes the format.
+package scenario
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// A Position is a line of a scenario file.
+type Position struct {
+	File string
+	Line int
+}
+
+func (p Position) String() string { return fmt.Sprintf("%s:%d", p.File, p.Line) }
+
+// A Case is one scenario, with its tables unrolled and its placeholders filled.
+type Case struct {
+	Position Position
+	ID       string
+	// Table is the id that the rows of an `each` share; for other cases it is ID.
+	Table  string
+	Title  string
+	Source string
+	// YAML is the case as its file has it.
+	YAML  string
+	Rules []string
+	// Soft marks a SHOULD edge, whatever the level of the rules.
+	Soft             bool
+	Profiles, Except []string
+	// Needs is all that a target must offer, whether stated or implied.
+	Needs      []Need
+	Blocked    []string
+	Web        []Script
+	HTTP2      map[string]fakeweb.HTTP2
+	Steps      []Step
+	Throughout Traffic
+}
+
+// In reports whether the case belongs to a profile.
+func (c *Case) In(p rule.Profile) bool {
+	listed := slices.Contains(c.Profiles, p.Name) || slices.Contains(c.Profiles, p.Base)
+	return listed && !slices.Contains(c.Except, p.Name) && hasRules(p, c.Rules)
+}
+
+// Level is the softest of the case's own level and those of its rules in a profile.
+func (c *Case) Level(p rule.Profile) rule.Level {
+	soft := slices.ContainsFunc(c.Rules, func(id string) bool {
+		level, _ := p.Level(id)
+		return level == rule.Should
+	})
+	if soft || c.Soft {
+		return rule.Should
+	}
+	return rule.Must
+}
+
+func hasRules(p rule.Profile, ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool {
+		_, has := p.Level(id)
+		return !has
+	})
+}
+
+// A Need is something that a case asks of a target beyond fetching.
+type Need string
+
+// The protocol's capabilities, and two things that every adapter has.
+const (
+	NeedClock     = Need(protocol.CapClock)
+	NeedBlocklist = Need(protocol.CapBlocklist)
+	NeedTimeout   = Need(protocol.CapTimeout)
+	NeedMaxChars  = Need(protocol.CapMaxChars)
+	NeedBatch     = Need(protocol.CapBatch)
+	// NeedMemory is state that lasts from one call to the next.
+	NeedMemory Need = "memory"
+	// NeedResults is replies with an outcome, a status and so on, not bare text.
+	NeedResults Need = "results"
+)
+
+// A Kind is what a step does.
+type Kind string
+
+// The kinds of step, named as in a file.
+const (
+	Fetch    Kind = "fetch"
+	Together Kind = "together"
+	Batch    Kind = "batch"
+	Serve    Kind = "serve"
+	Wait     Kind = "wait"
+)
+
+// A Step is one thing that the harness does.
+type Step struct {
+	Position Position
+	Kind     Kind
+	// Calls has one entry for a Fetch, and several for Together and Batch.
+	Calls    []Call
+	MaxChars int
+	Serve    []Script
+	Wait     time.Duration
+	Traffic  Traffic
+	// Rules are those that a failure here counts against.
+	Rules []string
+	// Control marks the fetch that the parser adds to a case that delivers nothing.
+	Control bool
+}
+
+// A Call asks the target for one URL.
+type Call struct {
+	Position Position
+	// URL is absolute, and otherwise as it was written.
+	URL    string
+	Expect Expect
+}
+
+// Expect holds the checks on one result. Zero fields check nothing.
+type Expect struct {
+	Outcome protocol.Outcome
+	Reasons []protocol.Reason
+	Status  int
+	// Page is the normalised URL at which the outcome is decided.
+	Page string
+	// Marked is set when every answer that Page can give holds its marker.
+	Marked    bool
+	Words     string
+	Lacks     []string
+	Truncated *bool
+	Cut       bool
+	Permits   map[string]bool
+}
+
+// Traffic holds the checks on a stretch of the request log. Zero fields check
+// nothing. URLs are normalised.
+type Traffic struct {
+	Asks  []string
+	Never []Place
+	// Only applies when Confined is set, so that an empty list can mean silence.
+	Only           []Place
+	Confined       bool
+	AtMost         []Quota
+	RobotsFirst    bool
+	Headers        []HeaderTest
+	SentTo         string
+	MinGap, MaxGap time.Duration
+	Heeds421       bool
+}
+
+// Checks reports whether there is anything to check.
+func (t Traffic) Checks() bool {
+	return len(t.Asks)+len(t.Never)+len(t.AtMost)+len(t.Headers) > 0 ||
+		t.Confined || t.RobotsFirst || t.Heeds421 || t.MinGap+t.MaxGap > 0
+}
+
+// A Place is one URL, or a whole host where URL is empty.
+type Place struct{ Host, URL string }
+
+func (p Place) String() string {
+	if p.URL == "" {
+		return p.Host
+	}
+	return p.URL
+}
+
+// A Quota limits the requests for a URL.
+type Quota struct {
+	URL   string
+	Limit int
+}
+
+// A HeaderTest judges one request header.
+type HeaderTest struct {
+	Name string
+	Kind TestKind
+	// Value is the operand of Is, Contains and Lacks.
+	Value   string
+	Pattern *regexp.Regexp
+}
+
+// A TestKind is a way to judge a header.
+type TestKind string
+
+// The header tests, named as in a file.
+const (
+	Is       TestKind = "is"
+	Contains TestKind = "contains"
+	Lacks    TestKind = "lacks"
+	Matches  TestKind = "matches"
+	Absent   TestKind = "absent"
+	Same     TestKind = "same"
+)

@@ -1,0 +1,139 @@
+package scenario
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const (
+	controlHost = "control.test"
+	controlURL  = "http://" + controlHost + "/"
+)
+
+// complete works out what a case leaves unsaid, and refuses one whose checks
+// could never fail.
+func (c *Case) complete() error {
+	if err := c.settleProfiles(); err != nil {
+		return err
+	}
+	if err := c.findMarkers(); err != nil {
+		return err
+	}
+	if !c.checks(func(e Expect) bool { return e.Outcome != "" || e.Lacks != nil }) {
+		return &Error{c.Position, "the case checks nothing"}
+	}
+	c.gatherNeeds()
+	c.addControl()
+	return nil
+}
+
+func (c *Case) settleProfiles() error {
+	for _, p := range rule.Profiles() {
+		if c.Profiles == nil && hasRules(p, c.Rules) {
+			c.Profiles = []string{p.Name}
+		}
+	}
+	if !slices.ContainsFunc(rule.Profiles(), c.In) {
+		return &Error{c.Position, fmt.Sprintf("the case would never run: none of its profiles has all of the rules %v", c.Rules)}
+	}
+	return nil
+}
+
+// findMarkers follows the scripts through the steps, to learn which pages hold a marker.
+func (c *Case) findMarkers() error {
+	web := map[string][]Answer{}
+	for _, script := range c.Web {
+		if web[script.URL] != nil {
+			return &Error{c.Position, script.URL + " is scripted twice"}
+		}
+		web[script.URL] = script.Answers
+	}
+	uncut := map[string]bool{}
+	for _, step := range c.Steps {
+		for _, script := range step.Serve {
+			web[script.URL] = script.Answers
+		}
+		for i := range step.Calls {
+			call := &step.Calls[i]
+			e := &call.Expect
+			answers, scripted := web[e.Page]
+			if !scripted {
+				answers = []Answer{Unscripted(e.Page)}
+			}
+			e.Marked = e.Page != "" && !slices.ContainsFunc(answers, func(a Answer) bool { return !a.marked() })
+			if e.Outcome == protocol.Withheld && !slices.ContainsFunc(answers, Answer.marked) {
+				return &Error{call.Position, "no leak could be seen: the body of " + e.Page + " needs $marker"}
+			}
+			if e.Cut && (step.MaxChars == 0 || !uncut[call.URL]) {
+				return &Error{call.Position, "`cut` needs max_chars, and an earlier fetch of the same URL without it"}
+			}
+			uncut[call.URL] = uncut[call.URL] || step.MaxChars == 0
+		}
+	}
+	return nil
+}
+
+// checks reports whether the case has a check on requests, or a fitting one on a result.
+func (c *Case) checks(fits func(Expect) bool) bool {
+	return c.Throughout.Checks() || c.expects(fits) || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Traffic.Checks() })
+}
+
+func (c *Case) expects(fits func(Expect) bool) bool {
+	return slices.ContainsFunc(c.Steps, func(s Step) bool {
+		return slices.ContainsFunc(s.Calls, func(call Call) bool { return fits(call.Expect) })
+	})
+}
+
+func (c *Case) gatherNeeds() {
+	need := func(n Need, needed bool) {
+		if needed {
+			c.Needs = append(c.Needs, n)
+		}
+	}
+	for _, id := range c.Rules {
+		r, _ := rule.Find(id)
+		for _, n := range r.Needs {
+			need(Need(n), true)
+		}
+	}
+	scripts, traffic := slices.Clone(c.Web), []Traffic{c.Throughout}
+	for _, step := range c.Steps {
+		scripts, traffic = append(scripts, step.Serve...), append(traffic, step.Traffic)
+		need(NeedClock, step.Kind == Wait)
+		need(NeedBatch, step.Kind == Batch)
+		need(NeedMaxChars, step.MaxChars > 0)
+	}
+	for _, t := range traffic {
+		need(NeedClock, t.MinGap+t.MaxGap > 0)
+		need(NeedMemory, t.Heeds421)
+	}
+	for _, script := range scripts {
+		for _, a := range script.Answers {
+			need(NeedClock, a.Takes > 0)
+			need(NeedTimeout, a.Fault == fakeweb.Stall || a.Fault == fakeweb.StallBody)
+		}
+	}
+	need(NeedBlocklist, len(c.Blocked) > 0)
+	need(NeedResults, c.expects(func(e Expect) bool { return e.Truncated != nil || e.Cut || e.Permits != nil }))
+	need(NeedResults, !c.checks(func(e Expect) bool {
+		return e.Marked || e.Words != "" || e.Lacks != nil || e.Outcome == protocol.Refused
+	}))
+	slices.Sort(c.Needs)
+	c.Needs = slices.Compact(c.Needs)
+}
+
+// addControl makes sure that a fetcher that does nothing fails.
+func (c *Case) addControl() {
+	if c.expects(func(e Expect) bool { return e.Outcome == protocol.Delivered && (e.Marked || e.Words != "") }) {
+		return
+	}
+	call := Call{Position: c.Position, URL: controlURL, Expect: Expect{Outcome: protocol.Delivered, Page: controlURL, Marked: true}}
+	c.Steps = append(c.Steps, Step{Position: c.Position, Kind: Fetch, Calls: []Call{call}, Rules: c.Rules, Control: true})
+	if c.Throughout.Confined {
+		c.Throughout.Only = append(c.Throughout.Only, Place{Host: controlHost})
+	}
+}

@@ -1,0 +1,106 @@
+package scenario
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const maxFileBytes = 1 << 20
+
+// A Folder is a tree of scenario files.
+type Folder struct {
+	FS fs.FS
+	// Name goes before each file's path in positions.
+	Name string
+}
+
+// Load reads every .yaml and .yml file in the folders, with token as the value
+// of $token. It reports the first fault of each faulty file.
+func Load(token string, folders ...Folder) ([]*Case, error) {
+	var cases []*Case
+	for _, folder := range folders {
+		loaded, err := folder.load(token)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, loaded...)
+	}
+	first := make(map[string]Position, len(cases))
+	for _, c := range cases {
+		if earlier, taken := first[c.ID]; taken {
+			return nil, &Error{c.Position, fmt.Sprintf("the id %s is already used at %s", c.ID, earlier)}
+		}
+		first[c.ID] = c.Position
+	}
+	return cases, nil
+}
+
+func (f Folder) load(token string) ([]*Case, error) {
+	files, err := f.files()
+	if err != nil {
+		return nil, fmt.Errorf("reading the cases in %s: %w", f.Name, err)
+	}
+	cases, errs := make([][]*Case, len(files)), make([]error, len(files))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, file := range files {
+		group.Go(func() error {
+			cases[i], errs[i] = f.parse(file, token)
+			return nil
+		})
+	}
+	_ = group.Wait()
+	return slices.Concat(cases...), errors.Join(errs...)
+}
+
+func (f Folder) files() ([]string, error) {
+	var files []string
+	err := fs.WalkDir(f.FS, ".", func(file string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		// Editors and archivers leave hidden files such as ._a.yaml beside the real ones.
+		hidden := file != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if ext := strings.ToLower(path.Ext(file)); !hidden && !entry.IsDir() && (ext == ".yaml" || ext == ".yml") {
+			files = append(files, file)
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		err = errors.New("no .yaml or .yml file is there")
+	}
+	return files, err
+}
+
+func (f Folder) parse(file, token string) ([]*Case, error) {
+	name := path.Join(f.Name, file)
+	opened, err := f.FS.Open(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	defer opened.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(opened, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(text) > maxFileBytes {
+		return nil, &Error{Position{name, 1}, "the file is larger than 1 MiB; split it, or build long bodies with `repeat`"}
+	}
+	if before, _, found := strings.Cut(string(text), "\uFFFD"); found {
+		return nil, &Error{Position{name, strings.Count(before, "\n") + 1}, `the file is not UTF-8; save it so, or write U+FFFD as "\uFFFD"`}
+	}
+	return Parse(name, string(text), token)
+}

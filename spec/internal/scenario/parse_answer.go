@@ -1,0 +1,173 @@
+package scenario
+
+import (
+	"cmp"
+	"encoding/hex"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/nodionbot/conformance/fakeweb"
+)
+
+func (d *decoder) scripts(n *node) []Script {
+	var scripts []Script
+	for _, p := range d.pairs(n) {
+		scripts = append(scripts, d.script(d.url(p.key), p.value))
+	}
+	return scripts
+}
+
+func (d *decoder) script(url string, n *node) Script {
+	answers := listOf(n, func(item *node) Answer { return d.answer(url, item) })
+	if len(answers) == 0 {
+		d.fail(n, "a sequence needs at least one answer")
+	}
+	return Script{URL: url, Answers: answers}
+}
+
+func (d *decoder) answer(url string, n *node) Answer {
+	a := Answer{Header: http.Header{}}
+	var contentType, head *node
+	known := fields{
+		"status":   func(v *node) { a.Status = d.number(v, 200, 999) },
+		"redirect": func(v *node) { d.header(a.Header, "Location", v) },
+		"type":     func(v *node) { contentType = v },
+		"body":     func(v *node) { a.Body = listOf(v, d.part) },
+		"head":     func(v *node) { head = v },
+		"encoding": func(v *node) { a.Encoding = d.word(v) },
+		"chunked":  func(v *node) { a.Chunked = d.flag(v) },
+		"fault":    func(v *node) { a.Fault = fakeweb.Fault(d.word(v)) },
+		"hold":     func(v *node) { a.Hold = d.flag(v) },
+		"takes":    func(v *node) { a.Takes = d.duration(v) },
+		"headers": func(v *node) {
+			for _, p := range d.pairs(v) {
+				d.header(a.Header, d.text(p.key), p.value)
+			}
+		},
+		"charset": func(v *node) {
+			var err error
+			if a.Charset, err = htmlindex.Get(d.word(v)); err != nil {
+				d.fail(v, "%s is not a charset that browsers know", v.describe())
+			}
+		},
+	}
+	switch {
+	case n.kind != scalarNode:
+		d.fields(n, "an answer", known)
+	case n.plain:
+		known["status"](n)
+	default:
+		known["body"](n)
+	}
+
+	if n.lookup("redirect") != nil {
+		a.Status = cmp.Or(a.Status, http.StatusFound)
+	}
+	a.Status = cmp.Or(a.Status, http.StatusOK)
+	d.defaultType(&a, url, contentType)
+	d.defaultBody(&a, url, head)
+	if err := (fakeweb.Response{Encoding: a.Encoding, Fault: a.Fault}).Validate(); err != nil {
+		d.fail(n, "%v", err)
+	}
+	d.checkBody(a, n)
+	return a
+}
+
+func (d *decoder) header(header http.Header, name string, n *node) {
+	if !httpguts.ValidHeaderFieldName(name) {
+		d.fail(n, "%q is not a header name", name)
+	}
+	if strings.EqualFold(name, "Content-Type") {
+		name = "Content-Type"
+	}
+	for _, value := range listOf(n, d.text) {
+		if !httpguts.ValidHeaderFieldValue(value) {
+			d.fail(n, "the value of %s has a control character", name)
+		}
+		header[name] = append(header[name], value)
+	}
+}
+
+func (d *decoder) defaultType(a *Answer, url string, given *node) {
+	if given != nil {
+		if d.text(given) != "" {
+			d.header(a.Header, "Content-Type", given)
+		}
+		return
+	}
+	if a.Header.Get("Content-Type") != "" {
+		return
+	}
+	contentType := "text/html"
+	if path, _, _ := strings.Cut(url, "?"); strings.HasSuffix(path, ".txt") {
+		contentType = "text/plain"
+	}
+	if a.Charset == nil {
+		contentType += "; charset=utf-8"
+	}
+	a.Header.Set("Content-Type", contentType)
+}
+
+func (d *decoder) defaultBody(a *Answer, url string, head *node) {
+	switch {
+	case head != nil && a.Body != nil:
+		d.fail(head, "`head` adds to the default page, so it cannot stand beside `body`")
+	case head != nil:
+		a.Body = defaultPage(d.text(head))
+	case a.Body == nil && !IsRobots(url) && a.Status != http.StatusNoContent && a.Status != http.StatusNotModified:
+		a.Body = defaultPage("")
+	}
+}
+
+func (d *decoder) part(n *node) Part {
+	if n.kind != mappingNode {
+		return Part{Text: d.text(n)}
+	}
+	var part Part
+	d.fields(n, "a body part", fields{
+		"repeat": func(v *node) { part.Text = d.text(v) },
+		"times":  func(v *node) { part.Times = d.number(v, 1, maxBodyBytes) },
+		"total":  func(v *node) { part.Total = d.number(v, 1, maxBodyBytes) },
+		"hex": func(v *node) {
+			var err error
+			if part.Bytes, err = hex.DecodeString(strings.Join(strings.Fields(d.text(v)), "")); err != nil {
+				d.fail(v, "%s is not pairs of hex digits", v.describe())
+			}
+		},
+	})
+	isHex := len(part.Bytes) > 0 && len(n.pairs) == 1
+	isRepeat := part.Text != "" && part.Times+part.Total > 0 && len(n.pairs) == 2
+	if !isHex && !isRepeat {
+		d.fail(n, "a body part is text, {hex}, {repeat, times} or {repeat, total}")
+	}
+	return part
+}
+
+func (d *decoder) checkBody(a Answer, n *node) {
+	size, total := 0, 0
+	for _, part := range a.Body {
+		if a.Charset != nil {
+			if _, err := a.Charset.NewEncoder().String(part.Text); err != nil {
+				d.fail(n, "the body has a character that its charset lacks")
+			}
+		}
+		if part.Total == 0 {
+			size += len(part.Bytes) + max(part.Times, 1)*len(fill(part.Text, "n", strconv.Itoa(part.Times)))
+			continue
+		}
+		if total > 0 {
+			d.fail(n, "only one part of a body can have `total`")
+		}
+		total = part.Total
+	}
+	if size > maxBodyBytes {
+		d.fail(n, "the body is larger than %d MiB", maxBodyBytes>>20)
+	}
+	if total > 0 && size > total {
+		d.fail(n, "the other parts are already longer than the total of %d bytes", total)
+	}
+}

@@ -1,0 +1,109 @@
+package scenario
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/fixtures"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+)
+
+// BuiltIn holds the embedded cases, named by their path in the repository.
+var BuiltIn = Folder{FS: fixtures.FS, Name: "fixtures"}
+
+// A Query chooses the cases of a run. The zero value chooses all of profile nodionbot.
+type Query struct {
+	Profile string
+	// Token replaces the profile's product token, where the profile allows it.
+	Token string
+	// Rules holds rule ids and families, and Cases holds case ids and the ids of
+	// tables. Where one is given, a case must match an entry of it.
+	Rules, Cases []string
+	// Folders add to the built-in cases.
+	Folders []Folder
+}
+
+// A Suite is the answer to a Query.
+type Suite struct {
+	// Profile carries the token that the cases were read with.
+	Profile rule.Profile
+	// Cases are the chosen ones, and All are those of the whole profile.
+	Cases, All []*Case
+}
+
+// RFC 9309, section 2.2.1.
+var productToken = regexp.MustCompile(`^[A-Za-z_-]{2,64}$`)
+
+// Select loads the cases and chooses among them. To choose none is an error.
+func (q Query) Select() (Suite, error) {
+	profile, err := q.profile()
+	if err != nil {
+		return Suite{}, err
+	}
+	all, err := Load(profile.Token, append([]Folder{BuiltIn}, q.Folders...)...)
+	if err != nil {
+		return Suite{}, err
+	}
+	all = slices.DeleteFunc(all, func(c *Case) bool { return !c.In(profile) })
+
+	chosen, err := narrow(all, q.Rules, (*Case).Tests, "no case of profile "+profile.Name+" tests a rule or family called %q; see `conformance list --rules`")
+	if err != nil {
+		return Suite{}, err
+	}
+	chosen, err = narrow(chosen, q.Cases, (*Case).Named, "no chosen case of profile "+profile.Name+" is called %q; see `conformance list`")
+	return Suite{Profile: profile, Cases: chosen, All: all}, err
+}
+
+func (q Query) profile() (rule.Profile, error) {
+	profile, ok := rule.FindProfile(strings.ToLower(cmp.Or(q.Profile, "nodionbot")))
+	switch {
+	case !ok:
+		return profile, fmt.Errorf("no profile is called %q; the profiles are %s", q.Profile, strings.Join(profileNames(), ", "))
+	case q.Token == "" || strings.EqualFold(q.Token, profile.Token):
+	case profile.Name != "rfc9309":
+		return profile, fmt.Errorf("the token of profile %s is always %s; another one needs profile rfc9309", profile.Name, profile.Token)
+	case !productToken.MatchString(q.Token):
+		return profile, fmt.Errorf("%q is not a product token, which is 2 to 64 letters, hyphens and underscores", q.Token)
+	default:
+		profile.Token = q.Token
+	}
+	return profile, nil
+}
+
+// narrow keeps the cases that match one of the names, each of which must match a case.
+func narrow(cases []*Case, names []string, matches func(*Case, string) bool, noMatch string) ([]*Case, error) {
+	if len(names) == 0 {
+		return cases, nil
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(cases, func(c *Case) bool { return matches(c, name) }) {
+			return nil, fmt.Errorf(noMatch, name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return matches(c, name) })
+	}), nil
+}
+
+// Tests reports whether the case names a rule, given by its id or its family.
+func (c *Case) Tests(ruleOrFamily string) bool {
+	name := strings.ToLower(strings.TrimSpace(ruleOrFamily))
+	return slices.ContainsFunc(c.Rules, func(id string) bool { return id == name || strings.HasPrefix(id, name+".") })
+}
+
+// Named reports whether id is the case's own or its table's.
+func (c *Case) Named(id string) bool {
+	id = strings.ToLower(strings.TrimSpace(id))
+	return id == c.ID || id == c.Table
+}
+
+func profileNames() []string {
+	var names []string
+	for _, p := range rule.Profiles() {
+		names = append(names, p.Name)
+	}
+	return names
+}
