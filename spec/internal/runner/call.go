@@ -1,0 +1,113 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/target"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// A nudge moves the clock on for a target that paces itself.
+type nudge struct {
+	by time.Duration
+	// silence is the real time after which an unanswered call is taken to be held.
+	silence time.Duration
+}
+
+// The first nudges are small, so that a request that comes too early is logged
+// early. The large ones wait long, so that a slow call is not taken for a held one.
+var nudges = []nudge{
+	{1 * time.Second, 500 * time.Millisecond},
+	{2 * time.Second, 100 * time.Millisecond},
+	{4 * time.Second, 100 * time.Millisecond},
+	{8 * time.Second, 100 * time.Millisecond},
+	{16 * time.Second, 100 * time.Millisecond},
+	{32 * time.Second, 100 * time.Millisecond},
+	{64 * time.Second, 100 * time.Millisecond},
+	{8 * time.Minute, time.Second},
+	{time.Hour, time.Second},
+	{8 * time.Hour, time.Second},
+	{72 * time.Hour, time.Second},
+}
+
+// call makes a step's calls, and repeats those that came too soon.
+func (p *play) call(ctx context.Context, index int, step scenario.Step) ([]target.Reply, error) {
+	replies := make([]target.Reply, len(step.Calls))
+	pending := make([]int, len(step.Calls))
+	for i := range pending {
+		pending[i] = i
+	}
+	for left := nudges; ; left = left[1:] {
+		if err := p.whileNudging(ctx, func() error { return p.send(ctx, step, pending, replies) }); err != nil {
+			return nil, err
+		}
+		sent := len(pending)
+		pending = slices.DeleteFunc(pending, func(i int) bool {
+			return replies[i].Reason != protocol.TooSoon || slices.Contains(step.Calls[i].Expect.Reasons, protocol.TooSoon)
+		})
+		if len(pending) < sent {
+			left = nudges
+		}
+		if !p.paced || len(pending) == 0 || len(left) == 0 {
+			return replies, nil
+		}
+		if err := p.advance(ctx, left[0].by); err != nil {
+			return nil, err
+		}
+		p.mark(index)
+	}
+}
+
+// whileNudging runs calls, and moves the clock on while the target holds them.
+func (p *play) whileNudging(ctx context.Context, calls func() error) error {
+	if !p.paced {
+		return calls()
+	}
+	done := make(chan error, 1)
+	go func() { done <- calls() }()
+	for _, n := range nudges {
+		select {
+		case err := <-done:
+			return err
+		case <-time.After(n.silence):
+			if err := p.advance(ctx, n.by); err != nil {
+				p.abort(err)
+				return <-done
+			}
+		}
+	}
+	return <-done
+}
+
+// send makes the pending calls at once, and puts their replies in place.
+func (p *play) send(ctx context.Context, step scenario.Step, pending []int, replies []target.Reply) error {
+	urls := make([]string, len(pending))
+	for n, i := range pending {
+		urls[n] = p.zone.localize(step.Calls[i].URL)
+	}
+	keep := func(n int, reply target.Reply) {
+		reply.URL, reply.Detail = p.zone.restore(reply.URL), p.zone.restore(reply.Detail)
+		replies[pending[n]] = reply
+	}
+	if step.Kind == scenario.Batch {
+		batch, err := p.instance.Batch(ctx, protocol.BatchRequest{URLs: urls, MaxChars: step.MaxChars})
+		for n, reply := range batch {
+			keep(n, reply)
+		}
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for n, url := range urls {
+		group.Go(func() error {
+			reply, err := p.instance.Fetch(ctx, protocol.FetchRequest{URL: url, MaxChars: step.MaxChars})
+			keep(n, reply)
+			return err
+		})
+	}
+	return group.Wait()
+}

@@ -1,0 +1,42 @@
+package runner
+
+import (
+	"fmt"
+
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+)
+
+// Judge gives every check of a case that does not hold in its whole transcript.
+func Judge(c *scenario.Case, t Transcript) []Mismatch {
+	j := &judge{scenario: c, transcript: t, log: t.Requests()}
+	for i, step := range c.Steps {
+		for n, call := range step.Calls {
+			j.blame = Mismatch{Step: i, Position: call.Position, Rules: step.Rules}
+			j.call(i, call, t.Steps[i].Replies[n])
+		}
+		j.blame = Mismatch{Step: i, Position: step.Position, Rules: step.Rules}
+		j.traffic(step.Traffic, [][]Request{t.Steps[i].Requests})
+	}
+	stretches := [][]Request{t.Opening}
+	for _, step := range t.Steps {
+		stretches = append(stretches, step.Requests)
+	}
+	j.blame = Mismatch{Step: Throughout, Position: c.Position, Rules: c.Rules}
+	j.traffic(c.Throughout, stretches)
+	return j.mismatches
+}
+
+type judge struct {
+	scenario   *scenario.Case
+	transcript Transcript
+	log        []Request
+	// blame is where the checks now being made stand.
+	blame      Mismatch
+	mismatches []Mismatch
+}
+
+func (j *judge) mismatch(expected, actualFormat string, args ...any) {
+	m := j.blame
+	m.Expected, m.Actual = expected, clip(fmt.Sprintf(actualFormat, args...), keptRunes)
+	j.mismatches = append(j.mismatches, m)
+}

@@ -1,0 +1,201 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/target"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// Real time is spent only where a wrong target needs a chance to show itself.
+// A correct one passes however long these are.
+const (
+	holdFor   = 250 * time.Millisecond
+	listenFor = 100 * time.Millisecond
+)
+
+// closeWithin bounds the clean-up after an error or an interrupt.
+const closeWithin = 2 * time.Second
+
+// A play is one performance of a case.
+type play struct {
+	lane     *lane
+	zone     zone
+	instance target.Instance
+	// paced lets the clock move on while the target delays a call.
+	paced bool
+	abort context.CancelCauseFunc
+	// holders release the held answers.
+	holders sync.WaitGroup
+	clock   sync.Mutex
+	marks   []mark
+}
+
+// A mark notes the length of the log when a step, or a new round of its calls, began.
+type mark struct {
+	step, logged int
+	at           time.Time
+}
+
+func (r *Runner) play(ctx context.Context, c *scenario.Case, timeout time.Duration) (Transcript, error) {
+	var l *lane
+	select {
+	case l = <-r.free:
+	case <-ctx.Done():
+		return Transcript{}, context.Cause(ctx)
+	}
+	defer func() {
+		l.web.Reset()
+		r.free <- l
+	}()
+
+	hasClock, stalls := r.description.Has(scenario.NeedClock), slices.Contains(c.Needs, scenario.NeedTimeout)
+	l.startClock(hasClock, r.description.MaxInstances == 1)
+	p := &play{lane: l, zone: newZone(), paced: r.options.Profile.Paces && hasClock && !stalls}
+	config := protocol.InstanceConfig{
+		Profile: r.options.Profile.Name, Token: r.options.Profile.Token,
+		Proxy: l.proxy, CAPEM: string(l.web.CAPEM()), Now: l.now(),
+	}
+	for _, domain := range c.Blocked {
+		config.BlockedDomains = append(config.BlockedDomains, p.zone.localize(domain))
+	}
+	if stalls {
+		config.TimeoutMS = int(timeout.Milliseconds())
+	}
+
+	var err error
+	if p.instance, err = r.target.Open(ctx, config); err != nil {
+		return Transcript{}, fmt.Errorf("in case %s: %w", c.ID, err)
+	}
+	steps, err := p.perform(ctx, c)
+	if err = cmp.Or(err, p.close(ctx, err != nil)); err != nil {
+		return Transcript{}, fmt.Errorf("in case %s: %w", c.ID, err)
+	}
+	transcript := Transcript{Start: config.Now, Results: r.description.Has(scenario.NeedResults), Steps: steps}
+	p.fileRequests(&transcript)
+	return transcript, nil
+}
+
+func (p *play) close(ctx context.Context, hurry bool) error {
+	closing, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	giveUp := func() { time.AfterFunc(closeWithin, cancel) }
+	if hurry {
+		giveUp()
+	}
+	defer context.AfterFunc(ctx, giveUp)()
+	return p.instance.Close(closing)
+}
+
+func (p *play) perform(ctx context.Context, c *scenario.Case) ([]Played, error) {
+	ctx, p.abort = context.WithCancelCause(ctx)
+	defer p.holders.Wait()
+	defer p.abort(nil)
+
+	for host, mode := range c.HTTP2 {
+		p.lane.web.SetHTTP2(p.zone.localize(host), mode)
+	}
+	if err := p.serve(ctx, c.Web); err != nil {
+		return nil, err
+	}
+	played := make([]Played, len(c.Steps))
+	for i, step := range c.Steps {
+		played[i].Began = p.mark(i)
+		var err error
+		switch step.Kind {
+		case scenario.Serve:
+			err = p.serve(ctx, step.Serve)
+		case scenario.Wait:
+			err = p.advance(ctx, step.Wait)
+		default:
+			played[i].Replies, err = p.call(ctx, i, step)
+		}
+		if step.Calls == nil && step.Traffic.Checks() {
+			pause(ctx, listenFor)
+		}
+		if err = cmp.Or(context.Cause(ctx), err); err != nil {
+			return nil, err
+		}
+		played[i].Ended = p.lane.now()
+	}
+	return played, nil
+}
+
+func (p *play) mark(step int) time.Time {
+	m := mark{step: step, logged: len(p.lane.web.Requests()), at: p.lane.now()}
+	p.marks = append(p.marks, m)
+	return m.at
+}
+
+func (p *play) serve(ctx context.Context, scripts []scenario.Script) error {
+	for _, script := range scripts {
+		responses := make([]fakeweb.Response, len(script.Answers))
+		for i, answer := range script.Answers {
+			responses[i] = answer.Response(script.URL, p.zone.localize)
+			if answer.Hold || answer.Takes > 0 {
+				hold := fakeweb.NewHold()
+				responses[i].Hold = hold
+				p.holders.Go(func() { p.release(ctx, hold, answer) })
+			}
+		}
+		if err := p.lane.web.Serve(p.zone.localize(script.URL), responses...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.Answer) {
+	defer hold.Release()
+	select {
+	case <-hold.Arrived():
+	case <-ctx.Done():
+		return
+	}
+	if answer.Hold {
+		pause(ctx, holdFor)
+	}
+	if answer.Takes > 0 {
+		if err := p.advance(ctx, answer.Takes); err != nil {
+			p.abort(err)
+		}
+	}
+}
+
+// advance moves the fake web's clock first, so that a request which the new time
+// sets off is logged at that time.
+func (p *play) advance(ctx context.Context, by time.Duration) error {
+	p.clock.Lock()
+	defer p.clock.Unlock()
+	p.lane.unix.Add(int64(by / time.Second))
+	return p.instance.SetClock(ctx, p.lane.now())
+}
+
+func pause(ctx context.Context, d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+}
+
+// fileRequests sorts the log into the steps during which it grew.
+func (p *play) fileRequests(t *Transcript) {
+	into, earliest, marks := &t.Opening, t.Start, p.marks
+	for index, logged := range p.lane.web.Requests() {
+		for len(marks) > 0 && marks[0].logged <= index {
+			into, earliest, marks = &t.Steps[marks[0].step].Requests, marks[0].at, marks[1:]
+		}
+		if p.zone.foreign(logged.Host) {
+			continue
+		}
+		logged.URL, logged.Host, logged.Header = p.zone.restore(logged.URL), p.zone.restore(logged.Host), p.zone.restoreHeader(logged.Header)
+		*into = append(*into, Request{Request: logged, Index: index, Earliest: earliest})
+	}
+}

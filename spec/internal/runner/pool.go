@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"context"
+	"sync"
+
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+)
+
+// A Pool plays many cases at once. The first error stops it.
+type Pool struct {
+	ctx     context.Context
+	stop    context.CancelCauseFunc
+	cases   []*scenario.Case
+	entries map[*scenario.Case]*entry
+	workers sync.WaitGroup
+}
+
+type entry struct {
+	done   chan struct{}
+	result Result
+	err    error
+}
+
+// Start begins to run the cases, in order. The caller must call [Pool.Wait].
+func (r *Runner) Start(ctx context.Context, cases []*scenario.Case) *Pool {
+	p := &Pool{cases: cases, entries: make(map[*scenario.Case]*entry, len(cases))}
+	p.ctx, p.stop = context.WithCancelCause(ctx)
+	queue := make(chan *scenario.Case, len(cases))
+	for _, c := range cases {
+		p.entries[c] = &entry{done: make(chan struct{})}
+		queue <- c
+	}
+	close(queue)
+	for range r.Jobs() {
+		p.workers.Go(func() {
+			for c := range queue {
+				p.run(r, c)
+			}
+		})
+	}
+	return p
+}
+
+func (p *Pool) run(r *Runner, c *scenario.Case) {
+	e := p.entries[c]
+	defer close(e.done)
+	if e.err = context.Cause(p.ctx); e.err != nil {
+		return
+	}
+	if e.result, e.err = r.Run(p.ctx, c); e.err != nil {
+		p.stop(e.err)
+	}
+}
+
+// Await gives the result of one of the pool's cases, when it has one.
+func (p *Pool) Await(c *scenario.Case) (Result, error) {
+	e := p.entries[c]
+	<-e.done
+	return e.result, e.err
+}
+
+// Wait gives the results in order. If there is an error, they are those so far.
+func (p *Pool) Wait() ([]Result, error) {
+	p.workers.Wait()
+	defer p.stop(nil)
+	var results []Result
+	var err error
+	for _, c := range p.cases {
+		if e := p.entries[c]; e.err == nil {
+			results = append(results, e.result)
+		} else {
+			err = context.Cause(p.ctx)
+		}
+	}
+	return results, err
+}

@@ -1,0 +1,55 @@
+package runner
+
+import (
+	"slices"
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+)
+
+// A Status is the verdict on one case.
+type Status string
+
+const (
+	// Passed means that every check held.
+	Passed Status = "passed"
+	// Failed means a broken MUST, or a broken SHOULD in a strict run.
+	Failed Status = "failed"
+	// Warned means a broken SHOULD.
+	Warned Status = "warned"
+	// Skipped means that the target lacks something that the case needs.
+	Skipped Status = "skipped"
+)
+
+// A Result is the verdict on one case, with its evidence.
+type Result struct {
+	Case   *scenario.Case
+	Level  rule.Level
+	Status Status
+	// Missing is why the case was skipped.
+	Missing    []scenario.Need
+	Mismatches []Mismatch
+	// Transcript has long texts and long runs of requests cut short.
+	Transcript Transcript
+	Duration   time.Duration
+}
+
+// Broken lists the rules that the mismatches count against, in the case's order.
+func (r Result) Broken() []string {
+	return slices.DeleteFunc(slices.Clone(r.Case.Rules), func(id string) bool {
+		return !slices.ContainsFunc(r.Mismatches, func(m Mismatch) bool { return slices.Contains(m.Rules, id) })
+	})
+}
+
+// A Mismatch is one check that did not hold. Actual may quote the target.
+type Mismatch struct {
+	// Step indexes the case's steps, or is Throughout.
+	Step             int
+	Position         scenario.Position
+	Rules            []string
+	Expected, Actual string
+}
+
+// Throughout is the Step of a mismatch in a check over the whole case.
+const Throughout = -1

@@ -1,0 +1,124 @@
+// Package runner plays cases against a target and judges what it saw. Playing
+// gives a Transcript; judging is a pure function of a case and its transcript.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/target"
+)
+
+// Options configure a Runner.
+type Options struct {
+	Profile rule.Profile
+	// Strict makes a broken SHOULD fail.
+	Strict bool
+	// Jobs is how many cases may be played at once, each on a fake web of its own.
+	// The default is DefaultJobs, or 1 where a port is fixed.
+	Jobs int
+	// Listen is where the fake webs listen, and Advertise where the target finds
+	// them, as HOST or HOST:PORT. Job i adds i to a fixed port.
+	Listen, Advertise string
+}
+
+// DefaultJobs is more than most machines have cores, since some cases only wait.
+const DefaultJobs = 16
+
+// A Runner plays cases against one target. It is safe for concurrent use.
+type Runner struct {
+	target      target.Target
+	description target.Description
+	options     Options
+	lanes       []*lane
+	free        chan *lane
+}
+
+// New asks the target what it offers, and starts the fake webs.
+func New(ctx context.Context, t target.Target, options Options) (*Runner, error) {
+	addresses, err := parseAddresses(options.Listen, options.Advertise)
+	if err != nil {
+		return nil, err
+	}
+	description, err := t.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	jobs := cmp.Or(options.Jobs, addresses.defaultJobs())
+	jobs = min(jobs, cmp.Or(description.MaxInstances, jobs))
+	r := &Runner{target: t, description: description, options: options, free: make(chan *lane, jobs)}
+	for job := range jobs {
+		l, err := newLane(addresses, job)
+		if err != nil {
+			r.Close()
+			return nil, err
+		}
+		r.lanes = append(r.lanes, l)
+		r.free <- l
+	}
+	return r, nil
+}
+
+// Close stops the fake webs.
+func (r *Runner) Close() {
+	for _, l := range r.lanes {
+		l.web.Close()
+	}
+}
+
+// Target is what the target said of itself.
+func (r *Runner) Target() target.Description { return r.description }
+
+// Jobs is how many cases can be played at once.
+func (r *Runner) Jobs() int { return len(r.lanes) }
+
+// Missing lists what a case needs and the target lacks.
+func (r *Runner) Missing(c *scenario.Case) []scenario.Need {
+	return slices.DeleteFunc(slices.Clone(c.Needs), r.description.Has)
+}
+
+// A case with a stall limits every request, and on a busy machine a sound one may
+// run over. So a failure under the quick limit must repeat under the patient one.
+const (
+	quickTimeout   = 400 * time.Millisecond
+	patientTimeout = 3 * time.Second
+)
+
+// Play plays a case and gives its whole transcript, unjudged.
+func (r *Runner) Play(ctx context.Context, c *scenario.Case) (Transcript, error) {
+	return r.play(ctx, c, patientTimeout)
+}
+
+// Run skips a case, or plays and judges it. An error means no verdict.
+func (r *Runner) Run(ctx context.Context, c *scenario.Case) (Result, error) {
+	result := Result{Case: c, Level: c.Level(r.options.Profile), Status: Skipped, Missing: r.Missing(c)}
+	if len(result.Missing) > 0 {
+		return result, nil
+	}
+	started := time.Now()
+	for _, timeout := range []time.Duration{quickTimeout, patientTimeout} {
+		transcript, err := r.play(ctx, c, timeout)
+		if err != nil {
+			return Result{}, err
+		}
+		result.Mismatches = Judge(c, transcript)
+		result.Transcript = transcript.abridged()
+		if len(result.Mismatches) == 0 || !slices.Contains(c.Needs, scenario.NeedTimeout) {
+			break
+		}
+	}
+	result.Duration = time.Since(started)
+	switch {
+	case len(result.Mismatches) == 0:
+		result.Status = Passed
+	case result.Level == rule.Should && !r.options.Strict:
+		result.Status = Warned
+	default:
+		result.Status = Failed
+	}
+	return result, nil
+}

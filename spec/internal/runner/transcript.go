@@ -1,0 +1,93 @@
+package runner
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/target"
+)
+
+// A Transcript is all that was seen while a case was played, under the
+// scenario's own host names.
+type Transcript struct {
+	// Start is the mock time at which the instance was made.
+	Start time.Time
+	// Results is false for a target whose replies are bare text.
+	Results bool
+	// Opening holds the requests that came before the first step.
+	Opening []Request
+	// Steps has one entry for each step of the case.
+	Steps []Played
+}
+
+// Played is what happened from the start of one step to the start of the next.
+type Played struct {
+	// Began and Ended are mock times.
+	Began, Ended time.Time
+	// Replies has one entry for each call of the step.
+	Replies  []target.Reply
+	Requests []Request
+	// Omitted counts the requests that an abridged transcript has left out.
+	Omitted int
+}
+
+// A Request is an entry of the fake web's log.
+type Request struct {
+	fakeweb.Request
+	// Index is its place in that log, to which AnsweredAt refers.
+	Index int
+	// Earliest is the mock time at which its call was made. It is before Time if
+	// the clock moved while the call was under way.
+	Earliest time.Time
+}
+
+// IsConnect reports whether the request was addressed to the proxy.
+func (r Request) IsConnect() bool { return r.Method == http.MethodConnect }
+
+// IsPage reports whether the request asked an origin for anything but its robots.txt.
+func (r Request) IsPage() bool { return !r.IsConnect() && !scenario.IsRobots(r.URL) }
+
+// Dropped reports whether the connection broke, after which a client may resend at once.
+func (r Request) Dropped() bool { return r.Fault == fakeweb.Reset || r.Fault == fakeweb.Cut }
+
+// Requests gives the whole log.
+func (t Transcript) Requests() []Request {
+	all := slices.Clone(t.Opening)
+	for _, step := range t.Steps {
+		all = append(all, step.Requests...)
+	}
+	return all
+}
+
+// A run keeps every transcript for its reports, so each must be small whatever the target does.
+const (
+	keptRequests = 60
+	keptRunes    = 600
+)
+
+func (t Transcript) abridged() Transcript {
+	keep := func(requests []Request) []Request { return slices.Clone(requests[:min(len(requests), keptRequests)]) }
+	t.Opening, t.Steps = keep(t.Opening), slices.Clone(t.Steps)
+	for i, step := range t.Steps {
+		t.Steps[i] = Played{Began: step.Began, Ended: step.Ended, Requests: keep(step.Requests), Omitted: max(len(step.Requests)-keptRequests, 0)}
+		for _, reply := range step.Replies {
+			result := reply.Result
+			result.Text, result.Detail, result.URL = clip(result.Text, keptRunes), clip(result.Detail, keptRunes), clip(result.URL, keptRunes)
+			result.Reason = clip(result.Reason, keptRunes)
+			t.Steps[i].Replies = append(t.Steps[i].Replies, target.Reply{Result: result})
+		}
+	}
+	return t
+}
+
+func clip[T ~string](text T, runes int) T {
+	clipped := T(fmt.Sprintf("%.*s", runes, text))
+	if len(clipped) < len(text) {
+		return clipped + "…"
+	}
+	return clipped
+}

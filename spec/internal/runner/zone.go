@@ -1,0 +1,42 @@
+package runner
+
+import (
+	"crypto/rand"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+// A zone is the suffix that makes a case's host names unique: site.test is
+// site-x4kq7m2abcd.test to the target. So a target with one global cache meets
+// each origin for the first time.
+type zone string
+
+var (
+	testDomain = regexp.MustCompile(`(?i)([a-z0-9])(\.test)\b`)
+	anyZone    = regexp.MustCompile(`(?i)-x[a-z2-7]{10}(\.test)\b`)
+)
+
+func newZone() zone { return zone("-x" + strings.ToLower(rand.Text()[:10])) }
+
+func (z zone) localize(text string) string {
+	return testDomain.ReplaceAllString(text, "${1}"+string(z)+"${2}")
+}
+
+// restore gives text the scenario's own host names again.
+func (z zone) restore(text string) string { return strings.ReplaceAll(text, string(z), "") }
+
+func (z zone) restoreHeader(header http.Header) http.Header {
+	restored := header.Clone()
+	for _, values := range restored {
+		for i, value := range values {
+			values[i] = z.restore(value)
+		}
+	}
+	return restored
+}
+
+// foreign reports whether a host belongs to another case, whose request came late.
+func (z zone) foreign(host string) bool {
+	return !strings.Contains(host, string(z)) && anyZone.MatchString(host)
+}

@@ -1,0 +1,165 @@
+package target
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const (
+	// DefaultTimeout is how long a target may take over one call, in real time.
+	DefaultTimeout = 15 * time.Second
+	// MaxReplyBytes is twice the largest body that a case can serve.
+	MaxReplyBytes = 32 << 20
+)
+
+// An Adapter is a target that speaks adapter protocol v1.
+type Adapter struct {
+	base      string
+	timeout   time.Duration
+	transport *http.Transport
+}
+
+// NewAdapter returns the target at a URL. A timeout of 0 means [DefaultTimeout].
+func NewAdapter(rawURL string, timeout time.Duration) (*Adapter, error) {
+	base, err := url.Parse(strings.TrimSpace(rawURL))
+	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
+		return nil, fmt.Errorf("the target %q is not a URL such as http://127.0.0.1:8080", rawURL)
+	}
+	return &Adapter{
+		base:    strings.TrimSuffix(base.String(), "/"),
+		timeout: cmp.Or(timeout, DefaultTimeout),
+		// A POST cannot be resent, so let go of idle connections before a server does.
+		transport: &http.Transport{IdleConnTimeout: time.Second, MaxIdleConnsPerHost: 64},
+	}, nil
+}
+
+// Close drops the idle connections.
+func (a *Adapter) Close() { a.transport.CloseIdleConnections() }
+
+// Describe implements [Target].
+func (a *Adapter) Describe(ctx context.Context) (Description, error) {
+	var info protocol.Info
+	err := a.call(ctx, http.MethodGet, "/v1/info", nil, http.StatusOK, func(body []byte) error {
+		if err := json.Unmarshal(body, &info); err != nil {
+			return err
+		}
+		if info.Name == "" || info.MaxInstances < 0 {
+			return errors.New(`"name" is missing, or "max_instances" is negative`)
+		}
+		return nil
+	})
+	offers := []scenario.Need{scenario.NeedMemory, scenario.NeedResults}
+	for _, capability := range info.Capabilities {
+		offers = append(offers, scenario.Need(capability))
+	}
+	return Description{Name: info.Name, Version: info.Version, MaxInstances: info.MaxInstances, Offers: offers}, err
+}
+
+// Open implements [Target].
+func (a *Adapter) Open(ctx context.Context, config protocol.InstanceConfig) (Instance, error) {
+	var created protocol.Created
+	err := a.call(ctx, http.MethodPost, "/v1/instances", config, http.StatusCreated, func(body []byte) error {
+		if err := json.Unmarshal(body, &created); err != nil {
+			return err
+		}
+		if created.ID == "" {
+			return errors.New(`"id" is missing`)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &adapterInstance{adapter: a, path: "/v1/instances/" + url.PathEscape(created.ID)}, nil
+}
+
+type adapterInstance struct {
+	adapter *Adapter
+	path    string
+}
+
+func (i *adapterInstance) SetClock(ctx context.Context, now time.Time) error {
+	return i.adapter.call(ctx, http.MethodPost, i.path+"/clock", protocol.ClockRequest{Now: now}, http.StatusNoContent, nil)
+}
+
+func (i *adapterInstance) Fetch(ctx context.Context, request protocol.FetchRequest) (reply Reply, err error) {
+	err = i.adapter.call(ctx, http.MethodPost, i.path+"/fetch", request, http.StatusOK, func(body []byte) (err error) {
+		reply.Result, err = decodeResult(body)
+		reply.Strings = stringsOf(body)
+		return err
+	})
+	return reply, err
+}
+
+func (i *adapterInstance) Batch(ctx context.Context, request protocol.BatchRequest) (replies []Reply, err error) {
+	err = i.adapter.call(ctx, http.MethodPost, i.path+"/batch", request, http.StatusOK, func(body []byte) (err error) {
+		replies, err = decodeBatch(body, len(request.URLs))
+		return err
+	})
+	return replies, err
+}
+
+func (i *adapterInstance) Close(ctx context.Context) error {
+	return i.adapter.call(ctx, http.MethodDelete, i.path, nil, http.StatusNoContent, nil)
+}
+
+// call makes one call of the protocol, and hands the reply's body to decode.
+func (a *Adapter) call(ctx context.Context, method, path string, request any, wantStatus int, decode func([]byte) error) error {
+	limited, cancel := context.WithTimeout(ctx, a.timeout)
+	defer cancel()
+	status, body, err := a.exchange(limited, method, path, request)
+	call := method + " " + a.base + path
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return context.Cause(ctx)
+	case err != nil && limited.Err() != nil:
+		return fmt.Errorf("the target hangs: no whole reply to %s within %s", call, a.timeout)
+	case err != nil:
+		return fmt.Errorf("the target is down or died: %s: %w", call, err)
+	case len(body) > MaxReplyBytes:
+		return fmt.Errorf("the target breaks the protocol: its reply to %s is longer than %d MiB", call, MaxReplyBytes>>20)
+	case status != wantStatus:
+		return fmt.Errorf("the target breaks the protocol: %s gave status %d, not %d, with %.300q", call, status, wantStatus, bytes.TrimSpace(body))
+	case decode == nil:
+		return nil
+	}
+	if err := decode(body); err != nil {
+		return fmt.Errorf("the target breaks the protocol: bad JSON in its reply to %s: %w; it was %.300q", call, err, bytes.TrimSpace(body))
+	}
+	return nil
+}
+
+func (a *Adapter) exchange(ctx context.Context, method, path string, message any) (status int, body []byte, err error) {
+	var payload []byte
+	if message != nil {
+		if payload, err = json.Marshal(message); err != nil {
+			return 0, nil, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, a.base+path, bytes.NewReader(payload))
+	if err != nil {
+		return 0, nil, err
+	}
+	if message != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := a.transport.RoundTrip(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	defer response.Body.Close()
+	body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
+	return response.StatusCode, body, err
+}
