@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+)
+
+// queryFlags choose cases.
+type queryFlags struct {
+	query    scenario.Query
+	fixtures []string
+}
+
+func (f *queryFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.query.Profile, "profile", "nodionbot", "the `NAME` of the promises to judge by")
+	flags.StringVar(&f.query.Token, "token", "", "the crawler's product token, a `NAME`, under profile rfc9309 (default NodionBot)")
+	flags.StringSliceVar(&f.query.Rules, "rule", nil, "only the cases of this rule `ID` or family; may be repeated")
+	flags.StringSliceVar(&f.query.Cases, "case", nil, "only the case with this `ID`; may be repeated")
+	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "add the scenario files below `DIR`; may be repeated")
+
+	var profiles, rules []string
+	for _, p := range rule.Profiles() {
+		profiles = append(profiles, p.Name)
+	}
+	for _, r := range rule.All() {
+		rules = append(rules, r.ID)
+	}
+	// These fail only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profiles, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("rule", cobra.FixedCompletions(rules, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.MarkFlagDirname("fixtures")
+}
+
+func (f *queryFlags) suite() (scenario.Suite, error) {
+	query := f.query
+	for _, dir := range f.fixtures {
+		query.Folders = append(query.Folders, scenario.Folder{FS: os.DirFS(dir), Name: filepath.ToSlash(dir)})
+	}
+	return query.Select()
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// notForRerun names the flags that choose cases, or that touch a run's files.
+var notForRerun = []string{"rule", "case", "jobs", "json", "junit", "html", "known-failing", "write-known-failing"}
+
+// rerunCommand gives a `run` command with the target and the settings of cmd.
+func rerunCommand(p program, cmd *cobra.Command) string {
+	words := []string{shellWord(p.name), "run"}
+	if strings.Contains(p.name, "go-build") { // a temporary binary
+		words[0] = "go run ./cmd/conformance"
+	}
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		values := []string{flag.Value.String()}
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			values = list.GetSlice()
+		}
+		for _, value := range values {
+			switch {
+			case slices.Contains(notForRerun, flag.Name):
+			case flag.Value.Type() != "bool":
+				words = append(words, "--"+flag.Name, shellWord(value))
+			case value == "true":
+				words = append(words, "--"+flag.Name)
+			}
+		}
+	})
+	return strings.Join(words, " ")
+}
+
+var safeInShell = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func shellWord(word string) string {
+	if safeInShell.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

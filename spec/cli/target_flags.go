@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/target"
+)
+
+const maxJobs = 256
+
+// targetFlags say whom to judge, and how it reaches the fake web.
+type targetFlags struct {
+	url               string
+	timeout           time.Duration
+	jobs              int
+	listen, advertise string
+}
+
+func (f *targetFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.url, "target", "", "the `URL` of an adapter (default: the reference, started on loopback)")
+	flags.DurationVar(&f.timeout, "call-timeout", target.DefaultTimeout, "how long the target may take over one call before it counts as hung")
+	flags.IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", runner.DefaultJobs))
+	flags.StringVar(&f.listen, "listen", "127.0.0.1", "the fake web's `HOST[:PORT]`; job i listens on PORT+i")
+	flags.StringVar(&f.advertise, "advertise", "", "the `HOST[:PORT]` at which the target finds the fake web (default: as --listen)")
+}
+
+func (f *targetFlags) validate(cmd *cobra.Command) error {
+	switch {
+	case cmd.Flags().Changed("target") && f.url == "":
+		// Else an unset variable in a CI script would judge the reference, and pass.
+		return errors.New("--target is empty")
+	case cmd.Flags().Changed("jobs") && (f.jobs < 1 || f.jobs > maxJobs):
+		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	case f.timeout <= 0:
+		return errors.New("--call-timeout must be positive")
+	}
+	return nil
+}
+
+// cleanups are run last first.
+type cleanups []func()
+
+func (c *cleanups) add(cleanup func()) { *c = append(*c, cleanup) }
+
+func (c *cleanups) run() {
+	for _, cleanup := range slices.Backward(*c) {
+		cleanup()
+	}
+}
+
+// connect reaches the target and starts the fake webs. The caller must run later
+// even after an error.
+func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profile, strict bool, later *cleanups) (*runner.Runner, error) {
+	t, err := f.open(p, later)
+	if err != nil {
+		return nil, err
+	}
+	r, err := runner.New(ctx, t, runner.Options{Profile: profile, Strict: strict, Jobs: f.jobs, Listen: f.listen, Advertise: f.advertise})
+	if err != nil {
+		return nil, err
+	}
+	later.add(r.Close)
+	return r, nil
+}
+
+func (f *targetFlags) open(p program, later *cleanups) (target.Target, error) {
+	url := f.url
+	if url == "" {
+		var err error
+		if url, err = startReference(p, later); err != nil {
+			return nil, err
+		}
+	}
+	adapter, err := target.NewAdapter(url, f.timeout)
+	if err != nil {
+		return nil, err
+	}
+	later.add(adapter.Close)
+	return adapter, nil
+}
+
+func startReference(p program, later *cleanups) (url string, err error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", fmt.Errorf("starting the reference: %w", err)
+	}
+	adapter := p.newReference(p.version)
+	server := &http.Server{Handler: adapter}
+	go func() { _ = server.Serve(listener) }() // ends with Close
+	later.add(adapter.Close)
+	later.add(func() { _ = server.Close() })
+	return "http://" + listener.Addr().String(), nil
+}
