@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -46,14 +45,14 @@ under the heading "domain". The FILE - is standard input.`,
 }
 
 func readDomains(cmd *cobra.Command, path string) ([]string, error) {
-	if path == "-" {
-		return blocklist.ReadFile("stdin", cmd.InOrStdin())
-	}
-	file, err := os.Open(path)
+	file, err := openInput(cmd, path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	if path == "-" {
+		path = "stdin"
+	}
 	return blocklist.ReadFile(path, file)
 }
 

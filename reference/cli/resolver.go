@@ -39,7 +39,8 @@ func (f *resolverFlag) Set(value string) (err error) {
 
 func (f *resolverFlag) resolver() *net.Resolver {
 	if !f.server.IsValid() {
-		return net.DefaultResolver
+		// The system's own library may report a failed server as "no such name".
+		return &net.Resolver{PreferGo: true}
 	}
 	return &net.Resolver{
 		PreferGo: true,

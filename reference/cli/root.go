@@ -76,6 +76,8 @@ func newRootCommand() *cobra.Command {
 		newAdapterCommand(),
 		newBlockCommand(),
 		newLogCommand(),
+		newAuditCommand(),
+		newVerifyCommand(),
 	)
 	return root
 }

@@ -6,6 +6,7 @@
 package robots
 
 import (
+	"iter"
 	"slices"
 	"strings"
 )
@@ -27,25 +28,32 @@ type File struct {
 func Parse(body []byte) *File {
 	text := decode(body)
 	f := &File{records: readRecords(text), groups: map[string]*Group{}}
-	for start := 0; start < len(f.records); {
-		end := blockEnd(f.records, start)
-		f.addBlock(start, end)
-		start = end
+	start := 0
+	for block := range Blocks(f.records) {
+		f.addBlock(start, start+len(block))
+		start += len(block)
 	}
 	f.size = f.estimateSize(len(text))
 	return f
 }
 
-// blockEnd finds the first User-agent line that follows a rule.
-func blockEnd(records []Record, start int) int {
-	ruled := false
-	for i := start; i < len(records); i++ {
-		if ruled && records[i].Kind == UserAgent {
-			return i
+// Blocks cuts records before each User-agent line that follows a rule.
+func Blocks(records []Record) iter.Seq[[]Record] {
+	return func(yield func([]Record) bool) {
+		start, ruled := 0, false
+		for i, r := range records {
+			if ruled && r.Kind == UserAgent {
+				if !yield(records[start:i]) {
+					return
+				}
+				start, ruled = i, false
+			}
+			ruled = ruled || r.IsRule()
 		}
-		ruled = ruled || records[i].IsRule()
+		if start < len(records) {
+			yield(records[start:])
+		}
 	}
-	return len(records)
 }
 
 // addBlock binds each agent of a block to the lines below its name. Nothing is

@@ -12,6 +12,9 @@ const (
 	No
 )
 
+// String returns "yes", "no" or "".
+func (p Preference) String() string { return [...]string{Yes: "yes", No: "no"}[p] }
+
 var preferences = map[string]Preference{
 	"yes": Yes, "y": Yes, "true": Yes, "allow": Yes,
 	"no": No, "n": No, "false": No, "disallow": No,
@@ -60,4 +63,15 @@ func (s *Signal) field(key string) *Preference {
 		return &s.AITrain
 	}
 	return nil
+}
+
+// String writes s as the value of a Content-Signal line.
+func (s Signal) String() string {
+	var pairs []string
+	for _, key := range []string{"search", "ai-input", "ai-train"} {
+		if p := *s.field(key); p != Unstated {
+			pairs = append(pairs, key+"="+p.String())
+		}
+	}
+	return strings.TrimSpace(s.Path + " " + strings.Join(pairs, ", "))
 }

@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/nodionbot/conformance/reference/internal/audit"
+	"github.com/nodionbot/conformance/reference/internal/audit/render"
+	"github.com/nodionbot/conformance/reference/internal/audit/want"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/terminal"
+	"github.com/nodionbot/conformance/reference/internal/weburl"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+type auditCommand struct {
+	network                     networkFlags
+	state                       stateFlags
+	options                     audit.Options
+	want, accessLog, html, path nonEmpty
+	subdomains                  []string
+	json                        bool
+}
+
+func newAuditCommand() *cobra.Command {
+	var c auditCommand
+	cmd := &cobra.Command{
+		Use:   "audit [flags] URL|FILE",
+		Short: "Check what a site says to AI crawlers",
+		Long: `Check what a site says to AI crawlers, and find the usual mistakes.
+
+A URL is asked for as NodionBot, under its policy. A FILE is a local robots.txt
+(- for standard input), and causes no request.
+
+With --want, standard output holds only the diff, and the report goes to standard
+error. The exit code is 0 if the audit passed, 1 if it found an error, and 2 if it
+could not run.`,
+		Example: `  nodionbot audit https://example.com/blog/
+  nodionbot audit --subdomain shop --html audit.html https://example.com/
+  nodionbot audit --access-log /var/log/nginx/access.log https://example.com/
+  nodionbot audit --want search=yes,training=no,user=yes robots.txt | patch robots.txt`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one URL or robots.txt file")
+			}
+			return nil
+		},
+		RunE: c.run,
+	}
+	c.network.register(cmd)
+	c.state.register(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&c.json, "json", false, "print the report as JSON")
+	flags.Var(&c.html, "html", "also write the report to `FILE`, as one offline page")
+	flags.Var(&c.want, "want", "print the diff that gives robots.txt this `POLICY`: search, training and user, each =yes or =no")
+	flags.Var(&c.accessLog, "access-log", "compare the rules with the common or combined log `FILE` (- for standard input)")
+	flags.Var(&c.path, "path", "for a local file, give the verdicts for `PATH` (default /)")
+	flags.StringSliceVar(&c.subdomains, "subdomain", nil, "compare with the robots.txt of `NAME`: a label such as shop, a host or a URL (repeatable)")
+	flags.StringSliceVar(&c.options.Ignore, "ignore", nil, "leave out the findings with this `ID` (repeatable)")
+	flags.BoolVar(&c.options.Strict, "strict", false, "fail for a warning too")
+	return cmd
+}
+
+func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
+	for _, id := range c.options.Ignore {
+		if ids := audit.FindingIDs(); !slices.Contains(ids, id) {
+			return fmt.Errorf("--ignore: %q is none of %s", id, strings.Join(ids, ", "))
+		}
+	}
+	if c.want != "" {
+		if c.options.Want, err = want.ParsePolicy(string(c.want)); err != nil {
+			return fmt.Errorf("--want: %w", err)
+		}
+	}
+	if c.accessLog != "" {
+		if c.accessLog == "-" && args[0] == "-" {
+			return errors.New("standard input can hold the log or robots.txt, not both")
+		}
+		log, err := openInput(cmd, string(c.accessLog))
+		if err != nil {
+			return fmt.Errorf("--access-log: %w", err)
+		}
+		defer log.Close()
+		c.options.AccessLog = log
+	}
+
+	var report *audit.Report
+	if strings.Contains(args[0], "://") {
+		report, err = c.auditSite(cmd.Context(), args[0])
+	} else {
+		report, err = c.auditFile(cmd, args[0])
+	}
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(c.print(cmd, report), c.writeHTML(report)); err != nil || report.Passed {
+		return err
+	}
+	return errAnswerNo
+}
+
+func (c *auditCommand) auditFile(cmd *cobra.Command, path string) (*audit.Report, error) {
+	if len(c.subdomains) > 0 {
+		return nil, errors.New("--subdomain goes with a URL, not with a file")
+	}
+	// Only the path is kept: it is read as that of any URL.
+	page, err := weburl.Parse("http://localhost/" + strings.TrimPrefix(string(c.path), "/"))
+	if err != nil {
+		return nil, fmt.Errorf("--path: %w", err)
+	}
+	file, err := openInput(cmd, path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, fmt.Errorf("there is no file %s, and a URL starts with http:// or https://", path)
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if path == "-" {
+		path = "robots.txt"
+	}
+	return audit.File(cmd.Context(), filepath.Base(path), file, page.Target(), c.options)
+}
+
+func (c *auditCommand) auditSite(ctx context.Context, rawURL string) (report *audit.Report, err error) {
+	if c.path != "" {
+		return nil, errors.New("--path goes with a file: for a site, put the path in the URL")
+	}
+	url, err := weburl.Parse(rawURL)
+	if err != nil {
+		return nil, err
+	}
+	others := make([]weburl.URL, len(c.subdomains))
+	for i, name := range c.subdomains {
+		if others[i], err = subdomainURL(url, name); err != nil {
+			return nil, fmt.Errorf("--subdomain %s: %w", name, err)
+		}
+	}
+	config, err := c.network.config()
+	if err != nil {
+		return nil, err
+	}
+	err = c.state.use(ctx, func(s store.Store) (err error) {
+		config.Store = s
+		report, err = audit.Site(ctx, config, url, others, c.options)
+		return err
+	})
+	if refusal, ok := errors.AsType[*audit.NotAskedError](err); ok && refusal.Reason == protocol.AddressBlocked {
+		return nil, fmt.Errorf("%w; --allow-private lifts this guard", err)
+	}
+	return report, err
+}
+
+func subdomainURL(site weburl.URL, name string) (weburl.URL, error) {
+	if !strings.Contains(name, ".") {
+		name += "." + strings.TrimPrefix(site.Std().Host, "www.")
+	}
+	if !strings.Contains(name, "://") {
+		name = "//" + name
+	}
+	return site.Resolve(name)
+}
+
+func (c *auditCommand) print(cmd *cobra.Command, report *audit.Report) error {
+	out := cmd.OutOrStdout()
+	switch {
+	case c.json:
+		text, err := json.MarshalIndent(report, "", "  ")
+		if err == nil {
+			_, err = fmt.Fprintln(out, terminal.JSON(text))
+		}
+		return err
+	case c.want == "":
+		return render.Text(out, report)
+	}
+	if err := render.Text(cmd.ErrOrStderr(), report); err != nil {
+		return err
+	}
+	// patch needs the site's own bytes, which must not reach a terminal.
+	diff := report.Diff
+	if file, ok := out.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		diff = terminal.Text(diff)
+	}
+	_, err := io.WriteString(out, diff)
+	return err
+}
+
+func (c *auditCommand) writeHTML(report *audit.Report) error {
+	if c.html == "" {
+		return nil
+	}
+	var page bytes.Buffer
+	if err := render.HTML(&page, report); err != nil {
+		return err
+	}
+	if err := os.WriteFile(string(c.html), page.Bytes(), 0o666); err != nil {
+		return fmt.Errorf("--html: %w", err)
+	}
+	return nil
+}

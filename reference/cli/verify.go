@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/netip"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/internal/terminal"
+	"github.com/nodionbot/conformance/reference/internal/verify"
+)
+
+type verifyCommand struct {
+	resolver    resolverFlag
+	vendor      string
+	ranges      []string
+	accessLog   nonEmpty
+	timeout     time.Duration
+	noDNS, json bool
+}
+
+func newVerifyCommand() *cobra.Command {
+	var c verifyCommand
+	cmd := &cobra.Command{
+		Use:   "verify [flags] [IP...]",
+		Short: "Tell whether a visitor really is Apple's or Google's crawler",
+		Long: `Tell whether a visitor really is Apple's or Google's crawler.
+
+An address is verified if its reverse name lies under the vendor's domain and
+resolves back to it, or if it lies in the ranges that you give with --ranges.
+Ranges check the crawlers of other vendors too. A DNS error gives "unknown".
+
+The exit code is 0 if all were verified, 1 if any is fake, and otherwise 2.`,
+		Example: `  nodionbot verify 17.58.101.179 66.249.66.1
+  nodionbot verify --access-log /var/log/nginx/access.log
+  nodionbot verify --no-dns --ranges apple=applebot.json 17.58.101.179
+  nodionbot verify --ranges apple=https://search.developer.apple.com/applebot.json 17.58.101.179`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 && c.accessLog == "" {
+				return errors.New("give at least one IP address, or --access-log")
+			}
+			return nil
+		},
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              c.run,
+	}
+	c.resolver.register(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&c.vendor, "vendor", "", "accept only the vendor `NAME`, such as apple or google; in a log, check only its bots")
+	flags.StringArrayVar(&c.ranges, "ranges", nil, "trust a vendor's JSON list of ranges, as `VENDOR=FILE` or VENDOR=URL (repeatable)")
+	flags.Var(&c.accessLog, "access-log", "check each bot claimed in the combined log `FILE` (- for standard input)")
+	flags.DurationVar(&c.timeout, "timeout", 10*time.Second, "time limit of the look-ups for one address")
+	flags.BoolVar(&c.noDNS, "no-dns", false, "go by --ranges alone")
+	flags.BoolVar(&c.json, "json", false, "print one JSON result a line")
+	return cmd
+}
+
+func (c *verifyCommand) run(cmd *cobra.Command, args []string) (err error) {
+	if c.vendor != "" {
+		if c.vendor, err = verify.ParseVendor(c.vendor); err != nil {
+			return fmt.Errorf("--vendor: %w", err)
+		}
+	}
+	claims, err := c.claims(cmd, args)
+	if err != nil {
+		return err
+	}
+	verifier, err := c.verifier(cmd.Context())
+	if err != nil {
+		return err
+	}
+	results, err := verifier.Check(cmd.Context(), claims)
+	if err != nil {
+		return err
+	}
+	if err := c.print(cmd.OutOrStdout(), results); err != nil {
+		return err
+	}
+
+	count := map[verify.Verdict]int{}
+	for _, r := range results {
+		count[r.Verdict]++
+	}
+	switch {
+	case count[verify.Fake] > 0:
+		return errAnswerNo
+	case count[verify.Unknown] > 0:
+		return fmt.Errorf("no verdict on %d of %d", count[verify.Unknown], len(results))
+	case len(results) == 0:
+		fmt.Fprintln(cmd.ErrOrStderr(), "No request in the log claims to be from such a bot.")
+	}
+	return nil
+}
+
+func (c *verifyCommand) claims(cmd *cobra.Command, args []string) (claims []verify.Claim, err error) {
+	for _, arg := range args {
+		addr, err := netip.ParseAddr(strings.Trim(arg, "[], \r"))
+		if err != nil {
+			return nil, fmt.Errorf("%q is not an IPv4 or IPv6 address", arg)
+		}
+		claims = append(claims, verify.Claim{Addr: addr, Vendor: c.vendor})
+	}
+	if c.accessLog == "" {
+		return claims, nil
+	}
+	log, err := openInput(cmd, string(c.accessLog))
+	if err != nil {
+		return nil, fmt.Errorf("--access-log: %w", err)
+	}
+	defer log.Close()
+	logged, remarks, err := verify.ReadClaims(cmd.Context(), log)
+	if err != nil {
+		return nil, fmt.Errorf("--access-log: %w", err)
+	}
+	for _, remark := range remarks {
+		fmt.Fprintln(cmd.ErrOrStderr(), "--access-log:", remark)
+	}
+	for _, claim := range logged {
+		if c.vendor == "" || claim.Vendor == c.vendor {
+			claims = append(claims, claim)
+		}
+	}
+	return claims, nil
+}
+
+func (c *verifyCommand) verifier(ctx context.Context) (*verify.Verifier, error) {
+	v := &verify.Verifier{Timeout: c.timeout, Ranges: map[string][]netip.Prefix{}}
+	switch {
+	case c.timeout <= 0:
+		return nil, errors.New("--timeout must be above zero, as in 10s")
+	case !c.noDNS:
+		v.Resolver = c.resolver.resolver()
+	case len(c.ranges) == 0:
+		return nil, errors.New("--no-dns leaves nothing to go by: give --ranges")
+	}
+	for _, value := range c.ranges {
+		name, source, named := strings.Cut(value, "=")
+		if !named || strings.Contains(name, "/") {
+			name, source = c.vendor, value
+		}
+		if name == "" {
+			return nil, fmt.Errorf("--ranges: a list does not say whose it is: write it as apple=%s, or give --vendor", source)
+		}
+		vendor, err := verify.ParseVendor(name)
+		if err != nil {
+			return nil, fmt.Errorf("--ranges: %w", err)
+		}
+		ranges, err := verify.LoadRanges(ctx, source)
+		if err != nil {
+			return nil, fmt.Errorf("--ranges %s: %w", source, err)
+		}
+		v.Ranges[vendor] = append(v.Ranges[vendor], ranges...)
+	}
+	return v, nil
+}
+
+func (c *verifyCommand) print(w io.Writer, results []verify.Result) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, r := range results {
+		if c.json {
+			line, err := json.Marshal(r)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(out, terminal.JSON(line))
+			continue
+		}
+		who := cmp.Or(r.Vendor, "-")
+		if r.Bot != "" {
+			who = fmt.Sprintf("%s (%d)", r.Bot, r.Requests)
+		}
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", r.Addr, r.Verdict, who, terminal.Line(r.Detail))
+	}
+	return out.Flush()
+}

@@ -1,0 +1,81 @@
+package want
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/robots"
+)
+
+// unlisted is a path that, in practice, only a rule for the whole site matches.
+const unlisted = "/*"
+
+// maxProbes bounds the search for leaks, where each probe may run every wildcard rule.
+const maxProbes = 1000
+
+// coversRoot reports whether a pattern matches "/", as "/", "*" and "/$" do.
+func coversRoot(pattern string) bool {
+	rest := strings.ReplaceAll(strings.TrimSuffix(pattern, "$"), "*", "")
+	return robots.IsPattern(pattern) && (rest == "" || rest == "/")
+}
+
+func isAllow(r robots.Record) bool { return r.Kind == robots.Allow && robots.IsPattern(r.Value) }
+
+func isDisallow(r robots.Record) bool { return r.Kind == robots.Disallow && robots.IsPattern(r.Value) }
+
+// isPrivate reports whether r closes a part of the site, not all of it.
+func isPrivate(r robots.Record) bool { return isDisallow(r) && !coversRoot(r.Value) }
+
+// coversSite reports whether a pattern matches every path, as "/" and "/*" do.
+func coversSite(pattern string) bool {
+	open, exact := strings.CutSuffix(pattern, "$")
+	return coversRoot(pattern) && (!exact || strings.HasSuffix(open, "*"))
+}
+
+func closesSite(g *robots.Group) bool {
+	return !g.Check(unlisted).Allowed &&
+		slices.ContainsFunc(g.Records(), func(r robots.Record) bool { return r.Kind == robots.Disallow && coversSite(r.Value) })
+}
+
+// IsClosed reports whether a group forbids every path.
+func IsClosed(g *robots.Group) bool {
+	return closesSite(g) && !slices.ContainsFunc(g.Records(), isAllow)
+}
+
+// IsAllowList reports whether a group forbids all but the paths that it lists.
+func IsAllowList(g *robots.Group) bool {
+	return closesSite(g) && slices.ContainsFunc(g.Records(), isAllow)
+}
+
+// Leaks returns the Disallow lines of "*" whose paths a named group opens merely
+// by not repeating them. An Allow at least as long shows that the owner meant it.
+func Leaks(group, star *robots.Group) []robots.Record {
+	if group == star {
+		return nil
+	}
+	private := slices.DeleteFunc(star.Records(), func(r robots.Record) bool { return !isPrivate(r) })
+	suspects := slices.DeleteFunc(private[:min(len(private), maxProbes)], func(r robots.Record) bool {
+		path := samplePath(r.Value)
+		return !group.Check(path).Allowed || star.Check(path).Allowed
+	})
+	if len(suspects) == 0 {
+		return nil
+	}
+	var text strings.Builder
+	text.WriteString("User-agent: *\n")
+	for _, r := range slices.Concat(suspects, group.Records()) {
+		if r.IsRule() {
+			text.WriteString(r.Line.Text + "\n")
+		}
+	}
+	repeated := robots.Parse([]byte(text.String())).Named("*")
+	return slices.DeleteFunc(suspects, func(r robots.Record) bool { return repeated.Check(samplePath(r.Value)).Allowed })
+}
+
+// samplePath returns a path that pattern matches: its own text will do.
+func samplePath(pattern string) string {
+	if pattern[0] == '*' {
+		pattern = "/" + pattern
+	}
+	return strings.TrimSuffix(pattern, "$")
+}

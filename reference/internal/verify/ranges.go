@@ -1,0 +1,93 @@
+package verify
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxRangesBytes  = 4 << 20
+	downloadTimeout = 30 * time.Second
+)
+
+// LoadRanges reads a vendor's published list from a file or an http(s) URL.
+func LoadRanges(ctx context.Context, source string) ([]netip.Prefix, error) {
+	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
+	defer cancel()
+	r, err := open(ctx, source)
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxRangesBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(text) > maxRangesBytes {
+		return nil, fmt.Errorf("the list is larger than %d MiB", maxRangesBytes>>20)
+	}
+	return parseRanges(text)
+}
+
+// open downloads as the operator's own tool. No page is fetched for a client, so
+// the request is not NodionBot's and does not carry its name.
+func open(ctx context.Context, source string) (io.ReadCloser, error) {
+	if !strings.Contains(source, "://") {
+		return os.Open(source)
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, source, nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode != http.StatusOK {
+		resp.Body.Close()
+		return nil, fmt.Errorf("the server answers %d", resp.StatusCode)
+	}
+	return resp.Body, nil
+}
+
+// parseRanges refuses an empty or faulty list, by which real visitors would be called fake.
+func parseRanges(text []byte) ([]netip.Prefix, error) {
+	var list struct {
+		Prefixes []struct {
+			IPv4 string `json:"ipv4Prefix"`
+			IPv6 string `json:"ipv6Prefix"`
+		} `json:"prefixes"`
+	}
+	if err := json.Unmarshal(text, &list); err != nil {
+		return nil, fmt.Errorf(`it is not JSON of the form {"prefixes": [{"ipv4Prefix": "192.0.2.0/24"}]}: %w`, err)
+	}
+	var ranges []netip.Prefix
+	for i, entry := range list.Prefixes {
+		values := strings.Fields(entry.IPv4 + " " + entry.IPv6)
+		if len(values) == 0 {
+			return nil, fmt.Errorf("entry %d has no ipv4Prefix or ipv6Prefix", i+1)
+		}
+		for _, value := range values {
+			prefix, err := netip.ParsePrefix(value)
+			if err != nil {
+				return nil, fmt.Errorf("entry %d: %.64q is not a range such as 192.0.2.0/24", i+1, value)
+			}
+			ranges = append(ranges, prefix)
+		}
+	}
+	if len(ranges) == 0 {
+		return nil, errors.New(`it lists no "prefixes"`)
+	}
+	return ranges, nil
+}
