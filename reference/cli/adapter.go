@@ -32,7 +32,12 @@ authentication and connects to any proxy that a caller names: keep it off open n
 			}
 			handler := adapter.New(adapter.Config{Version: buildVersion()})
 			defer handler.Close()
-			server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+			server := &http.Server{
+				// A web page in the operator's browser can reach loopback too.
+				Handler:           http.NewCrossOriginProtection().Handler(handler),
+				ReadHeaderTimeout: 10 * time.Second,
+				IdleTimeout:       time.Minute,
+			}
 			defer context.AfterFunc(cmd.Context(), func() { server.Close() })()
 
 			fmt.Fprintf(cmd.OutOrStdout(), "http://%s\n", listener.Addr())

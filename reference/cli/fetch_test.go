@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+)
+
+var _ = Describe("fetch", func() {
+	const page = "https://site.test/page"
+	var (
+		web     *fakeweb.Web
+		command []string
+	)
+	BeforeEach(func() {
+		var err error
+		web, err = fakeweb.New(fakeweb.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(web.Close)
+		Expect(web.Serve("https://site.test/robots.txt", fakeweb.Text("User-agent: *\nDisallow: /private"))).To(Succeed())
+		Expect(web.Serve(page, fakeweb.HTML("<p>Some words"))).To(Succeed())
+
+		caFile := filepath.Join(GinkgoT().TempDir(), "ca.pem")
+		savedOnWindows := "\ufeff" + strings.ReplaceAll(string(web.CAPEM()), "\n", "\r\n")
+		Expect(os.WriteFile(caFile, []byte(savedOnWindows), 0o600)).To(Succeed())
+		command = []string{"fetch", "--proxy", web.URL(), "--ca-file", caFile}
+	})
+	with := func(args ...string) []string { return slices.Concat(command, args) }
+
+	It("prints the text alone on standard output, and says where it goes on", func() {
+		Expect(nodionbot(with(page)...)).To(Equal(ending{exitOK, "Some words\n", page + ": delivered (status 200)\n"}))
+		Expect(nodionbot(with("--offset", "5", "--max-chars", "2", page)...)).To(And(
+			HaveField("Stdout", "wo\n"), HaveField("Stderr", ContainSubstring("--offset 7"))))
+	})
+
+	It("exits 1 after a refusal, and still prints the other pages", func() {
+		Expect(nodionbot(with("https://site.test/private", page)...)).To(And(
+			HaveField("Code", exitNo),
+			HaveField("Stdout", "Some words\n"),
+			HaveField("Stderr", And(ContainSubstring("refused (robots_disallow, rule match.longest)"), ContainSubstring("Disallow: /private"))),
+		))
+	})
+
+	It("prints one JSON result a line, in order, for more URLs than a batch takes", func() {
+		end := nodionbot(with(append(slices.Repeat([]string{"nonsense"}, fetch.MaxBatch), "--json", page)...)...)
+		lines := slices.Collect(strings.Lines(end.Stdout))
+		Expect(lines).To(HaveLen(fetch.MaxBatch + 1))
+		Expect(lines[0]).To(ContainSubstring(`"reason":"invalid_url"`))
+		Expect(lines[fetch.MaxBatch]).To(MatchJSON(`{"outcome": "delivered", "url": "` + page + `", "status": 200, "text": "Some words", "truncated": false}`))
+	})
+
+	It("lets neither a page nor a URL command the terminal", func() {
+		Expect(web.Serve(page, fakeweb.Text("Some plain words, then\x1b[2J\u009b2J\u202e"))).To(Succeed())
+		for _, args := range [][]string{with(page, "\x1b[2J"), with("--json", page)} {
+			end := nodionbot(args...)
+			Expect(end.Stdout).To(ContainSubstring("[2J"))
+			Expect(end.Stdout + end.Stderr).NotTo(MatchRegexp("[\x1b\u009b\u202e]"))
+		}
+	})
+
+	It("exits 130 at once on interrupt", func() {
+		hold := fakeweb.NewHold()
+		Expect(web.Serve(page, fakeweb.Response{Hold: hold})).To(Succeed())
+		fetching := start(with("--timeout", "1h", page)...)
+		Eventually(hold.Arrived()).Should(BeClosed())
+		fetching.interrupt()
+		Expect(fetching.wait()).To(Equal(ending{Code: exitInterrupted}))
+	})
+
+	It("reaches loopback, with no proxy, only when allowed to", func() {
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "local") }))
+		defer site.Close()
+		Expect(nodionbot("fetch", site.URL)).To(And(HaveField("Code", exitNo), HaveField("Stderr", ContainSubstring("--allow-private"))))
+		Expect(nodionbot("fetch", "--allow-private", site.URL)).To(And(HaveField("Code", exitOK), HaveField("Stdout", "local\n")))
+	})
+})
