@@ -1,6 +1,8 @@
 package page_test
 
 import (
+	"os"
+	"regexp"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -111,6 +113,13 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "HTTP://B.test", "http://b.test/"),
 		Entry(nil, "mailto:team@a.test", "mailto:team@a.test"),
 	)
+
+	It("is what the manual shows", func() {
+		manual, err := os.ReadFile("../../../docs/page-text.md")
+		Expect(err).NotTo(HaveOccurred())
+		example := regexp.MustCompile("(?s)```html\n(.*?)```\n\n```text\n(.*?)\n```").FindStringSubmatch(string(manual))
+		Expect(read(example[1], page.Options{ContentType: "text/html", URL: "https://shop.test/"}).Text).To(Equal(example[2]))
+	})
 
 	It("leaves a link relative when there is no base", func() {
 		Expect(read("<a href=/x>x</a>", page.Options{ContentType: "text/html"}).Text).To(Equal("[x](/x)"))

@@ -73,7 +73,7 @@ func (w *writer) endPre() {
 	if w.pre.fenced {
 		closing := []byte(fence)
 		if ticks := longestTicks(w.buf[w.pre.start:]); len(ticks) >= len(fence) {
-			closing = append(ticks, '`')
+			closing = slices.Concat(ticks, []byte("`"))
 			w.buf = slices.Insert(w.buf, w.pre.start, closing[len(fence):]...)
 		}
 		w.line(closing)
