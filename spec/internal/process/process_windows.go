@@ -1,0 +1,30 @@
+package process
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"syscall"
+)
+
+// StartShell runs a command line in the system's shell.
+func StartShell(command string) (*Process, error) {
+	cmd := exec.Command("cmd")
+	// cmd.exe does not read the quoting that os/exec would add.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd /S /C "` + command + `"`}
+	return Start(cmd)
+}
+
+func isolate(cmd *exec.Cmd) {
+	if cmd.SysProcAttr == nil {
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+	}
+	cmd.SysProcAttr.CreationFlags |= syscall.CREATE_NEW_PROCESS_GROUP
+}
+
+func terminate(leader *os.Process) {
+	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(leader.Pid)).Run() // Stop falls back on Kill
+}
+
+// Windows finds a program's children only while it runs, so terminate does it all.
+func sweep(*os.Process) {}
