@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net"
-	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/nodionbot/conformance/reference/internal/testenv"
 )
 
 const redisDatabases = 4096
@@ -30,12 +31,7 @@ type Redis struct {
 // GinkgoTB(). Without the program the test is skipped, or fails if CI is true.
 func StartRedis(tb testing.TB) *Redis {
 	tb.Helper()
-	if _, err := exec.LookPath("redis-server"); err != nil {
-		if os.Getenv("CI") == "true" {
-			tb.Fatal(err)
-		}
-		tb.Skip("redis-server is not installed")
-	}
+	testenv.Program(tb, "redis-server")
 	r := &Redis{tb: tb, dir: tb.TempDir()}
 	tb.Cleanup(r.Kill)
 	var err error

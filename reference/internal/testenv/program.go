@@ -1,0 +1,22 @@
+// Package testenv provides what the reference's tests need around them. Under
+// Ginkgo, pass GinkgoTB() for a testing.TB.
+package testenv
+
+import (
+	"os"
+	"os/exec"
+	"testing"
+)
+
+// Program returns the path of a program. Without it the test is skipped, or fails if CI is true.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		if os.Getenv("CI") == "true" {
+			tb.Fatal(err)
+		}
+		tb.Skip(name + " is not installed")
+	}
+	return path
+}
