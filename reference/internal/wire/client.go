@@ -11,7 +11,6 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"runtime"
 	"time"
 
 	"github.com/maypok86/otter/v2"
@@ -21,7 +20,7 @@ import (
 
 // Limits on a response.
 const (
-	MaxBodyBytes   = 5 << 20 // as sent, and again after decoding
+	MaxBodyBytes   = 4 << 20 // as sent, and again after decoding
 	MaxHeaderBytes = 256 << 10
 )
 
@@ -29,7 +28,7 @@ const (
 	maxIdleConns       = 512
 	maxIdleConnsToHost = 64
 	maxHTTP1Origins    = 10_000
-	maxDecoders        = 4
+	maxDecoders        = 2 // each may take a 16 MiB window for br
 
 	// A redirect's body is read only to keep its connection, which is not worth a wait.
 	drainBytes = 64 << 10
@@ -82,7 +81,7 @@ func New(config Config) *Client {
 			"Accept":          {"text/html, application/xhtml+xml, */*;q=0.8"},
 			"Accept-Encoding": {"gzip, deflate, br"},
 		},
-		decoders: make(chan struct{}, min(runtime.GOMAXPROCS(0), maxDecoders)),
+		decoders: make(chan struct{}, maxDecoders),
 	}
 	c.life, c.end = context.WithCancel(context.Background())
 	c.http1 = c.newTransport(false)
