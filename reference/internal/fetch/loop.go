@@ -129,6 +129,9 @@ func (f *Fetcher) follow(h *hop) error {
 		return failure(protocol.InvalidURL, "the redirect cannot be followed: "+err.Error())
 	}
 	h.Outcome = "redirected"
+	if h.Kind == store.KindRobots {
+		h.Rule = "robots.redirected"
+	}
 	f.log(h)
 	*h = newHop(h.Kind, next, h.URL, h.redirects+1)
 	return nil

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+)
+
+var _ = Describe("the state's place", func() {
+	It("is the user's state folder by default", func() {
+		home := GinkgoT().TempDir()
+		GinkgoT().Setenv(stateVariable, "")
+		GinkgoT().Setenv("XDG_STATE_HOME", home)
+		Expect(nodionbot("block", "list").Code).To(Equal(exitOK))
+		Expect(filepath.Join(home, "nodionbot", "state.db")).To(BeARegularFile())
+	})
+
+	It("is a flag's before any variable's", func() {
+		dir := GinkgoT().TempDir()
+		GinkgoT().Setenv(redisVariable, "not a URL")
+		Expect(nodionbot("block", "list", "--state", dir).Code).To(Equal(exitOK))
+		Expect(filepath.Join(dir, "state.db")).To(BeARegularFile())
+		Expect(os.ReadDir(os.Getenv(stateVariable))).To(BeEmpty())
+	})
+
+	It("is never guessed", func() {
+		Expect(nodionbot("log", "--state", "")).To(endWith(exitError, "it is empty"))
+		Expect(nodionbot("log", "--state", GinkgoT().TempDir(), "--redis", "x")).To(endWith(exitError, "either --state"))
+	})
+})

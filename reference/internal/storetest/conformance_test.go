@@ -1,0 +1,27 @@
+package storetest_test
+
+import (
+	"net/http/httptest"
+
+	. "github.com/onsi/ginkgo/v2"
+
+	"github.com/nodionbot/conformance/reference"
+	"github.com/nodionbot/conformance/reference/adapter"
+	"github.com/nodionbot/conformance/spec"
+)
+
+// The tests of package spec play the same cases on the memory store.
+var _ = Describe("the conformance suite", func() {
+	for _, b := range durableBackends {
+		Describe("on "+b.name, func() {
+			spec.Describe(spec.Config{Strict: true, Target: func() string {
+				newPlace := b.start(GinkgoTB())
+				handler := adapter.New(adapter.Config{OpenStore: func() (*reference.Store, error) { return b.open(newPlace()) }})
+				server := httptest.NewServer(handler)
+				DeferCleanup(server.Close)
+				DeferCleanup(handler.Close)
+				return server.URL
+			}})
+		})
+	}
+})
