@@ -51,9 +51,11 @@ func fill(b *testing.B, origins int, site *origin) {
 	memory := store.NewMemory(0)
 	cache := robotscache.New(memory, clock.New(), robotscache.Options{})
 	for i := range origins {
-		if _, err := cache.Get(ctx, fmt.Sprintf("https://www.site-%d.test", i), site.read); err != nil {
+		rules, err := cache.Get(ctx, fmt.Sprintf("https://www.site-%d.test", i), site.read)
+		if err != nil {
 			b.Fatal(err)
 		}
+		rules.File.For("NodionBot").Check("/") // a group is compiled, and grows, on first use
 	}
 	both := liveHeap()
 	cache.Close()

@@ -10,9 +10,8 @@ import (
 	"github.com/nodionbot/conformance/spec"
 )
 
-// The tests of package spec play the same cases on the memory store.
 var _ = Describe("the conformance suite", func() {
-	for _, b := range durableBackends {
+	for _, b := range backends {
 		Describe("on "+b.name, func() {
 			spec.Describe(spec.Config{Strict: true, Target: func() string {
 				newPlace := b.start(GinkgoTB())
