@@ -1,0 +1,140 @@
+package audit_test
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/audit"
+	"github.com/nodionbot/conformance/reference/internal/audit/want"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/weburl"
+)
+
+var _ = Describe("a site", func() {
+	const home, robotsTxt, tdmRep = "http://a.test/", "http://a.test/robots.txt", "http://a.test/.well-known/tdmrep.json"
+	var (
+		web     *fakeweb.Web
+		config  fetch.Config
+		options audit.Options
+	)
+	serve := func(url string, r fakeweb.Response) { Expect(web.Serve(url, r)).To(Succeed()) }
+	with := func(r fakeweb.Response, name, value string) fakeweb.Response {
+		r.Header.Set(name, value)
+		return r
+	}
+	try := func(urls ...string) (*audit.Report, error) {
+		var parsed []weburl.URL
+		for _, raw := range urls {
+			u, err := weburl.Parse(raw)
+			Expect(err).NotTo(HaveOccurred())
+			parsed = append(parsed, u)
+		}
+		return audit.Site(context.Background(), config, parsed[0], parsed[1:], options)
+	}
+	run := func(urls ...string) *audit.Report {
+		GinkgoHelper()
+		report, err := try(urls...)
+		Expect(err).NotTo(HaveOccurred())
+		return report
+	}
+	requested := func() (urls []string) {
+		for _, r := range web.Requests() {
+			Expect(r.Header.Get("User-Agent")).To(Equal(fetch.UserAgent))
+			urls = append(urls, r.URL)
+		}
+		return urls
+	}
+
+	BeforeEach(func() {
+		var err error
+		web, err = fakeweb.New(fakeweb.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(web.Close)
+		proxy, _ := url.Parse(web.URL())
+		config, options = fetch.Config{Proxy: proxy}, audit.Options{}
+		serve(robotsTxt, fakeweb.Text(star))
+		serve(home, fakeweb.HTML("<p>Hello"))
+	})
+
+	DescribeTable("findings", func(url string, answer fakeweb.Response, want string) {
+		serve(url, answer)
+		Expect(found(run(home))).To(Equal(want))
+	},
+		Entry("a sound one", home, fakeweb.Text("Hello"), ""),
+		Entry("no robots.txt", robotsTxt, fakeweb.Response{Status: 404}, "note robots-missing"),
+		Entry("a forbidden one", robotsTxt, fakeweb.Response{Status: 403}, "warning robots-missing"),
+		Entry("a loop", robotsTxt, fakeweb.Redirect(302, robotsTxt), "warning robots-missing"),
+		Entry("a failing one", robotsTxt, fakeweb.Response{Status: 503}, "error robots-unreachable"),
+		Entry("a broken connection", robotsTxt, fakeweb.Response{Fault: fakeweb.Reset}, "error robots-unreachable"),
+		Entry("the home page for it", robotsTxt, fakeweb.Redirect(302, "/"), "error robots-html"),
+		Entry("rules labelled as HTML", robotsTxt, fakeweb.HTML(star), "warning robots-format"),
+		Entry("a 403", home, fakeweb.Response{Status: 403}, "error server-blocks"),
+		Entry("a challenge with a 2xx", home, fakeweb.Response{Status: 202, Header: http.Header{"X-Amzn-Waf-Action": {"challenge"}}}, "error server-blocks"),
+		Entry("a 500", home, fakeweb.Response{Status: 500}, "warning page-failed"),
+		Entry("a reservation", home, fakeweb.HTML(`<meta name=tdm-reservation content=1>`), "note reserved"),
+		Entry("an overridden one", home, with(fakeweb.HTML(`<meta name=tdm-reservation content=0>`), "Tdm-Reservation", "1"), "warning signal-ignored"),
+		Entry("a misspelt one", home, with(fakeweb.Text("a"), "Tdm-Reservation", "true"), "warning signal-ignored"),
+		Entry("a signal in a header", home, with(fakeweb.Text("a"), "Content-Signal", "ai-input=no"), "warning signal-ignored"),
+		Entry("tdmrep.json", tdmRep, fakeweb.Text(`[{"location": "/", "tdm-reservation": 1}]`), "warning signal-ignored"),
+	)
+
+	It("is asked for its rules once, and for no link", func() {
+		serve(robotsTxt, fakeweb.Text(star+"Sitemap: http://maps.a.test/s.xml"))
+		serve(home, fakeweb.HTML(`<a href="//shop.a.test/">Shop</a> <a href="http://b.test/">Friend</a>`))
+		Expect(run(robotsTxt).Findings).To(ConsistOf(HaveField("Message", ContainSubstring("links to maps.a.test and shop.a.test,"))))
+		Expect(requested()).To(Equal([]string{robotsTxt, home, tdmRep}))
+	})
+
+	It("is asked for nothing that it forbids", func() {
+		serve(robotsTxt, fakeweb.Text("User-agent: NodionBot\nDisallow: /"))
+		Expect(run(home).Page.Reason).To(Equal("robots_disallow"))
+		Expect(requested()).To(Equal([]string{robotsTxt}))
+	})
+
+	It("is left alone after it blocks", func() {
+		serve(home, fakeweb.Challenge("Are you human?"))
+		Expect(run(home).Passed).To(BeFalse())
+		Expect(requested()).To(Equal([]string{robotsTxt, home}))
+	})
+
+	It("is closed to all while robots.txt fails", func() {
+		serve(robotsTxt, fakeweb.Response{Status: 500})
+		Expect(run(home).Crawlers).To(HaveEach(HaveField("Allowed", false)))
+	})
+
+	It("is read afresh, but under the store's blocklist", func(ctx SpecContext) {
+		config.Store = store.NewMemory(0)
+		Expect(verdictOf(run(home+"account/"), "GPTBot").Allowed).To(BeFalse())
+		serve(robotsTxt, fakeweb.Text(""))
+		Expect(verdictOf(run(home+"account/"), "GPTBot").Allowed).To(BeTrue())
+
+		Expect(config.Store.PutBlocks(ctx, []store.Block{{Domain: "a.test"}})).To(Succeed())
+		web.Reset()
+		Expect(try(home)).Error().To(MatchError(ContainSubstring("blocklist")))
+		Expect(requested()).To(BeEmpty())
+	})
+
+	It("is compared with the subdomains that are named or redirected to", func() {
+		const rules = "User-agent: GPTBot\nDisallow: /"
+		serve(robotsTxt, fakeweb.Text(rules))
+		serve("http://blog.a.test/robots.txt", fakeweb.Redirect(301, robotsTxt))
+		serve(home, fakeweb.Redirect(301, "http://www.a.test/"))
+		serve("http://www.a.test/", fakeweb.Text("Hello"))
+		Expect(run(home, "http://blog.a.test", "http://shop.a.test").Findings).To(HaveExactElements(
+			HaveField("Message", "http://shop.a.test lets in GPTBot, which this host shuts out."),
+			HaveField("Message", HavePrefix("http://www.a.test lets in")),
+		))
+	})
+
+	It("gets a new file for a catch-all page", func() {
+		serve(robotsTxt, fakeweb.HTML("<html>Not found"))
+		options.Want, _ = want.ParsePolicy("training=no")
+		Expect(run(home).Diff).To(HavePrefix("--- a/robots.txt\n+++ b/robots.txt\n@@ -0,0 +1,7 @@\n"))
+	})
+})

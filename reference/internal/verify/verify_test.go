@@ -1,0 +1,154 @@
+package verify_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/miekg/dns"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/reference/internal/testenv"
+	"github.com/nodionbot/conformance/reference/internal/verify"
+)
+
+func TestVerify(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "verify")
+}
+
+const v4, v6 = "192.0.2.7", "2001:db8::7"
+
+func reverse(addr, record string) string {
+	name, _ := dns.ReverseAddr(addr)
+	return name + " " + record
+}
+
+func confirmed(name string) []string {
+	return []string{reverse(v4, "PTR "+name+"."), name + ". A " + v4}
+}
+
+func verifier(zone ...string) *verify.Verifier {
+	return &verify.Verifier{Resolver: testenv.StartDNS(GinkgoTB(), zone...).Resolver(), Timeout: time.Minute}
+}
+
+func check(v *verify.Verifier, addr string, claim verify.Claim) verify.Result {
+	GinkgoHelper()
+	claim.Addr = netip.MustParseAddr(addr)
+	results, err := v.Check(context.Background(), []verify.Claim{claim})
+	Expect(err).NotTo(HaveOccurred())
+	return results[0]
+}
+
+var _ = Describe("by DNS", func() {
+	DescribeTable("an address", func(addr string, zone []string, verdict verify.Verdict, vendor string) {
+		Expect(check(verifier(zone...), addr, verify.Claim{})).To(And(HaveField("Verdict", verdict), HaveField("Vendor", vendor)))
+	},
+		Entry("of Apple", v4, confirmed("192-0-2-7.Applebot.APPLE.com"), verify.Verified, "Apple"),
+		Entry("of Google's proxy, written as IPv6", "::ffff:"+v4, confirmed("rate-limited-proxy-1.google.com"), verify.Verified, "Google"),
+		Entry("of Googlebot, on IPv6", v6, []string{reverse(v6, "PTR c.googlebot.com."), "c.googlebot.com. AAAA " + v6}, verify.Verified, "Google"),
+		Entry("with several names", v4, append([]string{reverse(v4, "PTR x.google.com."), "x.google.com. SERVFAIL"}, confirmed("c.googlebot.com")...), verify.Verified, "Google"),
+		Entry("with no name", v4, nil, verify.Fake, ""),
+		Entry("under a longer label", v4, confirmed("c.notgooglebot.com"), verify.Fake, ""),
+		Entry("under another domain", v4, confirmed("a.applebot.apple.com.evil.test"), verify.Fake, ""),
+		Entry("elsewhere at Apple", v4, confirmed("mail.apple.com"), verify.Fake, ""),
+		Entry("of a cloud customer's machine", v4, confirmed("7.2.0.192.bc.googleusercontent.com"), verify.Fake, ""),
+		Entry("of App Engine", v4, confirmed("7.gae.googleusercontent.com"), verify.Unknown, ""),
+		Entry("whose name does not exist", v4, []string{reverse(v4, "PTR c.googlebot.com.")}, verify.Fake, ""),
+		Entry("whose name leads elsewhere", v4, []string{reverse(v4, "PTR c.googlebot.com."), "c.googlebot.com. A 192.0.2.8"}, verify.Fake, ""),
+		Entry("whose name has the other family alone", v6, []string{reverse(v6, "PTR c.googlebot.com."), "c.googlebot.com. A " + v4}, verify.Fake, ""),
+		Entry("whose reverse zone fails", v4, []string{reverse(v4, "SERVFAIL")}, verify.Unknown, ""),
+		Entry("whose look-up is refused", v4, []string{reverse(v4, "REFUSED")}, verify.Unknown, ""),
+		Entry("whose forward zone fails", v4, append([]string{reverse(v4, "PTR c.googlebot.com."), "c.googlebot.com. SERVFAIL"}, confirmed("a.test")...), verify.Unknown, ""),
+	)
+
+	It("is unknown when the server is silent", func() {
+		v := verifier(reverse(v4, "SILENT"))
+		v.Timeout = 50 * time.Millisecond
+		Expect(check(v, v4, verify.Claim{}).Verdict).To(Equal(verify.Unknown))
+	})
+
+	It("holds an address to its claim", func() {
+		googlebot := verify.Claim{Vendor: "Google", Bot: "Googlebot"}
+		Expect(check(verifier(confirmed("a.applebot.apple.com")...), v4, googlebot).Verdict).To(Equal(verify.Fake))
+		Expect(check(verifier(confirmed("7.gae.googleusercontent.com")...), v4, googlebot).Verdict).To(Equal(verify.Fake))
+		Expect(check(verifier(), v4, verify.Claim{Vendor: "OpenAI"}).Verdict).To(Equal(verify.Unknown))
+	})
+})
+
+var _ = Describe("by ranges", func() {
+	const list = `{"creationTime": "2026-01-01T00:00:00", "prefixes": [{"ipv4Prefix": "192.0.2.0/29"}, {"ipv6Prefix": "2001:db8::/64"}]}`
+	load := func(text string) ([]netip.Prefix, error) {
+		path := filepath.Join(GinkgoT().TempDir(), "ranges.json")
+		Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+		return verify.LoadRanges(context.Background(), path)
+	}
+
+	It("verifies what is listed, and calls the rest fake only if DNS agrees", func() {
+		ranges, err := load("\uFEFF" + list + "\r\n")
+		Expect(err).NotTo(HaveOccurred())
+		v := verifier(reverse(v4, "SERVFAIL"), reverse("192.0.2.8", "SERVFAIL"), reverse("192.0.2.9", "PTR a.applebot.apple.com."), "a.applebot.apple.com. A 192.0.2.9")
+		v.Ranges = map[string][]netip.Prefix{"Apple": ranges}
+		Expect(check(v, v4, verify.Claim{})).To(And(HaveField("Method", "ranges"), HaveField("Vendor", "Apple")))
+		Expect(check(v, v6, verify.Claim{}).Verdict).To(Equal(verify.Verified))
+		Expect(check(v, v6, verify.Claim{Vendor: "Google"}).Verdict).To(Equal(verify.Fake))
+		Expect(check(v, "192.0.2.8", verify.Claim{}).Verdict).To(Equal(verify.Unknown))
+		Expect(check(v, "192.0.2.9", verify.Claim{}).Method).To(Equal("dns"))
+		v.Resolver = nil
+		Expect(check(v, "192.0.2.8", verify.Claim{}).Verdict).To(Equal(verify.Fake))
+	})
+
+	It("downloads a list", func(ctx SpecContext) {
+		mux := http.NewServeMux()
+		mux.HandleFunc("/list", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(list)) })
+		server := httptest.NewServer(mux)
+		defer server.Close()
+		Expect(verify.LoadRanges(ctx, server.URL+"/list")).To(HaveLen(2))
+		Expect(verify.LoadRanges(ctx, server.URL+"/gone")).Error().To(MatchError("the server answers 404"))
+	})
+
+	DescribeTable("refuses a faulty list", func(text, message string) {
+		Expect(load(text)).Error().To(MatchError(ContainSubstring(message)))
+	},
+		Entry("a page", "<html>", "not JSON"),
+		Entry("an empty one", `{"prefixes": []}`, "lists no"),
+		Entry("another vendor's form", `{"prefixes": [{"ip_prefix": "192.0.2.0/24"}]}`, "entry 1 has no"),
+		Entry("a bad range", `{"prefixes": [{"ipv4Prefix": "192.0.2.0/33"}]}`, "is not a range"),
+		Entry("a huge one", strings.Repeat(" ", 5<<20), "larger than 4 MiB"),
+	)
+})
+
+var _ = Describe("the claims of a log", func() {
+	const request = ` - - [10/Oct/2026:13:55:36 +0000] "GET / HTTP/1.1" 200 1`
+
+	It("are counted by address and bot", func(ctx SpecContext) {
+		var log strings.Builder
+		for _, agent := range []string{
+			"Mozilla/5.0 (compatible; Googlebot/2.1)", "googlebot", "Safari/605 (Applebot/0.1)", "iTMS", "AdsBot-Google-Mobile", "Googlebot-Image/1.0",
+			"GPTBot/1.2", "Firefox", "google-api-go-client/0.5", "Reader (like FeedFetcher-Google)",
+		} {
+			log.WriteString(v4 + request + ` "http://googlebot.test/" "` + agent + "\"\n")
+		}
+		claims, remarks, err := verify.ReadClaims(ctx, strings.NewReader(log.String()+"oops"))
+		Expect(remarks, err).To(ConsistOf(ContainSubstring("first line 11")))
+		claim := func(vendor, bot string, n int) verify.Claim {
+			return verify.Claim{Addr: netip.MustParseAddr(v4), Vendor: vendor, Bot: bot, Requests: n}
+		}
+		Expect(claims).To(Equal([]verify.Claim{
+			claim("Google", "Googlebot", 2), claim("Apple", "Applebot", 1), claim("Apple", "iTMS", 1),
+			claim("Google", "adsbot-google-mobile", 1), claim("Google", "googlebot-image", 1), claim("OpenAI", "GPTBot", 1),
+		}))
+	})
+
+	It("cannot be had without user agents or addresses", func(ctx SpecContext) {
+		Expect(verify.ReadClaims(ctx, strings.NewReader(v4+request))).Error().To(MatchError(ContainSubstring("common format")))
+		Expect(verify.ReadClaims(ctx, strings.NewReader("a.test"+request+` "-" "Googlebot"`))).Error().To(MatchError(ContainSubstring("start with a name")))
+	})
+})
