@@ -22,11 +22,9 @@ func (a author) pick(choices ...string) string {
 
 // name is a word in ASCII.
 func (a author) name() string {
-	var word string
-	for range 1 + a.IntN(3) {
-		word += a.pick("b", "ch", "d", "f", "gr", "k", "l", "m", "n", "p", "r", "s", "st", "t", "v", "z") + a.pick("a", "e", "i", "o", "u", "ar", "en", "ol")
-	}
-	return word
+	return repeat(1+a.IntN(3), func() string {
+		return a.pick("b", "ch", "d", "f", "gr", "k", "l", "m", "n", "p", "r", "s", "st", "t", "v", "z") + a.pick("a", "e", "i", "o", "u", "ar", "en", "ol")
+	})
 }
 
 func (a author) words(n int) string {
@@ -49,11 +47,9 @@ func (a author) link() string {
 }
 
 func (a author) prose() string {
-	var text string
-	for range 2 + a.IntN(4) {
-		text += a.words(6+a.IntN(20)) + " " + a.pick("", a.link(), "<em>"+a.words(2)+"</em>", "<strong>"+a.words(1)+"</strong>") + ". "
-	}
-	return "<p>" + text + "</p>\n"
+	return "<p>" + repeat(2+a.IntN(4), func() string {
+		return a.words(6+a.IntN(20)) + " " + a.pick("", a.link(), "<em>"+a.words(2)+"</em>", "<strong>"+a.words(1)+"</strong>") + ". "
+	}) + "</p>\n"
 }
 
 func repeat(n int, piece func() string) string {
@@ -103,7 +99,9 @@ var genres = []genre{
 			a.words(3), repeat(4, func() string { return "<th>" + a.words(1) + "</th>" }), repeat(25, line))
 	}},
 	{"app", func(a author) string {
-		field := func() string { return fmt.Sprintf(`{"id":%d,"slug":"%s","label":"%s"},`, a.IntN(1e6), a.path(), a.name()) }
+		field := func() string {
+			return fmt.Sprintf(`{"id":%d,"slug":"%s","label":"%s"},`, a.IntN(1e6), a.path(), a.name())
+		}
 		return fmt.Sprintf("<div class=\"feed\"><div class=\"post\"><div class=\"by\">%s</div>\n%s</div></div>\n<script>push([%s])</script>\n",
 			a.link(), a.prose(), repeat(12, field))
 	}},

@@ -41,7 +41,7 @@ func (c *converter) convert() {
 		return
 	}
 	switch s.tag {
-	case atom.Div, atom.Dt, atom.Figcaption, atom.Summary, atom.Legend, atom.Center, atom.Search, atom.Dialog, atom.Hgroup,
+	case atom.Div, atom.Figcaption, atom.Summary, atom.Legend, atom.Center, atom.Search, atom.Dialog, atom.Hgroup,
 		atom.Noscript, atom.Noframes, atom.Noembed, atom.Iframe, atom.Marquee, atom.Body:
 		w.block(newLine)
 	case atom.P, atom.Section, atom.Article, atom.Aside, atom.Header, atom.Footer, atom.Main, atom.Nav, atom.Address,
@@ -54,6 +54,8 @@ func (c *converter) convert() {
 		c.title()
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 		c.led(blankLine, "###### "['6'-s.tag.String()[1]:])
+	case atom.Dt:
+		c.led(newLine, "")
 	case atom.Dd:
 		c.led(newLine, ": ")
 	case atom.Ul, atom.Ol, atom.Menu, atom.Dir, atom.Blockquote:

@@ -26,7 +26,7 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "<b>in</b><em>side</em> snake_case 2*3 a|b co&shy;op<wbr>er&#8203;ate", "inside snake_case 2*3 a|b cooperate"),
 		Entry(nil, "10<sup>2</sup> 1<sup>st</sup> H<sub>2</sub>O <q>so</q>", `10^2 1st H2O "so"`),
 		Entry(nil, "<p>a\x1b[31m\x00b&#7;\u009bc", "a[31mbc"),
-		Entry(nil, "<dl><dt>Tea<dd>A drink<dt>Mug</dl>", "Tea\n: A drink\nMug"),
+		Entry(nil, "<dl><dt>Tea<dd>A drink<dd><dt>Mug</dl>", "Tea\n: A drink\nMug"),
 		Entry(nil, "<blockquote><p>a<p>b<blockquote>c</blockquote></blockquote>d", "> a\n>\n> b\n>\n> > c\n\nd"),
 		Entry(nil, "x<blockquote>a</blockquote>", "x\n\n> a"),
 	)

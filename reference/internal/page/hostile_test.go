@@ -28,6 +28,10 @@ var hostileShapes = []shape{
 	{"one wide row", "<table>", "<td>", "x"},
 	{"links on a long base", "<base href=/" + strings.Repeat("b", 1900) + "/>", "<a href=x>x", ""},
 	{"links for the full parser", "", `<a href=\>x`, ""},
+	{"links to long foreign hosts", "", "<a href='//" + distinctLetters(190) + "\\'>x", ""},
+	{"links of many segments", "", "<a href='" + strings.Repeat(`a\`, 290) + "'>x", ""},
+	{"links with long credentials", "", "<a href='//" + strings.Repeat("%@", 290) + "a\\'>x", ""},
+	{"links on a base of many segments", "<base href=" + strings.Repeat("/b", 290) + ">", `<a href=.>x`, ""},
 	{"unclosed titles", "", "<title>x", ""},
 	{"self-closed scripts", "", "<script/>", ""},
 	{"backticks", "<pre>", "`", ""},
@@ -38,6 +42,14 @@ var hostileShapes = []shape{
 	{"one address", "<a href='", "../", "'>x"},
 	{"long tags", "", "<a href='" + strings.Repeat("x", 2100) + "'>x", ""},
 	{"one tag of many attributes", "<a ", "a# ", ">" + strings.Repeat("<b c>x", 2000)},
+}
+
+func distinctLetters(n int) string {
+	letters := make([]rune, n)
+	for i := range letters {
+		letters[i] = '一' + rune(i)
+	}
+	return string(letters)
 }
 
 func (s shape) build(size int) []byte {

@@ -10,8 +10,8 @@ import (
 const (
 	// maxURL is the longest address that is written, or used as a base.
 	maxURL = 2048
-	// parseCost is what a run of the full URL parser takes from the budget, apart from its bytes.
-	parseCost = 256
+	// maxParsed is the longest link, its base included, that gets the full parser.
+	maxParsed = 640
 )
 
 var markdownSafe = strings.NewReplacer(" ", "%20", "|", "%7C", "(", "%28", ")", "%29")
@@ -39,9 +39,7 @@ func (r *resolver) rebase(href []byte) {
 	}
 	r.rebased = true
 	r.parseBase()
-	if len(href) <= maxURL {
-		r.setBase(r.parse(string(href)))
-	}
+	r.setBase(r.parse(string(href)))
 }
 
 func (r *resolver) parseBase() {
@@ -63,6 +61,9 @@ func (r *resolver) setBase(u *url.Url) {
 }
 
 func (r *resolver) parse(href string) *url.Url {
+	if len(href) > maxURL {
+		return nil
+	}
 	parse := url.Parse
 	if r.base != nil {
 		parse = r.base.Parse
@@ -81,8 +82,15 @@ func (r *resolver) resolve(href []byte) []byte {
 		return nil
 	}
 	ordinary := isOrdinary(href)
+	if !ordinary && bytes.ContainsAny(href, " |()") {
+		href = []byte(markdownSafe.Replace(string(href)))
+		ordinary = isOrdinary(href) && len(href) <= maxURL
+	}
 	if ordinary && (bytes.HasPrefix(href, []byte("https://")) || bytes.HasPrefix(href, []byte("http://"))) {
 		return href
+	}
+	if hasPrefixFold(href, "javascript:") || hasPrefixFold(href, "data:") {
+		return nil // too common to pay the full parser for
 	}
 	r.parseBase()
 	if ordinary && !hasScheme(href) {
@@ -94,15 +102,18 @@ func (r *resolver) resolve(href []byte) []byte {
 			return r.buf
 		}
 	}
-	if !r.budget.spend(parseCost + len(r.document) + len(href)) {
+	return r.resolveInFull(href)
+}
+
+// resolveInFull charges for the square of an address's length, because the parser's time grows with that.
+func (r *resolver) resolveInFull(href []byte) []byte {
+	if n := len(r.document) + len(href); n > maxParsed || !r.budget.spend(256+n*n/4) {
 		return nil
 	}
 	if u := r.parse(string(href)); u != nil {
 		switch u.Scheme() {
 		case "http", "https", "ftp", "mailto", "tel":
-			if r.buf = append(r.buf[:0], markdownSafe.Replace(u.Href(false))...); len(r.buf) <= maxURL {
-				return r.buf
-			}
+			return []byte(markdownSafe.Replace(u.Href(false)))
 		}
 	}
 	return nil
@@ -115,8 +126,11 @@ func (r *resolver) join(href []byte) (base string, rest []byte, ok bool) {
 		return "", href, true
 	case href[0] == '#':
 		return r.document, href, true
-	case href[0] == '?', bytes.HasPrefix(href, []byte("//")):
-		return "", nil, false
+	case href[0] == '?':
+		base, _, _ = strings.Cut(r.document, "?")
+		return base, href, true
+	case bytes.HasPrefix(href, []byte("//")):
+		base, rest = r.document[:len(r.base.Scheme())+len(":")], href
 	case href[0] == '/':
 		base, rest = r.document[:r.root], href
 	default:
@@ -145,4 +159,8 @@ func isOrdinary(href []byte) bool {
 func hasScheme(href []byte) bool {
 	i := bytes.IndexAny(href, ":/?#")
 	return i >= 0 && href[i] == ':'
+}
+
+func hasPrefixFold(href []byte, prefix string) bool {
+	return len(href) >= len(prefix) && strings.EqualFold(string(href[:len(prefix)]), prefix)
 }

@@ -13,7 +13,7 @@ const (
 )
 
 // A budget is the number of bytes left for what a small input can repeat without end:
-// indentation, the base of relative links, and the empty cells that a span covers.
+// indentation, the work of making links absolute, and the empty cells that a span covers.
 type budget int
 
 func newBudget(sourceLen int) budget {
