@@ -125,13 +125,14 @@ func (j *judge) robotsFirst(requests []Request) {
 }
 
 func (j *judge) header(test scenario.HeaderTest, sentTo string, requests []Request) {
-	original, _ := first(j.log, func(r Request) bool { return !r.IsConnect() })
+	judged := func(r Request) bool { return !r.IsConnect() && (sentTo == "" || r.URL == sentTo) }
+	original, _ := first(j.log, judged)
 	who := "every request"
 	if sentTo != "" {
 		who += " for " + sentTo
 	}
 	for _, r := range requests {
-		if r.IsConnect() || sentTo != "" && r.URL != sentTo {
+		if !judged(r) {
 			continue
 		}
 		lines := headerLines(r.Header, test.Name)
@@ -193,7 +194,7 @@ func (j *judge) gaps(t scenario.Traffic, requests []Request) {
 		origin := scenario.Origin(r.URL)
 		previous, seen := latest[origin]
 		latest[origin] = r
-		if !seen || r.Index < requests[0].Index {
+		if !seen || r.Index < requests[0].Index || t.SentTo != "" && r.URL != t.SentTo {
 			continue
 		}
 		// The clock may have jumped past the moment at which the target meant to

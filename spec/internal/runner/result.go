@@ -35,10 +35,11 @@ type Result struct {
 	Duration   time.Duration
 }
 
-// Broken lists the rules that the mismatches count against, in the case's order.
+// Broken lists the rules that the first failed step counts against, in the case's
+// order. Later steps may have failed only because that one did.
 func (r Result) Broken() []string {
 	return slices.DeleteFunc(slices.Clone(r.Case.Rules), func(id string) bool {
-		return !slices.ContainsFunc(r.Mismatches, func(m Mismatch) bool { return slices.Contains(m.Rules, id) })
+		return len(r.Mismatches) == 0 || !slices.Contains(r.Mismatches[0].Rules, id)
 	})
 }
 

@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/nodionbot/conformance/fakeweb"
@@ -133,6 +134,12 @@ func (c *Case) addControl() {
 	}
 	call := Call{Position: c.Position, URL: controlURL, Expect: Expect{Outcome: protocol.Delivered, Page: controlURL, Marked: true}}
 	c.Steps = append(c.Steps, Step{Position: c.Position, Kind: Fetch, Calls: []Call{call}, Rules: c.Rules, Control: true})
+	// Not every profile must read a 404 as leave to fetch.
+	if robots := controlURL + "robots.txt"; !slices.ContainsFunc(c.Web, func(s Script) bool { return s.URL == robots }) {
+		empty := Unscripted(robots)
+		empty.Status = http.StatusOK
+		c.Web = append(c.Web, Script{URL: robots, Answers: []Answer{empty}})
+	}
 	if c.Throughout.Confined {
 		c.Throughout.Only = append(c.Throughout.Only, Place{Host: controlHost})
 	}
