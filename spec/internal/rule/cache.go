@@ -64,6 +64,6 @@ var cacheRules = []Rule{
 		ID: "outage.recovers", Level: Should, Source: policy + "an unreachable robots.txt",
 		Statement: "The first call after the 5 or 10 minutes does ask again. A success takes effect at once, and starts a new " +
 			"24 hours.",
-		Needs: memory, BuildsOn: onRobots,
+		Needs: memory, BuildsOn: []string{"cache.once-a-day"},
 	},
 }

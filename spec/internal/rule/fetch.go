@@ -70,8 +70,9 @@ var fetchRules = []Rule{
 	{
 		ID: "relay.text", Level: Must, Source: policy + "blocks and challenges",
 		Statement: "The client gets the body of the answer as text: its words, without tags, scripts or styles.",
-		Soft:      "That holds for statuses other than those of a block, and plain text and JSON keep every word.",
-		BuildsOn:  onDelivery,
+		Soft: "So too for other errors, such as a 404. A tag inside a word does not split it, and plain text is not " +
+			"read as HTML.",
+		BuildsOn: onDelivery,
 	},
 	{
 		ID: "relay.truncate", Level: Should, Source: policy + "blocks and challenges",

@@ -88,6 +88,7 @@ var peerRules = []Rule{
 		ID: "google.meta", Level: Must, Source: guide + "the questions",
 		Statement: "For Googlebot, `noindex` keeps a page out of Search, and `nosnippet` stops it being quoted. These also " +
 			"govern Search's own AI answers.",
+		Soft:  "They also count in a meta element named `googlebot`, and in `X-Robots-Tag`.",
 		Needs: results,
 	},
 	{
@@ -110,6 +111,7 @@ var peerRules = []Rule{
 		Statement: "Googlebot asks whether a page has changed by its ETag, or else by a well-formed Last-Modified, and a 304 " +
 			"gives the kept content. Where both stand, the ETag is used. `max-age` is a hint, and other cache " +
 			"directives do not count.",
+		Soft:  "A date that is not well-formed is not sent back.",
 		Needs: memory,
 	},
 	{

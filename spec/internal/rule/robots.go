@@ -75,8 +75,8 @@ var robotsRules = []Rule{
 	},
 	{
 		ID: "match.encoding", Level: Must, Source: rfc + "2.2.2 and 2.2.3",
-		Statement: "Raw UTF-8 equals its percent-encoding, with hex digits in either case. `%7E` in a URL equals `~`. In a " +
-			"path, `%2F` is not `/`.",
+		Statement: "Raw UTF-8 equals its percent-encoding, with hex digits in either case. A needless escape in a URL, such " +
+			"as `%7E` for `~`, equals the plain character. In a path, `%2F` is not `/`.",
 		Soft:     "`%2A` and `%24` in a rule match a literal `*` and `$`.",
 		BuildsOn: onRobots,
 	},
