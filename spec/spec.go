@@ -4,12 +4,14 @@ package spec
 
 import (
 	"context"
+	"errors"
 	"io/fs"
 	"slices"
 
 	"github.com/onsi/ginkgo/v2"
 
 	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/internal/suite"
@@ -37,8 +39,9 @@ type Config struct {
 //
 // A spec is labelled with its profile, its level (MUST or SHOULD), its rules and
 // their families, so `--label-filter 'cache && MUST'` works. It is skipped when
-// the target lacks a capability that it needs. The specs run in order and in one
-// process, which any max_instances allows.
+// the target lacks a capability that it needs; if all are, the suite fails. The
+// specs run in order and in one process, which any max_instances allows, so
+// Describe cannot stand inside an Ordered container.
 func Describe(config Config, decorators ...any) bool {
 	query := scenario.Query{Profile: config.Profile, Token: config.Token}
 	if config.Fixtures != nil {
@@ -50,36 +53,61 @@ func Describe(config Config, decorators ...any) bool {
 			ginkgo.It("loads its cases", func() { ginkgo.Fail(err.Error()) })
 			return
 		}
-		var r *runner.Runner
-		var url string
+		s := &session{}
 		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
-			if config.Target == nil {
-				ginkgo.Fail("no verdict: Config.Target is nil")
+			if err := s.open(ctx, config, cases.Profile); err != nil {
+				ginkgo.Fail("no verdict: " + report.Plain(err.Error()))
 			}
-			url = config.Target()
-			r = connect(ctx, url, runner.Options{Profile: cases.Profile, Strict: config.Strict, Jobs: 1})
 		})
-		suite.Specs{
-			Suite:   cases,
-			Result:  func(ctx context.Context, c *scenario.Case) (runner.Result, error) { return r.Run(ctx, c) },
-			Command: func() string { return command(url, cases, config) },
-		}.Declare()
+		ginkgo.AfterAll(s.demandVerdict)
+		suite.Specs{Suite: cases, Result: s.result, Command: func() string { return command(s.url, cases, config) }}.Declare()
 	}
 	return ginkgo.Describe("conformance", slices.Concat(decorators, []any{ginkgo.Offset(1), ginkgo.Ordered, ginkgo.ContinueOnFailure, body})...)
 }
 
-func connect(ctx context.Context, url string, options runner.Options) *runner.Runner {
-	adapter, err := target.NewAdapter(url, 0)
+// A session is what the specs of one container share.
+type session struct {
+	url    string
+	runner *runner.Runner
+	// broken spares the later specs the wait for a target that hangs.
+	broken          error
+	played, skipped bool
+}
+
+func (s *session) open(ctx context.Context, config Config, profile rule.Profile) error {
+	if config.Target == nil {
+		return errors.New("spec.Config has no Target")
+	}
+	s.url = config.Target()
+	adapter, err := target.NewAdapter(s.url, 0)
 	if err != nil {
-		ginkgo.Fail("no verdict: " + err.Error())
+		return err
 	}
 	ginkgo.DeferCleanup(adapter.Close)
-	r, err := runner.New(ctx, adapter, options)
-	if err != nil {
-		ginkgo.Fail("no verdict: " + report.Plain(err.Error()))
+	if s.runner, err = runner.New(ctx, adapter, runner.Options{Profile: profile, Strict: config.Strict, Jobs: 1}); err != nil {
+		return err
 	}
-	ginkgo.DeferCleanup(r.Close)
-	return r
+	ginkgo.DeferCleanup(s.runner.Close)
+	return nil
+}
+
+func (s *session) result(ctx context.Context, c *scenario.Case) (result runner.Result, err error) {
+	if s.broken == nil {
+		result, s.broken = s.runner.Run(ctx, c)
+	}
+	if result.Status == runner.Skipped {
+		s.skipped = true
+	} else {
+		s.played = true
+	}
+	return result, s.broken
+}
+
+// demandVerdict aborts, since a failure after a skipped spec would leave it skipped.
+func (s *session) demandVerdict() {
+	if s.skipped && !s.played {
+		ginkgo.AbortSuite("no verdict: every chosen conformance case was skipped")
+	}
 }
 
 func command(url string, cases scenario.Suite, config Config) string {

@@ -54,7 +54,10 @@ func (q Query) Select() (Suite, error) {
 		return Suite{}, err
 	}
 	chosen, err = narrow(chosen, q.Cases, (*Case).Named, "no chosen case of profile "+profile.Name+" is called %q; see `conformance list`")
-	return Suite{Profile: profile, Cases: chosen, All: all}, err
+	if err != nil {
+		return Suite{}, err
+	}
+	return Suite{Profile: profile, Cases: chosen, All: all}, nil
 }
 
 func (q Query) profile() (rule.Profile, error) {

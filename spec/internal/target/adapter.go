@@ -60,11 +60,14 @@ func (a *Adapter) Describe(ctx context.Context) (Description, error) {
 		}
 		return nil
 	})
+	if err != nil {
+		return Description{}, err
+	}
 	offers := []scenario.Need{scenario.NeedMemory, scenario.NeedResults}
 	for _, capability := range info.Capabilities {
 		offers = append(offers, scenario.Need(capability))
 	}
-	return Description{Name: info.Name, Version: info.Version, MaxInstances: info.MaxInstances, Offers: offers}, err
+	return Description{Name: info.Name, Version: info.Version, MaxInstances: info.MaxInstances, Offers: offers}, nil
 }
 
 // Open implements [Target].
@@ -95,9 +98,11 @@ func (i *adapterInstance) SetClock(ctx context.Context, now time.Time) error {
 }
 
 func (i *adapterInstance) Fetch(ctx context.Context, request protocol.FetchRequest) (reply Reply, err error) {
-	err = i.adapter.call(ctx, http.MethodPost, i.path+"/fetch", request, http.StatusOK, func(body []byte) (err error) {
-		reply.Result, err = decodeResult(body)
-		reply.Strings = stringsOf(body)
+	err = i.adapter.call(ctx, http.MethodPost, i.path+"/fetch", request, http.StatusOK, func(body []byte) error {
+		result, err := decodeResult(body)
+		if err == nil {
+			reply = Reply{Result: result, Strings: stringsOf(body)}
+		}
 		return err
 	})
 	return reply, err

@@ -1,0 +1,32 @@
+package spec_test
+
+import (
+	"net/http/httptest"
+	"testing"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/reference/adapter"
+	"github.com/nodionbot/conformance/spec"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+)
+
+func TestConformance(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "spec")
+}
+
+func startReference() string {
+	handler := adapter.New(adapter.Config{})
+	server := httptest.NewServer(handler)
+	DeferCleanup(server.Close)
+	DeferCleanup(handler.Close)
+	return server.URL
+}
+
+var _ = Describe("the reference", func() {
+	for _, profile := range rule.Profiles() {
+		spec.Describe(spec.Config{Target: startReference, Profile: profile.Name, Strict: true})
+	}
+})
