@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -69,10 +68,7 @@ func Main(args []string, stdout, stderr io.Writer, newReference func(version str
 	case errors.Is(err, errBroken):
 		return exitBroken
 	}
-	fmt.Fprint(stderr, "conformance: ")
-	for line := range strings.SplitSeq(err.Error(), "\n") {
-		fmt.Fprintln(stderr, report.Plain(strings.ReplaceAll(line, "\t", "  ")))
-	}
+	fmt.Fprintln(stderr, "conformance:", report.PlainLines(err.Error()))
 	if !started {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}

@@ -1,21 +1,22 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/spec/internal/report"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/suite"
 )
 
 type runCommand struct {
-	program program
-	target  targetFlags
-	query   queryFlags
-	strict  bool
+	program         program
+	target          targetFlags
+	query           queryFlags
+	known           knownFlags
+	reports         reportFiles
+	strict, verbose bool
 }
 
 func newRunCommand(p program) *cobra.Command {
@@ -25,47 +26,72 @@ func newRunCommand(p program) *cobra.Command {
 		Short: "Play the cases against a target, and give a verdict",
 		Long: `Play the cases against a target, and give a verdict.
 
-Exit code 0: the target conforms. 1: it broke a rule. 2: there is no verdict.`,
+Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
+2: there is no verdict.`,
 		Example: `  conformance run --strict
-  conformance run --target http://127.0.0.1:8080 --rule cache --rule outage.stale`,
+  conformance run --target http://127.0.0.1:8080 --rule cache --rule outage.stale
+  conformance run --start './my-adapter --port 8080' --target http://127.0.0.1:8080 \
+      --known-failing known-failing.txt --junit junit.xml --html report.html`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	c.target.register(cmd)
 	c.query.register(cmd)
+	c.known.register(cmd)
+	c.reports = registerReportFiles(cmd)
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on a broken SHOULD too")
+	cmd.Flags().BoolVarP(&c.verbose, "verbose", "v", false, "print every broken case in full, however many there are")
 	return cmd
 }
 
 func (c *runCommand) run(cmd *cobra.Command) error {
-	if err := c.target.validate(cmd); err != nil {
-		return err
-	}
-	cases, err := c.query.suite()
-	if err != nil {
-		return err
-	}
-	run := &report.Run{
-		Profile: cases.Profile, Strict: c.strict, Planned: len(cases.Cases),
-		Started: time.Now(), Command: rerunCommand(c.program, cmd),
-	}
-	var later cleanups
-	defer later.run()
-	r, err := c.target.connect(cmd.Context(), c.program, cases.Profile, c.strict, &later)
-	if run.Err = err; err == nil {
-		run.Target = r.Target()
-		run.Results, run.Err = suite.Standalone(cmd.Context(), r, cases, func(runner.Result) {})
+	run := report.Run{Strict: c.strict, Harness: c.program.version, Started: time.Now(), Command: rerunCommand(c.program, cmd)}
+	run.Err = c.prepare(cmd, &run)
+	prepared := run.Err == nil
+	if prepared {
+		run.Err = c.play(cmd, &run)
 	}
 	run.Duration = time.Since(run.Started)
 
-	if err := report.Text(cmd.OutOrStdout(), run); err != nil {
-		return err
+	// The files come first, since a closed pipe on stdout ends the process.
+	r := report.New(run)
+	err := c.reports.finish(r)
+	if !prepared {
+		return errors.Join(run.Err, err)
 	}
-	if err := run.NoVerdict(); err != nil {
-		return fmt.Errorf("no verdict: %w", err)
-	}
-	if run.Count(runner.Failed) > 0 {
+	err = errors.Join(err, c.known.save(run, r.Verdict, cmd.ErrOrStderr()), report.Text(cmd.OutOrStdout(), r, c.verbose))
+	switch {
+	case r.Verdict == report.NoVerdict:
+		return errors.Join(errors.New("no verdict: "+r.Error), err)
+	case r.Verdict == report.Fail && err == nil:
 		return errBroken
 	}
-	return nil
+	return err
+}
+
+// prepare finds every fault of usage, before the target is touched.
+func (c *runCommand) prepare(cmd *cobra.Command, run *report.Run) (err error) {
+	if err := errors.Join(c.reports.create(c.known.from, c.known.to), c.target.validate(cmd)); err != nil {
+		return err
+	}
+	if run.Suite, err = c.query.suite(); err != nil {
+		return err
+	}
+	run.Known, err = c.known.load(run.Suite)
+	return err
+}
+
+func (c *runCommand) play(cmd *cobra.Command, run *report.Run) error {
+	ctx := cmd.Context()
+	var later cleanups
+	defer later.run()
+	r, err := c.target.connect(ctx, c.program, run.Suite.Profile, c.strict, &later)
+	if err != nil {
+		return err
+	}
+	run.Target = r.Target()
+	progress := report.StartProgress(cmd.ErrOrStderr(), *run)
+	defer progress.Close()
+	run.Results, err = suite.Standalone(ctx, r, run.Suite, progress.Add)
+	return c.target.start.explain(ctx, err)
 }

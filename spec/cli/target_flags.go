@@ -24,6 +24,7 @@ type targetFlags struct {
 	timeout           time.Duration
 	jobs              int
 	listen, advertise string
+	start             startFlags
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
@@ -33,6 +34,7 @@ func (f *targetFlags) register(cmd *cobra.Command) {
 	flags.IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", runner.DefaultJobs))
 	flags.StringVar(&f.listen, "listen", "127.0.0.1", "the fake web's `HOST[:PORT]`; job i listens on PORT+i")
 	flags.StringVar(&f.advertise, "advertise", "", "the `HOST[:PORT]` at which the target finds the fake web (default: as --listen)")
+	f.start.register(cmd)
 }
 
 func (f *targetFlags) validate(cmd *cobra.Command) error {
@@ -45,7 +47,7 @@ func (f *targetFlags) validate(cmd *cobra.Command) error {
 	case f.timeout <= 0:
 		return errors.New("--call-timeout must be positive")
 	}
-	return nil
+	return f.start.validate(cmd)
 }
 
 // cleanups are run last first.
@@ -62,7 +64,7 @@ func (c *cleanups) run() {
 // connect reaches the target and starts the fake webs. The caller must run later
 // even after an error.
 func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profile, strict bool, later *cleanups) (*runner.Runner, error) {
-	t, err := f.open(p, later)
+	t, err := f.open(ctx, p, later)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +76,7 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 	return r, nil
 }
 
-func (f *targetFlags) open(p program, later *cleanups) (target.Target, error) {
+func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (target.Target, error) {
 	url := f.url
 	if url == "" {
 		var err error
@@ -87,7 +89,7 @@ func (f *targetFlags) open(p program, later *cleanups) (target.Target, error) {
 		return nil, err
 	}
 	later.add(adapter.Close)
-	return adapter, nil
+	return adapter, f.start.explain(ctx, f.start.launch(ctx, adapter, url, later))
 }
 
 func startReference(p program, later *cleanups) (url string, err error) {

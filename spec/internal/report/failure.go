@@ -7,41 +7,52 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
 // Failure explains a failed or warned case: the rule, expected and actual, the
 // timeline, and how to see it again. command is as in [Run].
 func Failure(result runner.Result, profile rule.Profile, command string) string {
+	return newCase(result, command).explain(profile, false)
+}
+
+func (c Case) explain(profile rule.Profile, paint painter) string {
 	var out strings.Builder
 	field := func(name, value string) { fmt.Fprintf(&out, "  %-9s %s\n", name, Plain(value)) }
-	c := result.Case
-	fmt.Fprintf(&out, "%s %s (%s): %s\n", strings.ToUpper(string(result.Status)), c.ID, result.Level, Plain(c.Title))
-	for _, id := range result.Broken() {
-		r, _ := profile.Find(id)
-		statement := r.Statement
-		if c.Soft {
-			statement += " " + r.Soft
-		}
-		field("rule", id+": "+statement)
+	fmt.Fprintf(&out, "%s %s (%s): %s\n", paint.as(c.Label(), strings.ToUpper(c.Label())), paint.bold(c.ID), c.Level, Plain(c.Title))
+	for _, id := range c.Broken {
+		field("rule", id+": "+c.statement(profile, id))
 	}
-	for _, m := range result.Mismatches {
-		field("expected", fmt.Sprintf("%s (line %d)", m.Expected, m.Position.Line))
+	for _, m := range c.Mismatches {
+		field("expected", fmt.Sprintf("%s (line %d)", m.Expected, m.Line))
 		field("actual", m.Actual)
 	}
 
 	fmt.Fprintln(&out, "  timeline")
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
-	for _, event := range Timeline(result) {
+	for _, event := range c.Timeline {
 		mark := " "
 		if event.Mismatched {
 			mark = "!"
 		}
-		fmt.Fprintf(table, "  %s +%s\t%s\t%s\n", mark, scenario.FormatDuration(event.At), event.Kind, Plain(event.Text))
+		fmt.Fprintf(table, "  %s %s\t%s\t%s\n", mark, event.Clock(), event.Kind, Plain(event.Text))
 	}
 	_ = table.Flush() // a strings.Builder cannot fail
 
-	field("case", c.Position.String())
-	field("rerun", command+" --case "+c.ID)
+	field("case", fmt.Sprintf("%s:%d", c.File, c.Line))
+	field("rerun", c.Rerun)
 	return out.String()
+}
+
+// statement gives a rule's words, with its soft edges if the case may test one.
+func (c Case) statement(profile rule.Profile, id string) string {
+	r, _ := profile.Find(id)
+	if c.Level == rule.Should && r.Soft != "" {
+		return r.Statement + " " + r.Soft
+	}
+	return r.Statement
+}
+
+func (r *Report) profile() rule.Profile {
+	profile, _ := rule.FindProfile(r.Profile)
+	return profile
 }

@@ -19,3 +19,12 @@ func Plain(text string) string {
 	}
 	return out.String()
 }
+
+// PlainLines is [Plain] for text of several lines.
+func PlainLines(text string) string {
+	lines := strings.Split(strings.ReplaceAll(text, "\t", "  "), "\n")
+	for i, line := range lines {
+		lines[i] = Plain(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,34 +1,156 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"text/tabwriter"
-
-	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"strings"
 )
 
-// Text writes each failure, and then a table by rule family.
-func Text(w io.Writer, run *Run) error {
-	for _, result := range run.Results {
-		if len(result.Mismatches) > 0 {
-			fmt.Fprintln(w, Failure(result, run.Profile, run.Command))
+const (
+	// Up to fewFailures are all printed in full. With more, each fault gets
+	// examplesPerFault, and the names of namesPerFault more.
+	fewFailures      = 12
+	examplesPerFault = 2
+	namesPerFault    = 12
+)
+
+// Text writes the failures, their causes, what was skipped, a table by rule
+// family and the verdict. Verbose prints every broken case in full.
+func Text(w io.Writer, r *Report, verbose bool) error {
+	t := &text{Report: r, paint: painterFor(w)}
+	t.failures(verbose)
+	t.faults()
+	t.fixed()
+	t.gaps()
+	t.table()
+	fmt.Fprintf(t, "%s  %s\n", t.paint.as(string(r.Verdict), strings.ToUpper(r.Verdict.Title())), Plain(r.Conclusion()))
+	_, err := io.WriteString(w, t.String())
+	return err
+}
+
+type text struct {
+	*Report
+	strings.Builder
+	paint painter
+}
+
+func (t *text) failures(verbose bool) {
+	cases := make(map[string]Case, len(t.Cases))
+	for _, c := range t.Cases {
+		cases[c.ID] = c
+		if c.Known && verbose {
+			fmt.Fprintln(t, c.explain(t.profile(), t.paint))
 		}
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "family\tpassed\tfailed\twarned\tskipped")
-	for _, family := range rule.Families() {
-		counts := map[runner.Status]int{}
-		for _, result := range run.Results {
-			if result.Case.Tests(family.Name) {
-				counts[result.Status]++
+	all := verbose || t.Summary.Failed+t.Summary.Warned-t.Summary.Known <= fewFailures
+	for _, f := range t.Faults {
+		examples := len(f.Cases)
+		if !all {
+			examples = min(examples, examplesPerFault)
+		}
+		for _, id := range f.Cases[:examples] {
+			fmt.Fprintln(t, cases[id].explain(t.profile(), t.paint))
+		}
+		if rest := f.Cases[examples:]; len(rest) > 0 {
+			fmt.Fprintf(t, "%s (--verbose prints them):\n%s\n", t.paint.bold(Plural(len(rest), "related case")), wrap("  ", some(rest, namesPerFault)))
+		}
+	}
+}
+
+func some(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
+
+func (t *text) faults() {
+	if len(t.Faults) == 0 {
+		return
+	}
+	fmt.Fprintln(t, t.paint.bold("What is wrong"))
+	for i, f := range t.Faults {
+		summary := f.Summary
+		if !strings.Contains(summary, f.Rule) {
+			summary += " (" + f.Rule + ")"
+		}
+		fmt.Fprintf(t, "%3d. %s\n%s", i+1, t.paint.as(string(f.Status), summary), wrap("     ", f.Detail))
+	}
+	fmt.Fprintln(t)
+}
+
+func (t *text) fixed() {
+	if len(t.Fixed) > 0 {
+		fmt.Fprintf(t, "%s\n%s\n", t.paint.as("failed", fixedAdvice), wrap("  ", strings.Join(t.Fixed, ", ")))
+	}
+}
+
+const fixedAdvice = "These known failures now pass. Take them out of the --known-failing file:"
+
+func (t *text) gaps() {
+	if t.Summary.Skipped == 0 {
+		return
+	}
+	fmt.Fprintln(t, t.paint.as("skipped", "SKIPPED: "+Plural(t.Summary.Skipped, "case")+" could not be judged. The target lacks:"))
+	for _, gap := range t.Gaps() {
+		fmt.Fprintf(t, "  %-10s %s (%s)\n%13sthat takes %s\n", gap.Need, Plural(gap.Cases, "case"), strings.Join(gap.Families, ", "), "", gap.Remedy)
+	}
+	fmt.Fprintln(t)
+}
+
+func (t *text) table() {
+	if len(t.Cases) == 0 {
+		return
+	}
+	row := func(name string, counts Counts, cell func(Tally) string) {
+		fmt.Fprintf(t, "%-10s", name)
+		for _, tally := range counts.Tallies() {
+			if tally.Label != knownLabel || t.Summary.Known > 0 {
+				t.WriteString(cell(tally))
 			}
 		}
-		if len(counts) > 0 {
-			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", family.Name, counts[runner.Passed], counts[runner.Failed], counts[runner.Warned], counts[runner.Skipped])
+		fmt.Fprintln(t)
+	}
+	number := func(tally Tally) string {
+		cell := fmt.Sprintf("%9d", tally.Count)
+		if tally.Count == 0 {
+			return cell
+		}
+		return t.paint.as(tally.Label, cell)
+	}
+	row("family", Counts{}, func(tally Tally) string { return t.paint.bold(fmt.Sprintf("%9s", tally.Label)) })
+	for _, family := range t.Families() {
+		row(family.Name, family.Cases, number)
+	}
+	row("all cases", t.Summary.Counts, number)
+	fmt.Fprintln(t)
+}
+
+// Title is the verdict as a heading.
+func (v Verdict) Title() string {
+	return map[Verdict]string{Pass: "Passed", Fail: "Failed", NoVerdict: "No verdict"}[v]
+}
+
+// String gives the name and the version, cut to a length that fits a heading.
+func (t Target) String() string {
+	return strings.TrimSpace(fmt.Sprintf("%.80s %.40s", cmp.Or(t.Name, "the target"), t.Version))
+}
+
+// Conclusion sums the run up in one line.
+func (r *Report) Conclusion() string {
+	subject := r.Target.String()
+	if r.Profile != "" {
+		subject += ", profile " + r.Profile
+	}
+	if r.Strict {
+		subject += ", strict"
+	}
+	counts := []string{cmp.Or(r.Summary.Words(), "no result")}
+	for _, t := range []Tally{{"not played", r.Summary.Unplayed}, {"not chosen", r.Summary.Unchosen}, {"known but now passing", len(r.Fixed)}} {
+		if t.Count > 0 {
+			counts = append(counts, fmt.Sprint(t.Count, " ", t.Label))
 		}
 	}
-	fmt.Fprintf(table, "all cases\t%d\t%d\t%d\t%d\n", run.Count(runner.Passed), run.Count(runner.Failed), run.Count(runner.Warned), run.Count(runner.Skipped))
-	return table.Flush()
+	return fmt.Sprintf("%s: %s (%.1f s)", subject, strings.Join(counts, ", "), r.Seconds)
 }

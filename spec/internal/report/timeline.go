@@ -13,15 +13,18 @@ import (
 
 // An Event is one line of a case's timeline. Its text may quote the target.
 type Event struct {
-	// At is the mock time since the case began.
-	At   time.Duration
-	Kind EventKind
-	Text string
-	// Step indexes the case's steps; it is -1 before the first.
-	Step int
+	// At is the mock time since the case began, in seconds.
+	At   int64     `json:"at"`
+	Kind EventKind `json:"kind"`
+	Text string    `json:"text"`
+	// Step counts the case's steps from 1; it is 0 before the first.
+	Step int `json:"step"`
 	// Mismatched marks the start of a step in which a check did not hold.
-	Mismatched bool
+	Mismatched bool `json:"mismatched,omitempty"`
 }
+
+// Clock gives At as a case would write it.
+func (e Event) Clock() string { return "+" + scenario.FormatDuration(time.Duration(e.At)*time.Second) }
 
 // An EventKind says who acted.
 type EventKind string
@@ -35,13 +38,13 @@ const (
 	Replied     EventKind = "reply"
 )
 
-// Timeline tells what happened in a case, in order.
-func Timeline(result runner.Result) []Event {
+// timeline tells what happened in a case, in order.
+func timeline(result runner.Result) []Event {
 	t := result.Transcript
 	var events []Event
-	index := -1
+	number := 0
 	add := func(at time.Time, kind EventKind, text string) {
-		events = append(events, Event{At: at.Sub(t.Start), Kind: kind, Text: text, Step: index})
+		events = append(events, Event{At: int64(at.Sub(t.Start) / time.Second), Kind: kind, Text: text, Step: number})
 	}
 	addRequests := func(requests []runner.Request) {
 		for _, r := range requests {
@@ -51,7 +54,7 @@ func Timeline(result runner.Result) []Event {
 	addRequests(t.Opening)
 	for i, played := range t.Steps {
 		step, opening := result.Case.Steps[i], len(events)
-		index = i
+		number = i + 1
 		if step.Kind == scenario.Wait {
 			add(played.Ended, ClockMoved, "wait "+scenario.FormatDuration(step.Wait))
 		}

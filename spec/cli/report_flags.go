@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/spec/internal/report"
+)
+
+// A reportFile is one format of the report, and where it goes.
+type reportFile struct {
+	flag, usage, path string
+	write             func(io.Writer, *report.Report) error
+	file              *os.File
+}
+
+type reportFiles []*reportFile
+
+func registerReportFiles(cmd *cobra.Command) reportFiles {
+	files := reportFiles{
+		{flag: "json", usage: "write a JSON report to `FILE`", write: report.JSON},
+		{flag: "junit", usage: "write a JUnit XML report to `FILE`", write: report.JUnit},
+	}
+	for _, f := range files {
+		cmd.Flags().StringVar(&f.path, f.flag, "", f.usage)
+	}
+	return files
+}
+
+// create empties the files before the run, so that a bad path costs no time and
+// an earlier verdict outlives nothing. It spares the files in taken. The caller
+// must call finish even after an error.
+func (files reportFiles) create(taken ...string) error {
+	var faults []error
+	for _, f := range files {
+		if f.path == "" {
+			continue
+		}
+		var err error
+		if f.file, err = createApart(f.path, taken); err != nil {
+			faults = append(faults, fmt.Errorf("--%s: %w", f.flag, err))
+		}
+		taken = append(taken, f.path)
+	}
+	return errors.Join(faults...)
+}
+
+// createApart creates a file that must not be one of the others.
+func createApart(path string, others []string) (*os.File, error) {
+	info, _ := os.Stat(path)
+	for _, other := range others {
+		otherInfo, _ := os.Stat(other)
+		if filepath.Clean(path) == filepath.Clean(other) || os.SameFile(info, otherInfo) {
+			return nil, fmt.Errorf("%s is named twice, and would be overwritten", path)
+		}
+	}
+	return os.Create(path)
+}
+
+func (files reportFiles) finish(r *report.Report) error {
+	var faults []error
+	for _, f := range files {
+		if f.file == nil {
+			continue
+		}
+		buffer := bufio.NewWriter(f.file)
+		if err := errors.Join(f.write(buffer, r), buffer.Flush(), f.file.Close()); err != nil {
+			faults = append(faults, fmt.Errorf("--%s: %w", f.flag, err))
+		}
+	}
+	return errors.Join(faults...)
+}

@@ -1,0 +1,113 @@
+// Package known reads and writes the list of failures that a team accepts for now.
+package known
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	encoding "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+)
+
+const (
+	maxFileBytes = 1 << 20
+	// maxFaults keeps the wrong kind of file from filling the screen.
+	maxFaults = 20
+)
+
+// A List holds ids of cases, tables and rules. The zero value excuses nothing.
+type List struct{ entries []string }
+
+// Read reads a list, each entry of which must name something in the suite's
+// profile, chosen or not. name is the file's, for messages.
+func Read(file io.Reader, name string, suite scenario.Suite) (List, error) {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, encoding.BOMOverride(encoding.UTF8.NewDecoder())), maxFileBytes+1))
+	if err != nil {
+		return List{}, err
+	}
+	if len(data) > maxFileBytes {
+		return List{}, fmt.Errorf("%s: a list of known failures may be %d MiB at most", name, maxFileBytes>>20)
+	}
+	var list List
+	var faults []error
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+		line, _, _ = strings.Cut(line, "#")
+		entry := strings.ToLower(strings.TrimSpace(line))
+		switch {
+		case entry == "" || slices.Contains(list.entries, entry) || len(faults) == maxFaults:
+		case strings.ContainsFunc(entry, unicode.IsSpace):
+			faults = append(faults, fmt.Errorf("%s:%d: %.80q is not one id; write one a line, and start a comment with #", name, i+1, entry))
+		case !slices.ContainsFunc(suite.All, coveredBy(entry)):
+			faults = append(faults, fmt.Errorf("%s:%d: profile %s has no case, table or tested rule called %.80q; see `conformance list`", name, i+1, suite.Profile.Name, entry))
+		default:
+			list.entries = append(list.entries, entry)
+		}
+	}
+	return list, errors.Join(faults...)
+}
+
+func coveredBy(entry string) func(*scenario.Case) bool {
+	return func(c *scenario.Case) bool {
+		return c.ID == entry || c.Table == entry || slices.Contains(c.Rules, entry)
+	}
+}
+
+// Excuses reports whether a case is broken, and listed itself, by its table, or
+// by every rule that it broke.
+func (l List) Excuses(result runner.Result) bool {
+	broken := result.Broken()
+	unlisted := slices.ContainsFunc(broken, func(id string) bool { return !slices.Contains(l.entries, id) })
+	return len(broken) > 0 && (!unlisted || slices.ContainsFunc(l.entries, result.Case.Named))
+}
+
+// Fixed gives the entries that a run shows to pass.
+func (l List) Fixed(suite scenario.Suite, results []runner.Result) []string {
+	return slices.DeleteFunc(slices.Clone(l.entries), func(entry string) bool {
+		return !decided(entry, suite, results) || slices.ContainsFunc(results, func(r runner.Result) bool {
+			return slices.Contains(r.Broken(), entry) || r.Case.Named(entry) && len(r.Mismatches) > 0
+		})
+	})
+}
+
+// decided reports whether a run can tell if an entry passes: all its cases have a
+// result, and not all were skipped. A skip follows from the target, and not from
+// the choice of cases, so it must not keep an entry listed for good.
+func decided(entry string, suite scenario.Suite, results []runner.Result) bool {
+	covered := coveredBy(entry)
+	missing, played := 0, false
+	for _, c := range suite.All {
+		if covered(c) {
+			missing++
+		}
+	}
+	for _, r := range results {
+		if covered(r.Case) {
+			missing--
+			played = played || r.Status != runner.Skipped
+		}
+	}
+	return missing == 0 && played
+}
+
+// Renew gives the text of a list under which the run would pass: its failed
+// cases, and the entries of l that it could not decide.
+func (l List) Renew(suite scenario.Suite, results []runner.Result) string {
+	lines := slices.DeleteFunc(slices.Clone(l.entries), func(entry string) bool { return decided(entry, suite, results) })
+	kept := List{slices.Clone(lines)}
+	for _, r := range results {
+		if (r.Status == runner.Failed || l.Excuses(r)) && !kept.Excuses(r) {
+			lines = append(lines, r.Case.ID+"  # "+strings.Join(r.Broken(), ", "))
+		}
+	}
+	slices.Sort(lines)
+	header := "# Known failures in profile " + suite.Profile.Name + ", for `conformance run --known-failing`.\n" +
+		"# One case, table or rule a line. Take an entry out when it passes."
+	return strings.Join(append([]string{header}, lines...), "\n") + "\n"
+}

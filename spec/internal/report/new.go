@@ -1,0 +1,100 @@
+package report
+
+import (
+	"errors"
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/known"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/target"
+)
+
+// A Run is what a report is made from. After an error, any part may be zero.
+type Run struct {
+	Target target.Description
+	Suite  scenario.Suite
+	Strict bool
+	Known  known.List
+	// Harness is the version of this program.
+	Harness  string
+	Started  time.Time
+	Duration time.Duration
+	// Results has fewer entries than Suite.Cases when Err is set.
+	Results []runner.Result
+	// Err is what cut the run short.
+	Err error
+	// Command repeats the run when the choice of a case is added to it.
+	Command string
+}
+
+// New gives the verdict on a run.
+func New(run Run) *Report {
+	profile := run.Suite.Profile
+	r := &Report{
+		Version: version, Harness: run.Harness,
+		Target:  Target{run.Target.Name, run.Target.Version},
+		Profile: profile.Name, Token: profile.Token, Strict: run.Strict,
+		Started: run.Started.UTC().Truncate(time.Second), Seconds: seconds(run.Duration),
+		Summary: Summary{
+			Unplayed: len(run.Suite.Cases) - len(run.Results),
+			Unchosen: len(run.Suite.All) - len(run.Suite.Cases),
+		},
+		Rules: []Rule{}, Cases: []Case{},
+	}
+	for _, result := range run.Results {
+		c := newCase(result, run.Command)
+		if run.Known.Excuses(result) {
+			c.Status, c.Known = runner.Warned, true
+		}
+		r.Summary.add(c.Status, c.Known)
+		r.Cases = append(r.Cases, c)
+	}
+	for _, promise := range profile.Rules() {
+		if counts := r.count(func(id string) bool { return id == promise.ID }); counts.Total() > 0 {
+			r.Rules = append(r.Rules, Rule{promise.ID, promise.Level, promise.Statement, counts.worst(), counts})
+		}
+	}
+	seen := observe(run.Results)
+	r.Faults = r.findFaults(profile, seen)
+
+	if err := r.whyNoVerdict(run, seen); err != nil {
+		r.Verdict, r.Error = NoVerdict, err.Error()
+		return r
+	}
+	r.Verdict, r.Fixed = Pass, run.Known.Fixed(run.Suite, run.Results)
+	if r.Summary.Failed > 0 || len(r.Fixed) > 0 {
+		r.Verdict = Fail
+	}
+	return r
+}
+
+func (r *Report) whyNoVerdict(run Run, seen evidence) error {
+	switch {
+	case run.Err != nil:
+		return run.Err
+	case r.Summary.Unplayed > 0:
+		return errors.New("not every case was played")
+	case r.Summary.Skipped == len(r.Cases):
+		return errors.New("every case was skipped")
+	case !seen.contact && seen.mayHaveTried:
+		return errors.New("no request ever reached the fake web.\n" + proxyAdvice)
+	}
+	return nil
+}
+
+func newCase(result runner.Result, command string) Case {
+	c := Case{
+		ID: result.Case.ID, Title: result.Case.Title, Rules: result.Case.Rules,
+		Level: result.Level, Status: result.Status, Broken: result.Broken(), Missing: result.Missing,
+		File: result.Case.Position.File, Line: result.Case.Position.Line,
+		Seconds: seconds(result.Duration), Timeline: timeline(result),
+	}
+	for _, m := range result.Mismatches {
+		c.Mismatches = append(c.Mismatches, Mismatch{m.Rules, m.Position.Line, m.Expected, m.Actual})
+		c.Rerun = command + " --case " + c.ID
+	}
+	return c
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

@@ -1,0 +1,104 @@
+// Package report turns the results of a run into text for people and files for
+// tools. Every format is drawn from one [Report], which is also the JSON file.
+package report
+
+import (
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+)
+
+// A Report is one target judged on one profile. Its texts may quote the target.
+// docs/reports.md describes the fields.
+type Report struct {
+	Version int     `json:"version"`
+	Verdict Verdict `json:"verdict"`
+	// Error says why there is no verdict.
+	Error   string    `json:"error,omitempty"`
+	Target  Target    `json:"target"`
+	Profile string    `json:"profile"`
+	Token   string    `json:"token"`
+	Strict  bool      `json:"strict"`
+	Harness string    `json:"harness"`
+	Started time.Time `json:"started"`
+	Seconds float64   `json:"seconds"`
+	Summary Summary   `json:"summary"`
+	// Fixed holds the entries of the known-failing file that now pass.
+	Fixed  []string `json:"fixed,omitempty"`
+	Faults []Fault  `json:"faults,omitempty"`
+	Rules  []Rule   `json:"rules"`
+	Cases  []Case   `json:"cases"`
+}
+
+// A Verdict is what a whole run proves.
+type Verdict string
+
+// The verdicts, in the order of their exit codes.
+const (
+	Pass      Verdict = "passed"
+	Fail      Verdict = "failed"
+	NoVerdict Verdict = "none"
+)
+
+// A Target is what the implementation said of itself.
+type Target struct {
+	Name    string `json:"name"`
+	Version string `json:"version"`
+}
+
+// Counts counts cases by their status.
+type Counts struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Warned  int `json:"warned"`
+	Skipped int `json:"skipped"`
+	// Known is the part of Warned that the known-failing file lists.
+	Known int `json:"known"`
+}
+
+// Summary accounts for every case of the profile.
+type Summary struct {
+	Counts
+	// Unplayed cases were chosen, but the run ended before they did.
+	Unplayed int `json:"unplayed"`
+	Unchosen int `json:"unchosen"`
+}
+
+// A Rule has the worst status that its cases give it.
+type Rule struct {
+	ID        string        `json:"id"`
+	Level     rule.Level    `json:"level"`
+	Statement string        `json:"statement"`
+	Status    runner.Status `json:"status"`
+	Cases     Counts        `json:"cases"`
+}
+
+// A Case is the verdict on one case, with its evidence.
+type Case struct {
+	ID     string        `json:"id"`
+	Title  string        `json:"title"`
+	Rules  []string      `json:"rules"`
+	Level  rule.Level    `json:"level"`
+	Status runner.Status `json:"status"`
+	// Known marks a broken case that the known-failing file lists. It is Warned.
+	Known bool `json:"known,omitempty"`
+	// Broken is the part of Rules that the mismatches count against.
+	Broken     []string        `json:"broken,omitempty"`
+	Missing    []scenario.Need `json:"missing,omitempty"`
+	File       string          `json:"file"`
+	Line       int             `json:"line"`
+	Seconds    float64         `json:"seconds"`
+	Rerun      string          `json:"rerun,omitempty"`
+	Mismatches []Mismatch      `json:"mismatches,omitempty"`
+	Timeline   []Event         `json:"timeline,omitempty"`
+}
+
+// A Mismatch is one check that did not hold.
+type Mismatch struct {
+	Rules    []string `json:"rules"`
+	Line     int      `json:"line"`
+	Expected string   `json:"expected"`
+	Actual   string   `json:"actual"`
+}
