@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -62,7 +63,7 @@ var _ = Describe("block", func() {
 	DescribeTable("takes a sender as proof for shop.a.co.uk",
 		func(sender string, code int) {
 			Expect(block("add", "shop.a.co.uk", "--email", sender).Code).To(Equal(code))
-			Expect(len(listed()) == 1).To(Equal(code == exitOK))
+			Expect(slices.Contains(listed(), "shop.a.co.uk")).To(Equal(code == exitOK))
 		},
 		Entry("at the domain", "ann@shop.a.co.uk", exitOK),
 		Entry("at its parent", "ann@a.co.uk", exitOK),

@@ -89,12 +89,14 @@ func isBusy(err error) bool {
 	return ok && failure.Code()&primaryCode == sqlite3.SQLITE_BUSY
 }
 
-// setUp gives a new file its schema. It writes nothing to any other.
+// setUp gives a new file its schema. It writes nothing to one that it refuses.
 func (d *database) setUp(schema string) error {
-	if blank, err := isBlank(d.writer.QueryRow); !blank {
+	blank, err := isBlank(d.writer.QueryRow)
+	if err != nil {
 		return err
 	}
-	if _, err := d.writer.Exec(`PRAGMA journal_mode = WAL`); err != nil {
+	// A restored backup has its schema, but not this mode.
+	if _, err := d.writer.Exec(`PRAGMA journal_mode = WAL`); err != nil || !blank {
 		return err
 	}
 	return d.transact(context.Background(), func(tx *sql.Tx) error {

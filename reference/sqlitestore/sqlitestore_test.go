@@ -98,6 +98,18 @@ var _ = Describe("a state folder", func() {
 		Expect(os.ReadFile(path)).To(BeEquivalentTo("some other file"))
 	})
 
+	It("is restored from a backup, with readers that no writer holds up", func() {
+		use(func(s store.Store) { Expect(s.PutBlocks(ctx, []store.Block{{Domain: "a.test"}})).To(Succeed()) })
+		original := direct("state.db")
+		dir = GinkgoT().TempDir()
+		Expect(original.Exec(`VACUUM INTO ?`, filepath.Join(dir, "state.db"))).Error().NotTo(HaveOccurred())
+		create()
+
+		writer := direct("state.db")
+		Expect(writer.Exec(`BEGIN EXCLUSIVE`)).Error().NotTo(HaveOccurred())
+		use(func(s store.Store) { Expect(s.ListBlocks(ctx)).To(HaveLen(1)) })
+	})
+
 	It("stores no block of a list that fails halfway", func() {
 		create()
 		Expect(direct("state.db").Exec(`CREATE TRIGGER fail BEFORE INSERT ON blocks WHEN new.domain = 'b.test'

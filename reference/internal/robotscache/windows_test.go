@@ -15,12 +15,12 @@ import (
 type step struct {
 	at      time.Duration
 	answer  robotscache.Reading
-	asked   bool
+	reads   int
 	verdict string
 }
 
 const (
-	asked, notAsked = true, false
+	asked, notAsked = 1, 0
 	second, minute  = time.Second, time.Minute
 )
 
@@ -37,7 +37,7 @@ var _ = DescribeTable("the windows, in one process and over restarts",
 				clk.Set(start.Add(step.at))
 				site := &origin{answer: step.answer}
 				Expect(site.verdict(ctx, cache)).To(Equal(step.verdict), "at %s", step.at)
-				Expect(site.count() == 1).To(Equal(step.asked), "asked at %s", step.at)
+				Expect(site.count()).To(Equal(step.reads), "reads at %s", step.at)
 			}
 		}
 	},

@@ -71,8 +71,8 @@ var _ = Describe("a memory store", func() {
 			s.AppendLog(store.Entry{Time: now, Status: i})
 		}
 		next := 1500
-		for entry := range s.SearchLog(ctx, store.Query{To: now}) {
-			Expect(entry.Status).To(Equal(next))
+		for entry, err := range s.SearchLog(ctx, store.Query{To: now}) {
+			Expect(entry.Status, err).To(Equal(next))
 			next++
 		}
 		Expect(next).To(Equal(2500))

@@ -179,8 +179,8 @@ func contract(b backend) {
 		It("stops when the reader does", func() {
 			first := add(2*time.Hour, "https://a.test/1")
 			add(0, "https://a.test/2")
-			for entry := range s.SearchLog(ctx, store.Query{To: now}) {
-				Expect(entry).To(Equal(first))
+			for entry, err := range s.SearchLog(ctx, store.Query{To: now}) {
+				Expect(entry, err).To(Equal(first))
 				break
 			}
 		})
