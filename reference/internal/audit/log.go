@@ -62,7 +62,7 @@ func (a *auditor) checkLog(ctx context.Context) error {
 			Plural(summary.Nameless, "request"))
 	}
 	if summary.Skipped > 0 {
-		a.find(Warning, logIncomplete, nil, "%s of the log could not be read, first line %d.", Plural(summary.Skipped, "line"), summary.FirstSkipped)
+		a.find(Warning, logIncomplete, nil, "%s of the log could not be read. The first is line %d.", Plural(summary.Skipped, "line"), summary.FirstSkipped)
 	}
 	return nil
 }
@@ -74,11 +74,11 @@ func (a *auditor) reportVisitor(v *Visitor, ifBlocked Level) {
 	v.Blocked.Path, v.Forbidden.Path = shorten(v.Blocked.Path), shorten(v.Forbidden.Path)
 	a.Log.Visitors = append(a.Log.Visitors, *v)
 	if t := v.Blocked; t.Count > 0 {
-		a.find(ifBlocked, logBlocked, nil, "The server turned away %s from %s that robots.txt allows, last %s with %d (log line %d).",
+		a.find(ifBlocked, logBlocked, nil, "The server turned away %s from %s that robots.txt allows. The last was for %s (status %d, log line %d).",
 			Plural(t.Count, "request"), v.Token, t.Path, t.Status, t.Line)
 	}
 	if t := v.Forbidden; t.Count > 0 {
-		a.find(Warning, logForbidden, nil, "%s made %s that robots.txt forbids, last %s with %d (log line %d).",
+		a.find(Warning, logForbidden, nil, "%s made %s that robots.txt forbids. The last was for %s (status %d, log line %d).",
 			v.Token, Plural(t.Count, "request"), t.Path, t.Status, t.Line)
 	}
 }

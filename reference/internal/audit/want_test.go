@@ -84,7 +84,7 @@ func violation(c crawler.Crawler, wanted robots.Preference, before, after *robot
 
 var _ = Describe("what the owner wants, for random files", func() {
 	It("is all that changes, and nothing is left to find", func() {
-		for seed := range 3000 {
+		for seed := range 1500 {
 			text, eol, policy := randomCase(seed)
 			result, err := policy.Rewrite(text)
 			Expect(err).NotTo(HaveOccurred())

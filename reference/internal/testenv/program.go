@@ -1,5 +1,4 @@
-// Package testenv provides what the reference's tests need around them. Under
-// Ginkgo, pass GinkgoTB() for a testing.TB.
+// Package testenv finds the other programs that tests need.
 package testenv
 
 import (
@@ -8,7 +7,8 @@ import (
 	"testing"
 )
 
-// Program returns the path of a program. Without it the test is skipped, or fails if CI is true.
+// Program returns the path of a program; under Ginkgo, pass GinkgoTB(). Without
+// the program the test is skipped, or fails if CI is true.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := exec.LookPath(name)

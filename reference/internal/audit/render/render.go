@@ -20,9 +20,9 @@ func verdict(r *audit.Report) string {
 type fact struct{ Name, Value string }
 
 func facts(r *audit.Report) []fact {
-	robots := string(r.Robots.State)
+	robots := "A local file"
 	if r.Robots.URL != "" {
-		robots = r.Robots.URL + ": " + robots + status(r.Robots.Status)
+		robots = r.Robots.URL + ": " + string(r.Robots.State) + status(r.Robots.Status)
 	}
 	all := []fact{{"robots.txt", robots + ". It covers one host, and no subdomain."}}
 	if p := r.Page; p != nil {

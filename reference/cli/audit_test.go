@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+)
+
+func saveAs(name, text string) string {
+	GinkgoHelper()
+	path := filepath.Join(GinkgoT().TempDir(), name)
+	Expect(os.WriteFile(path, []byte(text), 0o600)).To(Succeed())
+	return path
+}
+
+var _ = Describe("audit", func() {
+	const rules = "User-agent: *\nDisallow: /żółw/\n\nUser-agent: GPTBot\nDisallow: /\n"
+
+	It("gates a deploy on a local file", func() {
+		Expect(nodionbot("audit", "--path", "/żółw/a", saveAs("robots.txt", rules))).To(endWith(exitOK, "line 2: Disallow: /żółw/"))
+		mistaken := saveAs("robots.txt", rules+"User-agent: CCBot\nAllow: /")
+		Expect(nodionbot("audit", mistaken)).To(endWith(exitNo, "error [not-inherited]"))
+		Expect(nodionbot("audit", "--ignore", "not-inherited", mistaken)).To(endWith(exitOK, "Passed"))
+		Expect(nodionbot("audit", "--strict", saveAs("robots.txt", rules+"Disallow: admin"))).To(endWith(exitNo, "1 warning"))
+	})
+
+	It("prints the diff alone on standard output", func() {
+		end := nodionbot("audit", "--want", "training=no", saveAs("robots.txt", rules))
+		Expect(end).To(endWith(exitNo, "You want training=no"))
+		Expect(end.Stdout).To(And(HavePrefix("--- a/robots.txt\n"), HaveSuffix("+Disallow: /\n")))
+	})
+
+	It("reports on a site as JSON and HTML, and logs its requests", func() {
+		web, err := fakeweb.New(fakeweb.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		defer web.Close()
+		Expect(web.Serve("https://www.a.test/robots.txt", fakeweb.Text(rules))).To(Succeed())
+		Expect(web.Serve("https://www.a.test/page", fakeweb.Text("Hello"))).To(Succeed())
+		html := saveAs("audit.html", "")
+		log := saveAs("access.log", `192.0.2.1 - - [t] "GET / HTTP/1.1" 200 1 "-" "GPTBot"`)
+
+		end := nodionbot("audit", "--json", "--proxy", web.URL(), "--ca-file", saveAs("ca.pem", string(web.CAPEM())),
+			"--subdomain", "shop", "--access-log", log, "--html", html, "https://www.a.test/page")
+		Expect(end).To(endWith(exitNo, "https://shop.a.test lets in GPTBot"))
+		var report map[string]any
+		Expect(json.Unmarshal([]byte(end.Stdout), &report)).To(Succeed())
+		Expect(report).To(And(
+			HaveKeyWithValue("version", 1.0),
+			HaveKeyWithValue("passed", false),
+			HaveKeyWithValue("page", HaveKeyWithValue("outcome", "delivered")),
+			HaveKeyWithValue("findings", ContainElement(HaveKeyWithValue("id", "log-forbidden"))),
+			HaveKeyWithValue("crawlers", ContainElement(map[string]any{
+				"token": "GPTBot", "vendor": "OpenAI", "purpose": "training", "may_ignore_robots": false,
+				"allowed": false, "group": "GPTBot", "line": map[string]any{"number": 5.0, "text": "Disallow: /"},
+			})),
+		))
+		Expect(os.ReadFile(html)).To(ContainSubstring("<h1>Audit of https://www.a.test/page</h1>"))
+		Expect(nodionbot("log", "www.a.test")).To(endWith(exitOK, "https://www.a.test/page"))
+
+		Expect(nodionbot("audit", "--proxy", web.URL(), web.URL())).To(endWith(exitError, "--allow-private"))
+	})
+
+	DescribeTable("explains bad usage", func(message string, args ...string) {
+		Expect(nodionbot(append([]string{"audit"}, args...)...)).To(endWith(exitError, message))
+	},
+		Entry(nil, "give one URL"),
+		Entry(nil, "a URL starts with http://", "a.test"),
+		Entry(nil, "--want", "--want", "search=maybe", "-"),
+		Entry(nil, "is none of", "--ignore", "everything", "-"),
+		Entry(nil, "not both", "--access-log", "-", "-"),
+		Entry(nil, "goes with a URL", "--subdomain", "shop", "-"),
+	)
+})
