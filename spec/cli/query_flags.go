@@ -17,23 +17,28 @@ type queryFlags struct {
 }
 
 func (f *queryFlags) register(cmd *cobra.Command) {
+	f.registerSource(cmd)
 	flags := cmd.Flags()
-	flags.StringVar(&f.query.Profile, "profile", "nodionbot", "the `NAME` of the promises to judge by")
-	flags.StringVar(&f.query.Token, "token", "", "the crawler's product token, a `NAME`, under profile rfc9309 (default NodionBot)")
 	flags.StringSliceVar(&f.query.Rules, "rule", nil, "only the cases of this rule `ID` or family; may be repeated")
 	flags.StringSliceVar(&f.query.Cases, "case", nil, "only the case with this `ID`; may be repeated")
-	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "add the scenario files below `DIR`; may be repeated")
 
-	var profiles, rules []string
-	for _, p := range rule.Profiles() {
-		profiles = append(profiles, p.Name)
-	}
+	var rules []string
 	for _, r := range rule.All() {
 		rules = append(rules, r.ID)
 	}
-	// These fail only for a flag that does not exist.
-	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profiles, cobra.ShellCompDirectiveNoFileComp))
+	// This fails only for a flag that does not exist.
 	_ = cmd.RegisterFlagCompletionFunc("rule", cobra.FixedCompletions(rules, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// registerSource adds the flags that say which cases there are, without narrowing them.
+func (f *queryFlags) registerSource(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.query.Profile, "profile", "nodionbot", "the `NAME` of the promises to judge by")
+	flags.StringVar(&f.query.Token, "token", "", "the crawler's product token, a `NAME`, under profile rfc9309 (default NodionBot)")
+	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "add the scenario files below `DIR`; may be repeated")
+
+	profiles := profilesWith(func(rule.Profile) bool { return true })
+	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profiles, cobra.ShellCompDirectiveNoFileComp))
 	_ = cmd.MarkFlagDirname("fixtures")
 }
 

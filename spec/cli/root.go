@@ -87,6 +87,8 @@ func newRootCommand(p program) *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(p),
+		newListCommand(),
+		newExplainCommand(),
 		newSchemaCommand(),
 	)
 	return root
