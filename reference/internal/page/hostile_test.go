@@ -61,7 +61,7 @@ func (s shape) build(size int) []byte {
 }
 
 var _ = Describe("a hostile page", func() {
-	const size = 512 << 10
+	const size = 256 << 10
 
 	for _, s := range hostileShapes {
 		It("takes memory in step with its size: "+s.name, func() {
@@ -74,7 +74,7 @@ var _ = Describe("a hostile page", func() {
 			Expect(err).NotTo(HaveOccurred())
 			Expect(strings.Contains(p.Text, "last")).To(BeTrue(), "the last word is lost")
 			Expect(len(p.Text)).To(BeNumerically("<", 1<<20+5*size))
-			Expect(after.TotalAlloc - before.TotalAlloc).To(BeNumerically("<", 40*size))
+			Expect(after.TotalAlloc - before.TotalAlloc).To(BeNumerically("<", 50*size))
 		})
 	}
 

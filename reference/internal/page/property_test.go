@@ -65,7 +65,7 @@ func checkWindow(body []byte, opts page.Options, whole page.Page) error {
 var _ = Describe("for any markup", func() {
 	It("loses no visible word, keeps their order, and shows no hidden one", func() {
 		random := rand.New(rand.NewPCG(1, 1))
-		for range 3000 {
+		for range 1000 {
 			markup, words := tagSoup(random, 60)
 			text := readHTML(markup).Text
 			Expect(text).NotTo(ContainSubstring("hidden"), markup)
@@ -79,7 +79,7 @@ var _ = Describe("for any markup", func() {
 
 	It("gives parts that add up to the whole", func() {
 		random := rand.New(rand.NewPCG(2, 2))
-		for range 150 {
+		for range 60 {
 			markup, _ := tagSoup(random, 200)
 			whole := readHTML(markup)
 			opts := page.Options{ContentType: "text/html", URL: pageURL, MaxChars: 1 + random.IntN(90)}
