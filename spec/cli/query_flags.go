@@ -32,14 +32,18 @@ func (f *queryFlags) register(cmd *cobra.Command) {
 
 // registerSource adds the flags that say which cases there are, without narrowing them.
 func (f *queryFlags) registerSource(cmd *cobra.Command) {
+	f.registerProfile(cmd)
+	cmd.Flags().StringArrayVar(&f.fixtures, "fixtures", nil, "add the scenario files below `DIR`; may be repeated")
+	_ = cmd.MarkFlagDirname("fixtures")
+}
+
+func (f *queryFlags) registerProfile(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.query.Profile, "profile", "nodionbot", "the `NAME` of the promises to judge by")
 	flags.StringVar(&f.query.Token, "token", "", "the crawler's product token, a `NAME`, under profile rfc9309 (default NodionBot)")
-	flags.StringArrayVar(&f.fixtures, "fixtures", nil, "add the scenario files below `DIR`; may be repeated")
 
 	profiles := profilesWith(func(rule.Profile) bool { return true })
 	_ = cmd.RegisterFlagCompletionFunc("profile", cobra.FixedCompletions(profiles, cobra.ShellCompDirectiveNoFileComp))
-	_ = cmd.MarkFlagDirname("fixtures")
 }
 
 func (f *queryFlags) suite() (scenario.Suite, error) {

@@ -90,6 +90,7 @@ func newRootCommand(p program) *cobra.Command {
 		newListCommand(),
 		newExplainCommand(),
 		newSchemaCommand(),
+		newDoctorCommand(p),
 	)
 	return root
 }

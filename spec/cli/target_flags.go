@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ const maxJobs = 256
 // targetFlags say whom to judge, and how it reaches the fake web.
 type targetFlags struct {
 	url               string
+	command           commandFlags
 	timeout           time.Duration
 	jobs              int
 	listen, advertise string
@@ -28,10 +30,16 @@ type targetFlags struct {
 }
 
 func (f *targetFlags) register(cmd *cobra.Command) {
+	f.registerAdapter(cmd)
+	f.command.register(cmd)
+	cmd.Flags().IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", runner.DefaultJobs))
+}
+
+// registerAdapter adds the flags that reach an adapter.
+func (f *targetFlags) registerAdapter(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.url, "target", "", "the `URL` of an adapter (default: the reference, started on loopback)")
 	flags.DurationVar(&f.timeout, "call-timeout", target.DefaultTimeout, "how long the target may take over one call before it counts as hung")
-	flags.IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", runner.DefaultJobs))
 	flags.StringVar(&f.listen, "listen", "127.0.0.1", "the fake web's `HOST[:PORT]`; job i listens on PORT+i")
 	flags.StringVar(&f.advertise, "advertise", "", "the `HOST[:PORT]` at which the target finds the fake web (default: as --listen)")
 	f.start.register(cmd)
@@ -47,7 +55,7 @@ func (f *targetFlags) validate(cmd *cobra.Command) error {
 	case f.timeout <= 0:
 		return errors.New("--call-timeout must be positive")
 	}
-	return f.start.validate(cmd)
+	return cmp.Or(f.command.validate(cmd), f.start.validate(cmd))
 }
 
 // cleanups are run last first.
@@ -77,6 +85,13 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 }
 
 func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (target.Target, error) {
+	if f.command.given() {
+		return f.command.open(f.timeout, later)
+	}
+	return f.openAdapter(ctx, p, later)
+}
+
+func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanups) (*target.Adapter, error) {
 	url := f.url
 	if url == "" {
 		var err error

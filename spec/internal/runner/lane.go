@@ -33,7 +33,7 @@ func newLane(a addresses, job int) (*lane, error) {
 		Listen: a.listen.forJob(job),
 		Now:    l.now,
 		Unscripted: func(url string) fakeweb.Response {
-			url = anyZone.ReplaceAllString(url, "$1")
+			url = unzoned(url)
 			return scenario.Unscripted(url).Response(url, func(text string) string { return text })
 		},
 	})

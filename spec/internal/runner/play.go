@@ -44,25 +44,34 @@ type mark struct {
 	at           time.Time
 }
 
-func (r *Runner) play(ctx context.Context, c *scenario.Case, timeout time.Duration) (Transcript, error) {
+// prepare takes a lane, which the caller must vacate, and gives the settings of an instance on it.
+func (r *Runner) prepare(ctx context.Context, stalls bool) (*play, protocol.InstanceConfig, error) {
 	var l *lane
 	select {
 	case l = <-r.free:
 	case <-ctx.Done():
-		return Transcript{}, context.Cause(ctx)
+		return nil, protocol.InstanceConfig{}, context.Cause(ctx)
 	}
-	defer func() {
-		l.web.Reset()
-		r.free <- l
-	}()
-
-	hasClock, stalls := r.description.Has(scenario.NeedClock), slices.Contains(c.Needs, scenario.NeedTimeout)
+	hasClock := r.description.Has(scenario.NeedClock)
 	l.startClock(hasClock, r.description.MaxInstances == 1)
-	p := &play{lane: l, zone: newZone(), paced: r.options.Profile.Paces && hasClock && !stalls}
-	config := protocol.InstanceConfig{
+	return &play{lane: l, zone: newZone(), paced: r.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
 		Profile: r.options.Profile.Name, Token: r.options.Profile.Token,
 		Proxy: l.proxy, CAPEM: string(l.web.CAPEM()), Now: l.now(),
+	}, nil
+}
+
+func (r *Runner) vacate(l *lane) {
+	l.web.Reset()
+	r.free <- l
+}
+
+func (r *Runner) play(ctx context.Context, c *scenario.Case, timeout time.Duration) (Transcript, error) {
+	stalls := slices.Contains(c.Needs, scenario.NeedTimeout)
+	p, config, err := r.prepare(ctx, stalls)
+	if err != nil {
+		return Transcript{}, err
 	}
+	defer r.vacate(p.lane)
 	for _, domain := range c.Blocked {
 		config.BlockedDomains = append(config.BlockedDomains, p.zone.localize(domain))
 	}
@@ -70,7 +79,6 @@ func (r *Runner) play(ctx context.Context, c *scenario.Case, timeout time.Durati
 		config.TimeoutMS = int(timeout.Milliseconds())
 	}
 
-	var err error
 	if p.instance, err = r.target.Open(ctx, config); err != nil {
 		return Transcript{}, fmt.Errorf("in case %s: %w", c.ID, err)
 	}

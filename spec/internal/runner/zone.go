@@ -26,6 +26,9 @@ func (z zone) localize(text string) string {
 // restore gives text the scenario's own host names again.
 func (z zone) restore(text string) string { return strings.ReplaceAll(text, string(z), "") }
 
+// unzoned does the same whatever the zone.
+func unzoned(text string) string { return anyZone.ReplaceAllString(text, "$1") }
+
 func (z zone) restoreHeader(header http.Header) http.Header {
 	restored := header.Clone()
 	for _, values := range restored {

@@ -39,7 +39,7 @@ var productToken = regexp.MustCompile(`^[A-Za-z_-]{2,64}$`)
 
 // Select loads the cases and chooses among them. To choose none is an error.
 func (q Query) Select() (Suite, error) {
-	profile, err := q.profile()
+	profile, err := q.FindProfile()
 	if err != nil {
 		return Suite{}, err
 	}
@@ -60,7 +60,8 @@ func (q Query) Select() (Suite, error) {
 	return Suite{Profile: profile, Cases: chosen, All: all}, nil
 }
 
-func (q Query) profile() (rule.Profile, error) {
+// FindProfile gives the chosen profile, with the chosen token.
+func (q Query) FindProfile() (rule.Profile, error) {
 	profile, ok := rule.FindProfile(strings.ToLower(cmp.Or(q.Profile, "nodionbot")))
 	switch {
 	case !ok:

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -17,6 +18,9 @@ import (
 // in order. With an error, the results are those so far. It takes over Ginkgo's
 // global state, so it must not be called from inside a Ginkgo suite.
 func Standalone(ctx context.Context, r *runner.Runner, cases scenario.Suite, progress func(runner.Result)) ([]runner.Result, error) {
+	if err := r.Preflight(ctx, cases.Cases); err != nil {
+		return nil, err
+	}
 	// Ginkgo runs one spec at a time in a process, so a pool plays ahead of it.
 	pool := r.Start(ctx, cases.Cases)
 	globals.Reset()
@@ -35,7 +39,8 @@ func Standalone(ctx context.Context, r *runner.Runner, cases scenario.Suite, pro
 	config := types.NewDefaultSuiteConfig()
 	config.Timeout = 0
 	ginkgo.RunSpecs(noTest{}, "NodionBot conformance", config, types.NewDefaultReporterConfig())
-	return pool.Wait()
+	results, err := pool.Wait()
+	return results, cmp.Or(err, runner.Unreached(results))
 }
 
 // noTest stands where a *testing.T would. The results carry the verdict.

@@ -120,11 +120,25 @@ func (i *adapterInstance) Close(ctx context.Context) error {
 	return i.adapter.call(ctx, http.MethodDelete, i.path, nil, http.StatusNoContent, nil)
 }
 
+// Send makes a call with any body, even a faulty one, and does not judge the reply.
+func (a *Adapter) Send(ctx context.Context, method, path string, payload []byte) (status int, body []byte, err error) {
+	ctx, cancel := context.WithTimeout(ctx, a.timeout)
+	defer cancel()
+	return a.exchange(ctx, method, path, payload)
+}
+
 // call makes one call of the protocol, and hands the reply's body to decode.
 func (a *Adapter) call(ctx context.Context, method, path string, request any, wantStatus int, decode func([]byte) error) error {
+	var payload []byte
+	if request != nil {
+		var err error
+		if payload, err = json.Marshal(request); err != nil {
+			return err
+		}
+	}
 	limited, cancel := context.WithTimeout(ctx, a.timeout)
 	defer cancel()
-	status, body, err := a.exchange(limited, method, path, request)
+	status, body, err := a.exchange(limited, method, path, payload)
 	call := method + " " + a.base + path
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -146,18 +160,12 @@ func (a *Adapter) call(ctx context.Context, method, path string, request any, wa
 	return nil
 }
 
-func (a *Adapter) exchange(ctx context.Context, method, path string, message any) (status int, body []byte, err error) {
-	var payload []byte
-	if message != nil {
-		if payload, err = json.Marshal(message); err != nil {
-			return 0, nil, err
-		}
-	}
+func (a *Adapter) exchange(ctx context.Context, method, path string, payload []byte) (status int, body []byte, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, a.base+path, bytes.NewReader(payload))
 	if err != nil {
 		return 0, nil, err
 	}
-	if message != nil {
+	if payload != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	response, err := a.transport.RoundTrip(request)

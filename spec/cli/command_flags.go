@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/spec/internal/target"
+)
+
+// commandFlags name a target that has no adapter.
+type commandFlags struct {
+	exec, mcp    string
+	mcpOptions   target.MCPOptions
+	mcpArguments string
+}
+
+func (f *commandFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.exec, "exec", "", "run `COMMAND` for each fetch, with {url}, {proxy}, {ca_file} and {state} filled in; its output is the text")
+	flags.StringVar(&f.mcp, "mcp", "", "judge the fetch tool of the MCP server that `COMMAND` starts, with {proxy}, {ca_file} and {state} filled in")
+	flags.StringVar(&f.mcpOptions.Tool, "mcp-tool", "", "the `NAME` of that tool (default: the one that takes a URL and has fetch in its name)")
+	flags.StringVar(&f.mcpOptions.URLArgument, "mcp-url-arg", "", "the `NAME` of its argument for the URL (default: url, urls or uri)")
+	flags.StringVar(&f.mcpArguments, "mcp-args", "", "its other arguments, as a `JSON` object")
+}
+
+func (f *commandFlags) given() bool { return f.exec != "" || f.mcp != "" }
+
+func (f *commandFlags) validate(cmd *cobra.Command) error {
+	flags := cmd.Flags()
+	for _, name := range []string{"exec", "mcp", "mcp-tool", "mcp-url-arg", "mcp-args"} {
+		switch {
+		case !flags.Changed(name):
+		case strings.TrimSpace(flags.Lookup(name).Value.String()) == "":
+			return fmt.Errorf("--%s is empty", name)
+		case strings.HasPrefix(name, "mcp-") && f.mcp == "":
+			return fmt.Errorf("--%s needs --mcp", name)
+		}
+	}
+	var chosen []string
+	for _, name := range []string{"target", "exec", "mcp"} {
+		if flags.Changed(name) {
+			chosen = append(chosen, "--"+name)
+		}
+	}
+	if len(chosen) > 1 {
+		return fmt.Errorf("%s each name a target; give one of them", strings.Join(chosen, " and "))
+	}
+	if f.mcpArguments != "" && json.Unmarshal([]byte(f.mcpArguments), &f.mcpOptions.Arguments) != nil {
+		return fmt.Errorf(`--mcp-args must be a JSON object such as {"raw": true}, not %s`, f.mcpArguments)
+	}
+	return nil
+}
+
+func (f *commandFlags) open(timeout time.Duration, later *cleanups) (target.Target, error) {
+	if f.exec != "" {
+		command, err := target.NewExec(f.exec, timeout)
+		if err != nil {
+			return nil, fmt.Errorf("--exec: %w", err)
+		}
+		return command, nil
+	}
+	f.mcpOptions.Timeout = timeout
+	server, err := target.NewMCP(f.mcp, f.mcpOptions)
+	if err != nil {
+		return nil, fmt.Errorf("--mcp: %w", err)
+	}
+	later.add(server.Close)
+	return server, nil
+}

@@ -1,0 +1,54 @@
+package doctor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const errorsFix = `Answer a faulty call with {"error": "..."}: 404 for an unknown instance, 400 for an unknown profile or a bad body.`
+
+// errorReplies only warns, since a run makes no faulty call.
+func (d *doctor) errorReplies(ctx context.Context) (Finding, error) {
+	var config protocol.InstanceConfig
+	if _, err := d.with(ctx, func(c *protocol.InstanceConfig) { config = *c }, func(*runner.Session) (Finding, error) { return Finding{}, nil }); err != nil {
+		return Finding{}, err
+	}
+	config.Profile = "no-such-profile"
+	unknownProfile, err := json.Marshal(config)
+	if err != nil {
+		return Finding{}, err
+	}
+	for _, faulty := range []struct {
+		what, method, path string
+		body               []byte
+		status             int
+	}{
+		{"an unknown instance", http.MethodDelete, "/v1/instances/no-such-instance", nil, http.StatusNotFound},
+		{"an unknown profile", http.MethodPost, "/v1/instances", unknownProfile, http.StatusBadRequest},
+		{"a body that is not JSON", http.MethodPost, "/v1/instances", []byte("{"), http.StatusBadRequest},
+	} {
+		status, body, err := d.adapter.Send(ctx, faulty.method, faulty.path, faulty.body)
+		var reply struct {
+			protocol.ErrorReply
+			protocol.Created
+		}
+		_ = json.Unmarshal(body, &reply) // leaves the fields empty
+		if reply.ID != "" {
+			// Left open, it could be the only instance that the adapter has.
+			_, _, _ = d.adapter.Send(ctx, http.MethodDelete, "/v1/instances/"+url.PathEscape(reply.ID), nil)
+		}
+		switch {
+		case err != nil:
+			return Finding{Status: Warned, Seen: fmt.Sprintf("%s got no reply: %v", faulty.what, err), Fix: errorsFix}, nil
+		case status != faulty.status || reply.Error == "":
+			return Finding{Status: Warned, Seen: fmt.Sprintf("%s got status %d and %.80q", faulty.what, status, body), Fix: errorsFix}, nil
+		}
+	}
+	return ok("faulty calls get 4xx and a message"), nil
+}

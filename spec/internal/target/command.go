@@ -1,0 +1,124 @@
+package target
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mattn/go-shellwords"
+
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const urlPlaceholder = "{url}"
+
+var (
+	// Anywhere else, as in sh -c 'curl {url}', a URL could become code.
+	urlArgument = regexp.MustCompile(`^(--?[\w-]+=)?\{url\}$`)
+	assignment  = regexp.MustCompile(`^[A-Za-z_]\w*=`)
+)
+
+// A commandLine is a program and its arguments, with their placeholders unfilled.
+type commandLine []string
+
+// parseCommandLine splits a line as a shell would, and runs none.
+func parseCommandLine(line string) (commandLine, error) {
+	parser := &shellwords.Parser{}
+	words, err := parser.Parse(line)
+	switch {
+	case err != nil:
+		return nil, errors.New("the command has an open quote, or a parenthesis outside quotes")
+	case parser.Position >= 0:
+		return nil, errors.New("no shell runs the command, so | & ; < and > do not work: put them in a script")
+	case len(words) == 0:
+		return nil, errors.New("the command is empty")
+	case assignment.MatchString(words[0]):
+		return nil, errors.New("no shell runs the command, so set a variable with env: env NAME=VALUE PROGRAM ...")
+	}
+	if _, err := exec.LookPath(words[0]); err != nil {
+		return nil, fmt.Errorf("the command cannot be run: %w", err)
+	}
+	return words, nil
+}
+
+func holdsURL(word string) bool { return strings.Contains(word, urlPlaceholder) }
+
+// in prepares the command for one run.
+func (c commandLine) in(s surroundings, url string) *exec.Cmd {
+	// One pass, so that braces in the URL stay as they are.
+	fill := strings.NewReplacer(urlPlaceholder, url, "{proxy}", s.proxy, "{ca_file}", s.caFile(), "{state}", s.stateDir())
+	args := slices.Clone(c[1:])
+	for i, arg := range args {
+		args[i] = fill.Replace(arg)
+	}
+	cmd := exec.Command(c[0], args...)
+	cmd.Env = s.environment()
+	return cmd
+}
+
+// surroundings are what leads a program to one fake web.
+type surroundings struct{ dir, proxy string }
+
+func newSurroundings(proxy, caPEM string) (surroundings, error) {
+	dir, err := os.MkdirTemp("", "conformance-")
+	if err != nil {
+		return surroundings{}, err
+	}
+	s := surroundings{dir: dir, proxy: proxy}
+	err = cmp.Or(
+		os.WriteFile(s.caFile(), []byte(caPEM), 0o600),
+		os.WriteFile(s.wgetrc(), []byte("ca_certificate = "+s.caFile()+"\n"), 0o600),
+		os.Mkdir(s.stateDir(), 0o700),
+	)
+	if err != nil {
+		s.remove()
+	}
+	return s, err
+}
+
+func (s surroundings) caFile() string   { return filepath.Join(s.dir, "ca.pem") }
+func (s surroundings) wgetrc() string   { return filepath.Join(s.dir, "wgetrc") }
+func (s surroundings) stateDir() string { return filepath.Join(s.dir, "state") }
+
+func (s surroundings) remove() { _ = os.RemoveAll(s.dir) } // what a program locked away is no reason to lose a verdict
+
+func (s surroundings) environment() []string {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(strings.ToLower(entry), "no_proxy=")
+	})
+	// curl and wget read http_proxy in lower case alone. Of two entries, the last counts.
+	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy"} {
+		env = append(env, name+"="+s.proxy, strings.ToUpper(name)+"="+s.proxy)
+	}
+	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"} {
+		env = append(env, name+"="+s.caFile())
+	}
+	// wget has no variable for a CA. This file leaves the user's own .wgetrc in force.
+	return append(env, "SYSTEM_WGETRC="+s.wgetrc(), "NODE_USE_ENV_PROXY=1", "XDG_STATE_HOME="+s.stateDir())
+}
+
+// fetchOnly completes an Instance that offers neither a clock nor batches.
+type fetchOnly struct{}
+
+func (fetchOnly) SetClock(context.Context, time.Time) error { return errors.ErrUnsupported }
+
+func (fetchOnly) Batch(context.Context, protocol.BatchRequest) ([]Reply, error) {
+	return nil, errors.ErrUnsupported
+}
+
+// lastWords makes the end of a program's diagnostics fit to follow an error.
+func lastWords(output string) string {
+	const limit = 1000
+	if output = strings.TrimSpace(output); output == "" {
+		return ""
+	}
+	return "\n\t" + strings.ReplaceAll(strings.ToValidUTF8(output[max(len(output)-limit, 0):], ""), "\n", "\n\t")
+}

@@ -1,0 +1,121 @@
+package target
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/process"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// An Exec is a target that runs a command for each fetch. Its standard output is
+// the text. Its exit status says nothing, since a refusal and a fault look alike.
+type Exec struct {
+	command commandLine
+	timeout time.Duration
+}
+
+// NewExec returns the target for a command line with {url} among its arguments.
+// A timeout of 0 means [DefaultTimeout].
+func NewExec(line string, timeout time.Duration) (*Exec, error) {
+	command, err := parseCommandLine(line)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(command[1:], holdsURL) {
+		return nil, errors.New("the command needs {url} where the URL goes, as in 'curl -sSL {url}'")
+	}
+	for _, word := range command {
+		if holdsURL(word) && !urlArgument.MatchString(word) {
+			return nil, fmt.Errorf(`{url} must be a whole argument, or follow --option=, and not stand inside %q; for a shell, write sh -c '... "$1"' sh {url}`, word)
+		}
+	}
+	return &Exec{command: command, timeout: cmp.Or(timeout, DefaultTimeout)}, nil
+}
+
+// Describe implements [Target].
+func (e *Exec) Describe(context.Context) (Description, error) {
+	// More at once would only starve each other, until a sound one seemed to hang.
+	return Description{Name: filepath.Base(e.command[0]), MaxInstances: 2 * runtime.GOMAXPROCS(0)}, nil
+}
+
+// Open implements [Target].
+func (e *Exec) Open(_ context.Context, config protocol.InstanceConfig) (Instance, error) {
+	s, err := newSurroundings(config.Proxy, config.CAPEM)
+	if err != nil {
+		return nil, err
+	}
+	return &execInstance{target: e, surroundings: s}, nil
+}
+
+type execInstance struct {
+	fetchOnly
+	target       *Exec
+	surroundings surroundings
+}
+
+func (i *execInstance) Close(context.Context) error {
+	i.surroundings.remove()
+	return nil
+}
+
+func (i *execInstance) Fetch(ctx context.Context, request protocol.FetchRequest) (Reply, error) {
+	if strings.HasPrefix(request.URL, "-") {
+		return Reply{}, fmt.Errorf("a command would take the URL %q for an option", request.URL)
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ctx, cancel := context.WithTimeoutCause(ctx, i.target.timeout,
+		fmt.Errorf("the target hangs: the command did not end within %s", i.target.timeout))
+	defer cancel()
+
+	stdout, stderr := &boundedOutput{overflow: stop}, &boundedOutput{overflow: stop}
+	cmd := i.target.command.in(i.surroundings, request.URL)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	running, err := process.Start(cmd)
+	if err != nil {
+		return Reply{}, fmt.Errorf("the command cannot be run: %w", err)
+	}
+	select {
+	case <-running.Done():
+	case <-ctx.Done():
+		running.Stop()
+	}
+	text, diagnostics := stdout.kept.String(), stderr.kept.String()
+	switch {
+	case ctx.Err() != nil:
+		return Reply{}, fmt.Errorf("%w%s", context.Cause(ctx), lastWords(diagnostics))
+	case !cmd.ProcessState.Exited():
+		return Reply{}, fmt.Errorf("the target died: the command ended with %s%s", cmd.ProcessState, lastWords(diagnostics))
+	}
+	detail := cmd.ProcessState.String()
+	if last := strings.TrimSpace(diagnostics); last != "" {
+		detail += ": " + last[strings.LastIndexByte(last, '\n')+1:]
+	}
+	// Whoever runs a command gets both streams, so a leak counts in either.
+	return Reply{Result: protocol.Result{Text: text, Detail: detail}, Strings: []string{text, diagnostics}}, nil
+}
+
+var errEndlessOutput = fmt.Errorf("the target's output is longer than %d MiB", MaxReplyBytes>>20)
+
+// A boundedOutput keeps one stream of a command.
+type boundedOutput struct {
+	kept     bytes.Buffer
+	overflow context.CancelCauseFunc
+}
+
+func (o *boundedOutput) Write(data []byte) (int, error) {
+	if o.kept.Len()+len(data) > MaxReplyBytes {
+		o.overflow(errEndlessOutput)
+		return 0, errEndlessOutput
+	}
+	return o.kept.Write(data)
+}
