@@ -157,6 +157,16 @@ var _ = Describe("the profiles", func() {
 		})
 	})
 
+	It("claudebot goes on from a redirect that had to wait, once", func() {
+		play("claudebot", "User-agent: ClaudeBot\nCrawl-delay: 30")
+		r.serve(pageURL, fakeweb.Redirect(301, "/new"), page(200))
+		Expect(r.fetch(pageURL).Reason).To(Equal(protocol.TooSoon))
+		expectPause(30 * time.Second)
+		Expect(r.lastRequest().URL).To(Equal("https://site.test/new"))
+		expectPause(30 * time.Second)
+		Expect(r.lastRequest().URL).To(Equal(pageURL))
+	})
+
 	It("claudebot lets one of many overlapping calls through for each Crawl-delay", func() {
 		play("claudebot", "User-agent: ClaudeBot\nCrawl-delay: 30")
 		reply := r.post(r.instance+"/batch", protocol.BatchRequest{URLs: slices.Repeat([]string{pageURL}, 8)})

@@ -100,6 +100,7 @@ func (f *Fetcher) checkPace(h *hop, group *robots.Group) error {
 		rule, cause = "claude.crawl-delay", fmt.Sprintf("robots.txt has a Crawl-delay of %s", delay)
 	}
 	if wait := f.pacer.claim(h.url.Origin(), f.config.Clock.Now(), delay); wait > 0 {
+		f.pacer.postpone(*h)
 		return refusal(protocol.TooSoon, rule, fmt.Sprintf("%s; ask again in %s", cause, wait))
 	}
 	return nil

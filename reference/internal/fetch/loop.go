@@ -23,21 +23,25 @@ type Options struct {
 type hop struct {
 	Event
 	url weburl.URL
-	// redirects is how many came before this hop.
+	// first is where the chain began, and redirects how many have led here.
+	first     string
 	redirects int
 }
 
-func newHop(kind store.Kind, url weburl.URL, via string, redirects int) hop {
-	return hop{Event: Event{Entry: store.Entry{Kind: kind, URL: url.String(), Via: via}}, url: url, redirects: redirects}
+func firstHop(kind store.Kind, url weburl.URL, via string) hop {
+	return hop{Event: Event{Entry: store.Entry{Kind: kind, URL: url.String(), Via: via}}, url: url, first: url.String()}
 }
 
 // Fetch gets one page. Whatever goes wrong is told in the Result.
 func (f *Fetcher) Fetch(ctx context.Context, rawURL string, opts Options) Result {
 	url, err := weburl.Parse(rawURL)
-	h := newHop(store.KindPage, url, "", 0)
+	h := firstHop(store.KindPage, url, "")
 	if err != nil {
 		h.URL = rawURL
 		return f.finish(&h, failure(protocol.InvalidURL, err.Error()).result())
+	}
+	if f.pacer != nil {
+		h = f.pacer.resume(h)
 	}
 	ctx, cancel := f.withFetchTimeout(ctx)
 	defer cancel()
@@ -133,7 +137,9 @@ func (f *Fetcher) follow(h *hop) error {
 		h.Rule = "robots.redirected"
 	}
 	f.log(h)
-	*h = newHop(h.Kind, next, h.URL, h.redirects+1)
+	h.Event = Event{Entry: store.Entry{Kind: h.Kind, URL: next.String(), Via: h.URL}}
+	h.url = next
+	h.redirects++
 	return nil
 }
 

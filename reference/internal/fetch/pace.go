@@ -24,6 +24,9 @@ const (
 // A pacer spaces the page requests to each origin. It never waits: it says how long to.
 type pacer struct {
 	origins *otter.Cache[string, pace]
+	// postponed holds, by first URL, the redirects that had to wait. If the next call began
+	// again, its first hop would take the turn, and a redirect within an origin would never end.
+	postponed *otter.Cache[string, hop]
 }
 
 type pace struct {
@@ -33,7 +36,25 @@ type pace struct {
 }
 
 func newPacer() *pacer {
-	return &pacer{store.NewBounded(maxPacerBytes, func(pace) int { return 0 })}
+	return &pacer{
+		origins:   store.NewBounded(maxPacerBytes, func(pace) int { return 0 }),
+		postponed: store.NewBounded(maxPacerBytes, func(h hop) int { return len(h.URL) + len(h.Via) + len(h.Detail) }),
+	}
+}
+
+// postpone keeps h, if a redirect led to it, for the next call that has its first URL.
+func (p *pacer) postpone(h hop) {
+	if h.redirects > 0 {
+		p.postponed.Set(h.first, h)
+	}
+}
+
+// resume returns the hop at which the last call for first's URL had to wait, or else first.
+func (p *pacer) resume(first hop) hop {
+	if h, waited := p.postponed.Invalidate(first.URL); waited {
+		return h
+	}
+	return first
 }
 
 // claim takes origin's next turn, or returns how long it is until then.

@@ -18,7 +18,7 @@ func (f *Fetcher) readRobots(ctx context.Context, page weburl.URL) robotscache.R
 	ctx, cancel := f.withFetchTimeout(ctx)
 	defer cancel()
 
-	h := newHop(store.KindRobots, page.RobotsTxt(), page.String(), 0)
+	h := firstHop(store.KindRobots, page.RobotsTxt(), page.String())
 	for {
 		err := f.request(ctx, &h, wire.Request{URL: h.url, Prefix: robots.MaxBytes + 1})
 		if err == nil && h.Response.Location != "" {
