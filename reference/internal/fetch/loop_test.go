@@ -138,7 +138,7 @@ var _ = Describe("the operator's side", func() {
 			lines = append(lines, fmt.Sprintf("%s %s via %s sent=%t %d %s %s", e.Kind, e.URL, e.Via, e.Sent, e.Status, e.Outcome, e.Rule))
 		}
 		Expect(lines).To(Equal([]string{
-			"robots http://site.test/robots.txt via http://site.test/page sent=true 301 redirected ",
+			"robots http://site.test/robots.txt via http://site.test/page sent=true 301 redirected robots.redirected",
 			"robots http://site.test/rules via http://site.test/robots.txt sent=true 200 read robots.before-page",
 			"page http://site.test/page via  sent=true 302 redirected match.longest",
 			"page http://site.test/private via http://site.test/page sent=false 0 refused robots.each-hop",
