@@ -26,6 +26,7 @@ func registerReportFiles(cmd *cobra.Command) reportFiles {
 	files := reportFiles{
 		{flag: "json", usage: "write a JSON report to `FILE`", write: report.JSON},
 		{flag: "junit", usage: "write a JUnit XML report to `FILE`", write: report.JUnit},
+		{flag: "html", usage: "write a report for browsers to `FILE`", write: report.HTML},
 	}
 	for _, f := range files {
 		cmd.Flags().StringVar(&f.path, f.flag, "", f.usage)

@@ -89,6 +89,7 @@ func newRootCommand(p program) *cobra.Command {
 		newRunCommand(p),
 		newListCommand(),
 		newExplainCommand(),
+		newCompareCommand(),
 		newSchemaCommand(),
 		newDoctorCommand(p),
 	)

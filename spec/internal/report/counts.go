@@ -28,7 +28,8 @@ func (n *Counts) add(status runner.Status, known bool) {
 // Total is the number of cases.
 func (n Counts) Total() int { return n.Passed + n.Failed + n.Warned + n.Skipped }
 
-func (n Counts) worst() runner.Status {
+// Worst is the gravest status among the cases that were judged, if any was.
+func (n Counts) Worst() runner.Status {
 	switch {
 	case n.Failed > 0:
 		return runner.Failed
@@ -86,6 +87,9 @@ func (r Rule) Label() string {
 	}
 	return string(r.Status)
 }
+
+// Name is the part of the id after its family.
+func (r Rule) Name() string { return strings.TrimPrefix(r.ID, familyOf(r.ID)+".") }
 
 // count counts the cases that name a matching rule. A broken case passes for the
 // rules that it did not break.

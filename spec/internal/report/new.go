@@ -52,7 +52,7 @@ func New(run Run) *Report {
 	}
 	for _, promise := range profile.Rules() {
 		if counts := r.count(func(id string) bool { return id == promise.ID }); counts.Total() > 0 {
-			r.Rules = append(r.Rules, Rule{promise.ID, promise.Level, promise.Statement, counts.worst(), counts})
+			r.Rules = append(r.Rules, Rule{promise.ID, promise.Level, promise.Statement, counts.Worst(), counts})
 		}
 	}
 	seen := observe(run.Results)
