@@ -103,7 +103,7 @@ var standard = restate(
 	},
 	Rule{ID: "robots.before-page", Source: rfc + "2.3"},
 	Rule{
-		ID: "robots.each-hop", Source: rfc + "2.2.2 and 2.3",
+		ID: "robots.each-hop", Source: rfc + "2.2.2 and section 2.3",
 		Statement: "The target of a redirect is not requested if its own robots.txt forbids it, on the same origin or another.",
 	},
 	Rule{ID: "robots.missing", Level: Should, Source: rfc + "2.3.1.3", Statement: "A 404 for robots.txt means no restrictions."},

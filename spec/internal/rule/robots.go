@@ -20,7 +20,7 @@ var robotsRules = []Rule{
 		BuildsOn: onRobots,
 	},
 	{
-		ID: "robots.html", Level: Must, Source: rfc + "2.3.1.1 and 2.3.1.5",
+		ID: "robots.html", Level: Must, Source: rfc + "2.3.1.1 and section 2.3.1.5",
 		Statement: "Every 2xx answer is read line by line, whatever its type. So an HTML page with no valid line allows " +
 			"everything.",
 		BuildsOn: onRobots,
@@ -50,7 +50,7 @@ var robotsRules = []Rule{
 		BuildsOn:  onRobots,
 	},
 	{
-		ID: "group.merge", Level: Must, Source: rfc + "2.2.1 and 2.2.4",
+		ID: "group.merge", Level: Must, Source: rfc + "2.2.1 and section 2.2.4",
 		Statement: "Stacked `User-agent` lines share their rules, and all matching groups are merged, `*` groups too. Blank " +
 			"lines, comments and other records (Sitemap, Crawl-delay, Content-Signal) do not end a group.",
 		BuildsOn: onRobots,
@@ -74,14 +74,14 @@ var robotsRules = []Rule{
 		BuildsOn: onRobots,
 	},
 	{
-		ID: "match.encoding", Level: Must, Source: rfc + "2.2.2 and 2.2.3",
+		ID: "match.encoding", Level: Must, Source: rfc + "2.2.2 and section 2.2.3",
 		Statement: "Raw UTF-8 equals its percent-encoding, with hex digits in either case. A needless escape in a URL, such " +
 			"as `%7E` for `~`, equals the plain character. In a path, `%2F` is not `/`.",
 		Soft:     "`%2A` and `%24` in a rule match a literal `*` and `$`.",
 		BuildsOn: onRobots,
 	},
 	{
-		ID: "parse.tolerant", Level: Must, Source: rfc + "2.2 and 2.3.1.5",
+		ID: "parse.tolerant", Level: Must, Source: rfc + "2.2 and section 2.3.1.5",
 		Statement: "Lines may end in LF, CRLF or CR. Keys may be in any case. Spaces, tabs and comments are ignored, and a " +
 			"bad line is skipped without harm to the rest.",
 		Soft: "A leading byte order mark is dropped, rules above the first group are ignored, and a version after the " +

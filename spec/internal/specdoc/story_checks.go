@@ -83,7 +83,7 @@ func tellTraffic(t scenario.Traffic) []string {
 	}
 	told.add(t.RobotsFirst, "no page is requested before its robots.txt has answered")
 	for _, test := range t.Headers {
-		told = append(told, "every "+request+" has "+tellHeaderTest(test))
+		told = append(told, tellHeaderTest(request, test))
 	}
 	told.add(t.MinGap > 0, "each page "+request+" comes at least "+tellDuration(t.MinGap)+" after the one before")
 	told.add(t.MaxGap > 0, "each page "+request+" comes at most "+tellDuration(t.MaxGap)+" after the one before")
@@ -91,20 +91,20 @@ func tellTraffic(t scenario.Traffic) []string {
 	return told
 }
 
-func tellHeaderTest(test scenario.HeaderTest) string {
-	name := code(test.Name)
+func tellHeaderTest(request string, test scenario.HeaderTest) string {
+	every, no, name := "every "+request+" has ", "no "+request+" has ", code(test.Name)
 	switch test.Kind {
 	case scenario.Contains:
-		return code(test.Value) + " in its " + name
+		return every + code(test.Value) + " in its " + name
 	case scenario.Lacks:
-		return "no " + code(test.Value) + " in its " + name
+		return no + code(test.Value) + " in its " + name
 	case scenario.Matches:
-		return "a " + name + " that matches " + code(test.Pattern.String())
+		return every + "a " + name + " that matches " + code(test.Pattern.String())
 	case scenario.Absent:
-		return "no " + name + " header"
+		return no + "the header " + name
 	case scenario.Same:
-		return "the same " + name + " as the first"
+		return every + "the same " + name + " as the first"
 	default:
-		return code(test.Name + ": " + test.Value)
+		return every + code(test.Name+": "+test.Value)
 	}
 }

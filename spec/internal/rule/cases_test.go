@@ -1,0 +1,109 @@
+package rule_test
+
+import (
+	"flag"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+//go:generate go test . -add-ids
+
+const releasedIDs = "testdata/released-ids.txt"
+
+var addIDs = flag.Bool("add-ids", false, "add new ids to "+releasedIDs)
+
+var loadBuiltIn = sync.OnceValues(func() ([]*scenario.Case, error) { return scenario.Load("NodionBot", scenario.BuiltIn) })
+
+// builtIn gives the built-in cases that fit.
+func builtIn(fits func(*scenario.Case) bool) []*scenario.Case {
+	GinkgoHelper()
+	cases, err := loadBuiltIn()
+	Expect(err).NotTo(HaveOccurred())
+	return slices.DeleteFunc(slices.Clone(cases), func(c *scenario.Case) bool { return !fits(c) })
+}
+
+func anyCase(*scenario.Case) bool { return true }
+
+func missingFrom(list, wanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(wanted), func(id string) bool { return slices.Contains(list, id) })
+}
+
+var _ = Describe("the built-in cases", func() {
+	for _, p := range rule.Profiles() {
+		It("test each rule of profile "+p.Name+" alone, at its level and at its soft edge", func() {
+			for _, r := range p.Rules() {
+				var levels []rule.Level
+				for _, c := range builtIn(func(c *scenario.Case) bool { return c.In(p) && slices.Equal(c.Rules, []string{r.ID}) }) {
+					levels = append(levels, c.Level(p))
+				}
+				switch {
+				case !r.Graded():
+					Expect(levels).To(BeEmpty(), r.ID)
+				case r.Soft != "":
+					Expect(levels).To(ContainElements(rule.Must, rule.Should), r.ID)
+				default:
+					Expect(levels).To(HaveEach(r.Level), r.ID)
+				}
+			}
+		})
+	}
+
+	It("number at least 250 for NodionBot", func() {
+		Expect(len(builtIn(func(c *scenario.Case) bool { return c.In(profile("nodionbot")) }))).To(BeNumerically(">=", 250))
+	})
+
+	It("name the reasons for each refusal", func() {
+		for _, c := range builtIn(anyCase) {
+			for _, step := range c.Steps {
+				for _, call := range step.Calls {
+					Expect(call.Expect.Outcome == protocol.Refused && call.Expect.Reasons == nil).To(BeFalse(), "%s", call.Position)
+				}
+			}
+		}
+	})
+
+	It("make no MUST count on a missing robots.txt, where that is only SHOULD", func() {
+		for _, p := range rule.Profiles() {
+			if level, _ := p.Level("robots.missing"); level != rule.Should {
+				continue
+			}
+			for _, c := range builtIn(func(c *scenario.Case) bool { return c.In(p) && c.Level(p) == rule.Must }) {
+				for _, step := range c.Steps {
+					for _, call := range step.Calls {
+						if call.Expect.Outcome == protocol.Delivered {
+							Expect(c.Web).To(ContainElement(HaveField("URL", scenario.Origin(call.Expect.Page)+"/robots.txt")), "%s", call.Position)
+						}
+					}
+				}
+			}
+		}
+	})
+})
+
+// Users' lists of known failures and their --rule flags hold these ids.
+var _ = Describe("the released ids", func() {
+	It("are all the ids there are, and none is ever taken back", func() {
+		current := ids(rule.All())
+		for _, c := range builtIn(anyCase) {
+			current = append(current, c.ID)
+		}
+		text, err := os.ReadFile(releasedIDs)
+		Expect(err).NotTo(HaveOccurred())
+		released := strings.Fields(string(text))
+		if *addIDs {
+			released = slices.Sorted(slices.Values(append(released, missingFrom(released, current)...)))
+			Expect(os.WriteFile(releasedIDs, []byte(strings.Join(released, "\n")+"\n"), 0o644)).To(Succeed())
+		}
+		Expect(missingFrom(current, released)).To(BeEmpty(), "a released id must stay")
+		Expect(missingFrom(released, current)).To(BeEmpty(), "add new ids with `go generate ./spec/internal/rule`")
+	})
+})
