@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -29,6 +30,8 @@ var (
 )
 
 var jobs = []job{
+	// First, because Linux counts this process's peak memory into that of each child that it starts.
+	{"case-count", growthHeader, caseGrowth},
 	{"robots", speedHeader, robotsDecision},
 	{"wildcards", speedHeader, wildcardDecision},
 	{"html", speedHeader, htmlToText},
@@ -38,7 +41,6 @@ var jobs = []job{
 	{"page-size", growthHeader, pageGrowth},
 	{"rule-count", growthHeader, ruleGrowth},
 	{"origin-count", growthHeader, originGrowth},
-	{"case-count", growthHeader, caseGrowth},
 	{"worst-rules", limitHeader, worstRules},
 	{"million-origins", limitHeader, millionOrigins},
 }
@@ -76,25 +78,29 @@ func run(m meter, names []string) error {
 			return fmt.Errorf("there is no row %q; choose from %s", name, strings.Join(jobNames(), ", "))
 		}
 	}
-	fmt.Printf("%s, %s/%s, %d cores; medians of %d rounds.\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), m.rounds)
-	var header row
+	tables := map[string][]row{}
+	var failures []error
 	for _, j := range jobs {
 		if len(names) > 0 && !slices.Contains(names, j.name) {
 			continue
 		}
-		rows, err := j.run(m)
-		if err != nil {
-			return fmt.Errorf("%s: %w", j.name, err)
+		fmt.Fprintln(os.Stderr, "measuring", j.name)
+		if rows, err := j.run(m); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", j.name, err))
+		} else {
+			tables[j.header.String()] = append(tables[j.header.String()], rows...)
 		}
-		if !slices.Equal(header, j.header) {
-			header = j.header
-			fmt.Printf("\n%s\n%s|\n", header, strings.Repeat("|---", len(header)))
-		}
-		for _, r := range rows {
+	}
+	fmt.Printf("%s, %s/%s, %d cores; medians of up to %d rounds.\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), m.rounds)
+	for _, header := range []row{speedHeader, growthHeader, limitHeader} {
+		for i, r := range tables[header.String()] {
+			if i == 0 {
+				fmt.Printf("\n%s\n%s|\n", header, strings.Repeat("|---", len(header)))
+			}
 			fmt.Println(r)
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 func (r row) String() string {
