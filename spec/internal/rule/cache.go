@@ -55,14 +55,14 @@ var cacheRules = []Rule{
 	},
 	{
 		ID: "outage.stale-30d", Level: Must, Source: policy + "an unreachable robots.txt",
-		Statement: "The earlier result rules for 30 days at most, and failures do not renew it. After that it is as if there " +
+		Statement: "In an outage, an earlier result rules for 30 days at most, and failures do not renew it. After that it is as if there " +
 			"were none.",
 		Soft:  "It lasts the full 30 days.",
 		Needs: memory, BuildsOn: []string{"outage.closed"},
 	},
 	{
 		ID: "outage.recovers", Level: Should, Source: policy + "an unreachable robots.txt",
-		Statement: "The first call after the 5 or 10 minutes does ask again. A success takes effect at once, and starts a new " +
+		Statement: "In an outage, the first call after the 5 or 10 minutes does ask again. A success takes effect at once, and starts a new " +
 			"24 hours.",
 		Needs: memory, BuildsOn: []string{"cache.once-a-day"},
 	},

@@ -39,7 +39,7 @@ var optOutRules = []Rule{
 	},
 	{
 		ID: "tdm.meta", Level: Must, Source: policy + "tdm-reservation",
-		Statement: "The same holds for `<meta name=\"tdm-reservation\" content=\"1\">` in the head: however long the head, " +
+		Statement: "No content reaches the client from a page with `<meta name=\"tdm-reservation\" content=\"1\">` in the head: however long the head, " +
 			"whatever the order, quoting or case of the attributes, and after a byte order mark. In a comment, a " +
 			"script or a plain text file it reserves nothing.",
 		Soft: "Nor does it in the body.",
@@ -62,7 +62,7 @@ var optOutRules = []Rule{
 	},
 	{
 		ID: "block.subdomains", Level: Must, Source: policy + "blocking a domain",
-		Statement: "Its subdomains are blocked too. Its parent is not, nor is a name that only ends in the same letters.",
+		Statement: "A blocked domain's subdomains are blocked too. Its parent is not, nor is a name that only ends in the same letters.",
 		BuildsOn:  []string{"block.domain"},
 	},
 	{

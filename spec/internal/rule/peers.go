@@ -25,7 +25,7 @@ var peerRules = []Rule{
 	},
 	{
 		ID: "apple.header", Level: Must, Source: apple + "Using the X-Robots-Tag header",
-		Statement: "The same directives are obeyed in `X-Robots-Tag`, plain or after `applebot:`, on any media type. A line " +
+		Statement: "The meta directives are also obeyed in `X-Robots-Tag`, plain or after `applebot:`, on any media type. A line " +
 			"for another agent does not count.",
 		Needs: results,
 	},
