@@ -96,6 +96,8 @@ func describeReply(step scenario.Step, call scenario.Call, reply target.Reply, r
 	text := fmt.Sprintf("output %.80q", reply.Text)
 	if results {
 		text = runner.Describe(reply.Result)
+	} else if reply.Detail != "" {
+		text += " (" + reply.Detail + ")"
 	}
 	if len(step.Calls) > 1 {
 		return call.URL + " " + text
