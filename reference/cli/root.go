@@ -73,6 +73,7 @@ func newRootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		newFetchCommand(),
+		newMCPCommand(),
 		newAdapterCommand(),
 		newBlockCommand(),
 		newLogCommand(),

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/internal/mcpserver"
+	"github.com/nodionbot/conformance/reference/internal/store"
+)
+
+func newMCPCommand() *cobra.Command {
+	var (
+		network networkFlags
+		state   stateFlags
+	)
+	cmd := &cobra.Command{
+		Use:   "mcp",
+		Short: "Offer the tool web_fetch to an MCP client",
+		Long: `Offer the tool web_fetch to an MCP client, over standard input and output.
+
+The client starts this command, which runs until the client closes its input.`,
+		Example: `  In a client's settings:
+  {"mcpServers": {"nodionbot": {"command": "nodionbot", "args": ["mcp"]}}}`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := network.config()
+			if err != nil {
+				return err
+			}
+			return state.use(cmd.Context(), func(s store.Store) error {
+				config.Store = s
+				return mcpserver.Run(cmd.Context(), config, buildVersion(), cmd.InOrStdin(), cmd.OutOrStdout())
+			})
+		},
+	}
+	network.register(cmd)
+	state.register(cmd)
+	return cmd
+}
