@@ -11,11 +11,15 @@ import (
 // checkInheritance gives one finding for all the crawlers that miss the same lines.
 func (a *auditor) checkInheritance() {
 	file := a.source.file
+	private := want.PrivateOf(file)
 	var leaks [][]robots.Record
 	var affected [][]crawler.Crawler
 	for _, c := range crawler.All {
-		group, _ := c.Group(file)
-		lines := want.Leaks(group, file.Named("*"))
+		group, token := c.Group(file)
+		if token == "*" {
+			continue
+		}
+		lines := private.OpenTo(group)
 		if len(lines) == 0 {
 			continue
 		}

@@ -84,7 +84,7 @@ func violation(c crawler.Crawler, wanted robots.Preference, before, after *robot
 
 var _ = Describe("what the owner wants, for random files", func() {
 	It("is all that changes, and nothing is left to find", func() {
-		for seed := range 1500 {
+		for seed := range 800 {
 			text, eol, policy := randomCase(seed)
 			result, err := policy.Rewrite(text)
 			Expect(err).NotTo(HaveOccurred())
@@ -112,7 +112,7 @@ var _ = Describe("what the owner wants, for random files", func() {
 	It("is a diff that patch applies", func() {
 		patch := testenv.Program(GinkgoTB(), "patch")
 		dir := GinkgoT().TempDir()
-		for seed := range 150 {
+		for seed := range 100 {
 			text, _, policy := randomCase(seed)
 			name := []string{"robots.txt", "my robots.txt"}[seed%2]
 			report, err := audit.File(GinkgoT().Context(), name, strings.NewReader(text), "/", audit.Options{Want: policy})

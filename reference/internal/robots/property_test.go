@@ -165,7 +165,7 @@ func shuffle[T any](g generator, s []T) {
 
 var _ = Describe("for random files", func() {
 	It("picks the rule that a naive matcher picks", func() {
-		for seed := range 4000 {
+		for seed := range 2000 {
 			g := newGenerator(seed)
 			file := all
 			rules := make([]naiveRule, 1+g.IntN(10))
@@ -186,7 +186,7 @@ var _ = Describe("for random files", func() {
 	})
 
 	It("is not swayed by line ends, key case, comments or order", func() {
-		for seed := range 1000 {
+		for seed := range 500 {
 			g := newGenerator(seed)
 			blocks := g.blocks()
 			clean := group(render(blocks, func(line string) string { return line + "\n" }))

@@ -12,7 +12,7 @@ import (
 // the group that bound it so far, and more.
 type change struct {
 	// own is the crawler's own group, if it has one.
-	own  *robots.Group
+	own  []robots.Record
 	keep []robots.Record
 	add  []string
 }
@@ -32,14 +32,14 @@ func bindsAgents(r robots.Record) bool {
 
 // plan returns the changes that file needs, by token in lower case.
 func (p Policy) plan(file *robots.File) map[string]change {
-	star := file.Named("*")
+	star, private := file.Named("*"), PrivateOf(file)
 	changes := map[string]change{}
 	for _, c := range crawler.All {
 		group, _ := c.Group(file)
-		if p.isMet(c, group, star) && (p[c.Purpose] != robots.Yes || len(Leaks(group, star)) == 0) {
+		if p.isMet(c, group, star) && (p[c.Purpose] != robots.Yes || group == star || len(private.OpenTo(group)) == 0) {
 			continue
 		}
-		ch := change{own: file.Named(c.Token)}
+		ch := change{own: file.Named(c.Token).Records()}
 		ch.keep = slices.DeleteFunc(group.Records(), func(r robots.Record) bool { return !bindsAgents(r) })
 		if p[c.Purpose] == robots.No {
 			ch.close()

@@ -103,7 +103,7 @@ func (d *draft) editInPlace(block []robots.Record, changes map[string]change) bo
 	first := changes[tokens[0]]
 	for _, token := range tokens {
 		c, ok := changes[token]
-		if !ok || !slices.Equal(c.keep, first.keep) || !slices.Equal(c.add, first.add) || !liesWithin(c.own, block) {
+		if !ok || !liesWithin(c.own, block) || !slices.Equal(c.keep, first.keep) || !slices.Equal(c.add, first.add) {
 			return false
 		}
 	}
@@ -122,8 +122,7 @@ func (d *draft) editInPlace(block []robots.Record, changes map[string]change) bo
 	return true
 }
 
-func liesWithin(g *robots.Group, block []robots.Record) bool {
-	records := g.Records()
+func liesWithin(records, block []robots.Record) bool {
 	return records[0].Line.Number >= block[0].Line.Number && records[len(records)-1].Line.Number <= block[len(block)-1].Line.Number
 }
 

@@ -47,17 +47,20 @@ func IsAllowList(g *robots.Group) bool {
 	return closesSite(g) && slices.ContainsFunc(g.Records(), isAllow)
 }
 
-// Leaks returns the Disallow lines of "*" whose paths a named group opens merely
-// by not repeating them. An Allow at least as long shows that the owner meant it.
-func Leaks(group, star *robots.Group) []robots.Record {
-	if group == star {
-		return nil
-	}
-	private := slices.DeleteFunc(star.Records(), func(r robots.Record) bool { return !isPrivate(r) })
-	suspects := slices.DeleteFunc(private[:min(len(private), maxProbes)], func(r robots.Record) bool {
-		path := samplePath(r.Value)
-		return !group.Check(path).Allowed || star.Check(path).Allowed
-	})
+// Private holds the Disallow lines by which "*" closes parts of a site.
+type Private []robots.Record
+
+// PrivateOf returns those of file that are in force, among the first maxProbes.
+func PrivateOf(file *robots.File) Private {
+	star := file.Named("*")
+	lines := slices.DeleteFunc(star.Records(), func(r robots.Record) bool { return !isPrivate(r) })
+	return withVerdict(star, lines[:min(len(lines), maxProbes)], forbidden)
+}
+
+// OpenTo returns the lines whose paths a group opens merely by not repeating
+// them. An Allow at least as long shows that the owner meant it.
+func (p Private) OpenTo(group *robots.Group) []robots.Record {
+	suspects := withVerdict(group, p, allowed)
 	if len(suspects) == 0 {
 		return nil
 	}
@@ -69,7 +72,14 @@ func Leaks(group, star *robots.Group) []robots.Record {
 		}
 	}
 	repeated := robots.Parse([]byte(text.String())).Named("*")
-	return slices.DeleteFunc(suspects, func(r robots.Record) bool { return repeated.Check(samplePath(r.Value)).Allowed })
+	return withVerdict(repeated, suspects, forbidden)
+}
+
+const allowed, forbidden = true, false
+
+// withVerdict returns the rules on whose own path g gives that verdict.
+func withVerdict(g *robots.Group, rules []robots.Record, verdict bool) []robots.Record {
+	return slices.DeleteFunc(slices.Clone(rules), func(r robots.Record) bool { return g.Check(samplePath(r.Value)).Allowed != verdict })
 }
 
 // samplePath returns a path that pattern matches: its own text will do.
