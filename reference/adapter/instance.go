@@ -69,41 +69,23 @@ func (in *instance) setClock(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-const negativeMaxChars = `"max_chars" must not be negative`
-
 func (in *instance) fetch(w http.ResponseWriter, r *http.Request) {
-	var req struct {
-		protocol.FetchRequest
-		// An empty URL gets a result, as any invalid one does; an absent one is a faulty call.
-		URL *string `json:"url"`
-	}
-	switch {
-	case !jsonhttp.Read(w, r, &req):
-	case req.URL == nil:
-		jsonhttp.Error(w, http.StatusBadRequest, `"url" is required`)
-	case req.MaxChars < 0:
-		jsonhttp.Error(w, http.StatusBadRequest, negativeMaxChars)
-	default:
-		jsonhttp.Write(w, http.StatusOK, in.fetcher.Fetch(r.Context(), *req.URL, fetch.Options{MaxChars: req.MaxChars}))
+	if url, opts, ok := jsonhttp.ReadFetch(w, r); ok {
+		jsonhttp.Write(w, http.StatusOK, in.fetcher.Fetch(r.Context(), url, opts))
 	}
 }
 
 func (in *instance) batch(w http.ResponseWriter, r *http.Request) {
-	var req protocol.BatchRequest
-	switch {
-	case !jsonhttp.Read(w, r, &req):
-	case req.URLs == nil:
-		jsonhttp.Error(w, http.StatusBadRequest, `"urls" is required`)
-	case req.MaxChars < 0:
-		jsonhttp.Error(w, http.StatusBadRequest, negativeMaxChars)
-	default:
-		results, err := in.fetcher.Batch(r.Context(), req.URLs, fetch.Options{MaxChars: req.MaxChars})
-		if err != nil {
-			jsonhttp.Error(w, http.StatusBadRequest, err.Error())
-			return
-		}
-		jsonhttp.Write(w, http.StatusOK, map[string][]fetch.Result{"results": results})
+	urls, opts, ok := jsonhttp.ReadBatch(w, r)
+	if !ok {
+		return
 	}
+	results, err := in.fetcher.Batch(r.Context(), urls, opts)
+	if err != nil {
+		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
+		return
+	}
+	jsonhttp.Write(w, http.StatusOK, map[string][]fetch.Result{"results": results})
 }
 
 // A standingClock tells the time that it was last given. clock.Mock does too, but

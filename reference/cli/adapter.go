@@ -26,7 +26,11 @@ authentication and connects to any proxy that a caller names: keep it off open n
   conformance run --target http://127.0.0.1:8080`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			listener, err := listen(address)
+			addr, err := listenAddress(address)
+			if err != nil {
+				return err
+			}
+			listener, err := net.ListenTCP("tcp", addr)
 			if err != nil {
 				return err
 			}
@@ -47,18 +51,6 @@ authentication and connects to any proxy that a caller names: keep it off open n
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&address, "listen", "127.0.0.1:8080", "listen on `HOST:PORT`; no host means loopback, and port 0 any free port")
+	registerListen(cmd, &address)
 	return cmd
-}
-
-// listen opens the address of a --listen flag. Other hosts reach it only if it says so, as 0.0.0.0 does.
-func listen(address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		return nil, fmt.Errorf("--listen takes HOST:PORT, such as 127.0.0.1:8080, not %q", address)
-	}
-	if host == "" {
-		host = "127.0.0.1"
-	}
-	return net.Listen("tcp", net.JoinHostPort(host, port))
 }

@@ -4,12 +4,9 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 )
@@ -50,11 +47,8 @@ func (n *networkFlags) config() (config fetch.Config, err error) {
 }
 
 func systemRootsWith(path string) (*x509.CertPool, error) {
-	pem, err := os.ReadFile(path)
+	pem, err := readSavedText(path)
 	if err != nil {
-		return nil, err
-	}
-	if pem, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), pem); err != nil {
 		return nil, err
 	}
 	roots, err := x509.SystemCertPool()

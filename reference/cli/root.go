@@ -66,13 +66,14 @@ func newRootCommand() *cobra.Command {
 		Use:   "nodionbot",
 		Short: "Fetch web pages as NodionBot, keeping its promises to site owners",
 		Example: `  nodionbot fetch https://example.com/
-  nodionbot adapter --listen 127.0.0.1:8080`,
+  nodionbot serve --listen 127.0.0.1:8080`,
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
 		newFetchCommand(),
+		newServeCommand(),
 		newMCPCommand(),
 		newAdapterCommand(),
 		newBlockCommand(),

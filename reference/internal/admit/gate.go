@@ -21,7 +21,7 @@ type Size struct{ Total, PerOrigin int }
 // Times returns s with n times the places.
 func (s Size) Times(n int) Size { return Size{n * s.Total, n * s.PerOrigin} }
 
-// Defaults for requests in flight. Each may hold a whole body, so the total decides the peak of memory.
+// DefaultRequests bounds the requests in flight. Each may hold a whole body, so the total decides the peak of memory.
 var DefaultRequests = Size{Total: 32, PerOrigin: 8}
 
 const (
@@ -69,11 +69,18 @@ func (g *Gate) Enter(ctx context.Context, origin string) (leave func(), err erro
 	return func() { g.leave(origin) }, nil
 }
 
-// Load returns how many are inside, and how many wait.
-func (g *Gate) Load() (inside, waiting int) {
+// Inside returns the number of places that are taken.
+func (g *Gate) Inside() int {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return g.inside.total, g.waiting.total
+	return g.inside.total
+}
+
+// Waiting returns the length of the queue.
+func (g *Gate) Waiting() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.queue)
 }
 
 func (g *Gate) enterOrQueue(origin string) (*waiter, error) {

@@ -49,7 +49,7 @@ type Config struct {
 	// Dial replaces the operating system's resolver and sockets.
 	Dial wire.DialFunc
 	// Admit is called before each request, for robots.txt too, and may wait. An error
-	// refuses the request as too soon; otherwise release is called when it has ended.
+	// refuses the request as too soon; otherwise release is called once its body has been used.
 	Admit func(ctx context.Context, origin string) (release func(), err error)
 	// Observe is called for each entry of the request log, from many goroutines.
 	Observe func(Event)
@@ -73,6 +73,8 @@ type Fetcher struct {
 	robots    *robotscache.Cache
 	pacer     *pacer     // nil unless the profile paces itself
 	kept      *keptPages // nil unless the profile revalidates
+	// converters holds a token for each large body that is being turned into text.
+	converters chan struct{}
 }
 
 // New returns a Fetcher, which must be closed. It sends nothing until it is asked to.
@@ -97,10 +99,11 @@ func New(config Config) (*Fetcher, error) {
 
 	profile := cmp.Or(config.Profile, nodionBot)
 	f := &Fetcher{
-		config:    config,
-		profile:   profile,
-		blocklist: blocked,
-		robots:    robotscache.New(config.Store, config.Clock, robotscache.Options{MaxBytes: config.CacheBytes}),
+		config:     config,
+		profile:    profile,
+		blocklist:  blocked,
+		converters: make(chan struct{}, maxConverters),
+		robots:     robotscache.New(config.Store, config.Clock, robotscache.Options{MaxBytes: config.CacheBytes}),
 		client: wire.New(wire.Config{
 			UserAgent:    profile.UserAgent,
 			HTTP2:        profile.HTTP2,

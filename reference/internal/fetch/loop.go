@@ -26,6 +26,17 @@ type hop struct {
 	// first is where the chain began, and redirects how many have led here.
 	first     string
 	redirects int
+	// release gives back the place that Config.Admit gave to the request.
+	release func()
+}
+
+// end lets go of the response and of its place together, so that the places bound the bodies in memory.
+func (h *hop) end() {
+	h.Response = wire.Response{}
+	if h.release != nil {
+		h.release()
+		h.release = nil
+	}
 }
 
 func firstHop(kind store.Kind, url weburl.URL, via string) hop {
@@ -45,6 +56,7 @@ func (f *Fetcher) Fetch(ctx context.Context, rawURL string, opts Options) Result
 	}
 	ctx, cancel := f.withFetchTimeout(ctx)
 	defer cancel()
+	defer h.end()
 
 	for {
 		rules, err := f.check(ctx, &h)
@@ -66,6 +78,11 @@ func (f *Fetcher) Fetch(ctx context.Context, rawURL string, opts Options) Result
 // Batch fetches several pages at once, and returns their results in order. Its
 // only error is for too many URLs.
 func (f *Fetcher) Batch(ctx context.Context, urls []string, opts Options) ([]Result, error) {
+	return Each(urls, func(url string) Result { return f.Fetch(ctx, url, opts) })
+}
+
+// Each is Batch for a caller that puts work of its own around each fetch.
+func Each(urls []string, fetch func(url string) Result) ([]Result, error) {
 	if len(urls) > MaxBatch {
 		return nil, fmt.Errorf("a batch takes at most %d URLs, not %d", MaxBatch, len(urls))
 	}
@@ -74,7 +91,7 @@ func (f *Fetcher) Batch(ctx context.Context, urls []string, opts Options) ([]Res
 	fetches.SetLimit(batchConcurrency)
 	for i, url := range urls {
 		fetches.Go(func() error {
-			results[i] = f.Fetch(ctx, url, opts)
+			results[i] = fetch(url)
 			return nil
 		})
 	}
@@ -102,11 +119,9 @@ func (f *Fetcher) requestPage(ctx context.Context, h *hop) error {
 // request sends h's request. No request leaves by any other way.
 func (f *Fetcher) request(ctx context.Context, h *hop, req wire.Request) (err error) {
 	if f.config.Admit != nil {
-		release, err := f.config.Admit(ctx, h.url.Origin())
-		if err != nil {
+		if h.release, err = f.config.Admit(ctx, h.url.Origin()); err != nil {
 			return cmp.Or[error](ctx.Err(), refusal(protocol.TooSoon, "", err.Error()))
 		}
-		defer release()
 	}
 	// A page's host was checked before, but a block may have come while it waited.
 	if err := f.checkHost(ctx, h); err != nil {
@@ -137,6 +152,7 @@ func (f *Fetcher) follow(h *hop) error {
 		h.Rule = "robots.redirected"
 	}
 	f.log(h)
+	h.end()
 	h.Event = Event{Entry: store.Entry{Kind: h.Kind, URL: next.String(), Via: h.URL}}
 	h.url = next
 	h.redirects++

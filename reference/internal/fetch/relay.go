@@ -15,6 +15,12 @@ import (
 
 const scriptShellNote = "This page is an empty shell that scripts fill in, and scripts are not run."
 
+// Turning a body into text can take several times its size, so large ones take turns.
+const (
+	largeBodyBytes = 256 << 10
+	maxConverters  = 2
+)
+
 // relay turns the final response into the client's result.
 func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 	resp := h.Response
@@ -26,7 +32,7 @@ func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 	var p page.Page
 	err := resp.BodyErr
 	if err == nil {
-		p, err = page.Read(resp.Body, page.Options{
+		p, err = f.convert(resp.Body, page.Options{
 			ContentType: resp.Header.Get("Content-Type"),
 			URL:         h.URL,
 			Offset:      opts.Offset,
@@ -57,6 +63,14 @@ func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 		result.Permits = new(f.profile.Permits(directive.Read(f.profile.Tokens[0], resp.Header, p), optedOut))
 	}
 	return result
+}
+
+func (f *Fetcher) convert(body []byte, opts page.Options) (page.Page, error) {
+	if len(body) > largeBodyBytes {
+		f.converters <- struct{}{}
+		defer func() { <-f.converters }()
+	}
+	return page.Read(body, opts)
 }
 
 // speaksWithoutText reports whether a response is worth delivering though its

@@ -19,6 +19,7 @@ func (f *Fetcher) readRobots(ctx context.Context, page weburl.URL) robotscache.R
 	defer cancel()
 
 	h := firstHop(store.KindRobots, page.RobotsTxt(), page.String())
+	defer h.end()
 	for {
 		err := f.request(ctx, &h, wire.Request{URL: h.url, Prefix: robots.MaxBytes + 1})
 		if err == nil && h.Response.Location != "" {

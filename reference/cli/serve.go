@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/reference/internal/admit"
+	"github.com/nodionbot/conformance/reference/internal/server"
+	"github.com/nodionbot/conformance/reference/internal/store"
+)
+
+// mostRequests is far past any machine's memory, and keeps the limits that follow from it in range.
+const mostRequests = 100_000
+
+type serveCommand struct {
+	network   networkFlags
+	state     stateFlags
+	address   string
+	tokenFile nonEmpty
+	requests  admit.Size
+	logLevel  slog.Level
+}
+
+func newServeCommand() *cobra.Command {
+	var c serveCommand
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the fetcher over HTTP, for a gateway",
+		Long: `Serve the fetcher over HTTP, for a gateway.
+
+  POST /v1/fetch       {"url", "max_chars", "offset"} gives a result
+  POST /v1/batch       {"urls", "max_chars"} gives {"results"}, in the same order
+  GET  /healthz        503 while the store is down
+  GET  /metrics        for Prometheus
+  GET  /openapi.json   describes them all
+
+It prints its URL, and logs JSON lines to standard error. On SIGTERM or an interrupt
+it lets the calls in progress finish. Outside loopback it needs a bearer token, from
+$` + tokenVariable + ` or --token-file.`,
+		Example: `  nodionbot serve
+  curl -d '{"url": "https://example.com/"}' http://127.0.0.1:8080/v1/fetch
+
+  nodionbot serve --listen 0.0.0.0:8080 --token-file token.txt --redis redis://redis.internal`,
+		Args: cobra.NoArgs,
+		RunE: c.run,
+	}
+	c.network.register(cmd)
+	c.state.register(cmd)
+	registerListen(cmd, &c.address)
+	flags := cmd.Flags()
+	flags.Var(&c.tokenFile, "token-file", "ask clients for the bearer token in `FILE` (default $"+tokenVariable+")")
+	flags.IntVar(&c.requests.Total, "max-requests", admit.DefaultRequests.Total, "keep at most `N` requests in flight; each can take 4 MiB")
+	flags.IntVar(&c.requests.PerOrigin, "max-per-origin", admit.DefaultRequests.PerOrigin, "keep at most `N` requests in flight to one origin")
+	flags.TextVar(&c.logLevel, "log-level", slog.LevelInfo, "log from `LEVEL` up: info, warn or error")
+	return cmd
+}
+
+func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
+	config, err := c.config(cmd)
+	if err != nil {
+		return err
+	}
+	addr, err := listenAddress(c.address)
+	if err != nil {
+		return err
+	}
+	if config.Token == "" && !addr.IP.IsLoopback() {
+		return fmt.Errorf("other hosts can reach %s, so it needs a bearer token: set $%s or give --token-file", addr, tokenVariable)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		defer debug.SetMemoryLimit(debug.SetMemoryLimit(config.Limits.SoftMemory()))
+	}
+	return c.state.use(cmd.Context(), func(s store.Store) error {
+		listener, err := net.ListenTCP("tcp", addr)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		config.Fetch.Store = s
+		service, err := server.New(config)
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "http://%s\n", listener.Addr())
+		return service.Serve(cmd.Context(), listener)
+	})
+}
+
+func (c *serveCommand) config(cmd *cobra.Command) (config server.Config, err error) {
+	if min(c.requests.Total, c.requests.PerOrigin) < 1 || max(c.requests.Total, c.requests.PerOrigin) > mostRequests {
+		return config, fmt.Errorf("--max-requests and --max-per-origin must be from 1 to %d", mostRequests)
+	}
+	config.Limits.Requests = c.requests
+	config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: c.logLevel}))
+	if config.Fetch, err = c.network.config(); err != nil {
+		return config, err
+	}
+	config.Token, err = readToken(string(c.tokenFile))
+	return config, err
+}

@@ -1,0 +1,48 @@
+package jsonhttp
+
+import (
+	"net/http"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+)
+
+// A call is the body of a fetch or of a batch.
+type call struct {
+	// An empty URL gets a result, as any invalid one does; an absent one is a faulty call.
+	URL      *string  `json:"url"`
+	URLs     []string `json:"urls"`
+	MaxChars int      `json:"max_chars"`
+	Offset   int      `json:"offset"`
+}
+
+// ReadFetch reads the body of a fetch call. If that is faulty, it answers 4xx and ok is false.
+func ReadFetch(w http.ResponseWriter, r *http.Request) (url string, opts fetch.Options, ok bool) {
+	var c call
+	if !Read(w, r, &c) || !c.check(w, c.URL != nil, `"url" is required`) {
+		return "", opts, false
+	}
+	return *c.URL, fetch.Options{MaxChars: c.MaxChars, Offset: c.Offset}, true
+}
+
+// ReadBatch is ReadFetch for a batch call.
+func ReadBatch(w http.ResponseWriter, r *http.Request) (urls []string, opts fetch.Options, ok bool) {
+	var c call
+	if !Read(w, r, &c) || !c.check(w, c.URLs != nil, `"urls" is required`) {
+		return nil, opts, false
+	}
+	return c.URLs, fetch.Options{MaxChars: c.MaxChars}, true
+}
+
+func (c call) check(w http.ResponseWriter, complete bool, lack string) bool {
+	switch {
+	case !complete:
+		Error(w, http.StatusBadRequest, lack)
+	case c.MaxChars < 0:
+		Error(w, http.StatusBadRequest, `"max_chars" must not be negative`)
+	case c.Offset < 0:
+		Error(w, http.StatusBadRequest, `"offset" must not be negative`)
+	default:
+		return true
+	}
+	return false
+}

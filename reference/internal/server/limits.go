@@ -1,0 +1,52 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/nodionbot/conformance/reference/internal/admit"
+	"github.com/nodionbot/conformance/reference/internal/wire"
+)
+
+const (
+	maxChars       = 1_000_000
+	cacheBytes     = 32 << 20
+	maxConnections = 2048
+	maxHeaderBytes = 16 << 10
+
+	batchTimeout = 2 * time.Minute
+	idleTimeout  = time.Minute
+	// lastWords follows Limits.Grace. Together they stay under the 30 s that Kubernetes allows by default.
+	lastWords = 4 * time.Second
+)
+
+// Limits bound a Server's work. A zero field takes its default.
+type Limits struct {
+	// Requests bounds those in flight to origins.
+	Requests admit.Size
+	// QueueWait is the longest that a request waits for its turn.
+	QueueWait time.Duration
+	// ClientWait is the time that a client has to send its call, and again to take the reply.
+	ClientWait time.Duration
+	// BufferBytes bounds the calls' bodies and the texts that clients have yet to take.
+	BufferBytes int64
+	// Grace is the time that calls have to finish at shutdown.
+	Grace time.Duration
+}
+
+func (l Limits) withDefaults() Limits {
+	return Limits{
+		Requests:    cmp.Or(l.Requests, admit.DefaultRequests),
+		QueueWait:   cmp.Or(l.QueueWait, admit.DefaultPatience),
+		ClientWait:  cmp.Or(l.ClientWait, 10*time.Second),
+		BufferBytes: cmp.Or(l.BufferBytes, 48<<20),
+		Grace:       cmp.Or(l.Grace, 20*time.Second),
+	}
+}
+
+// SoftMemory is a limit for Go's collector, which would otherwise let the heap
+// grow to twice what is in use. It allows a whole body for each request in flight.
+func (l Limits) SoftMemory() int64 {
+	const allElse = 72 << 20
+	return allElse + int64(max(l.Requests.Total, admit.DefaultRequests.Total))*wire.MaxBodyBytes
+}

@@ -1,0 +1,206 @@
+openapi: 3.0.3
+info:
+  title: NodionBot
+  version: "1"
+  description: >-
+    Fetches web pages as text, and keeps NodionBot's promises to site owners.
+    A refusal is a result, with status 200. Ignore fields that you do not know.
+security:
+  - bearer: []
+  - {}
+paths:
+  /v1/fetch:
+    post:
+      operationId: fetch
+      summary: Fetch one page.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [url]
+              properties:
+                url: {type: string, example: "https://example.com/"}
+                max_chars: {$ref: "#/components/schemas/MaxChars"}
+                offset:
+                  type: integer
+                  minimum: 0
+                  description: Code points of text to skip. Pass an earlier result's next_offset.
+      responses:
+        "200":
+          description: How the fetch ended.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Result"}
+        "400": {$ref: "#/components/responses/BadBody"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "403": {$ref: "#/components/responses/FromBrowser"}
+        "413": {$ref: "#/components/responses/LongBody"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Busy"}
+  /v1/batch:
+    post:
+      operationId: batch
+      summary: Fetch several pages at once.
+      description: >-
+        A URL that finds no room is refused with the reason too_soon.
+        If that befalls them all, the call gets 429 or 503.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [urls]
+              properties:
+                urls:
+                  type: array
+                  maxItems: 50
+                  items: {type: string}
+                max_chars: {$ref: "#/components/schemas/MaxChars"}
+      responses:
+        "200":
+          description: One result for each URL, in the same order.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results]
+                properties:
+                  results:
+                    type: array
+                    items: {$ref: "#/components/schemas/Result"}
+        "400": {$ref: "#/components/responses/BadBody"}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "403": {$ref: "#/components/responses/FromBrowser"}
+        "413": {$ref: "#/components/responses/LongBody"}
+        "429": {$ref: "#/components/responses/Busy"}
+        "503": {$ref: "#/components/responses/Busy"}
+  /healthz:
+    get:
+      operationId: health
+      summary: Tell whether the server can fetch.
+      security: []
+      responses:
+        "200":
+          description: The store answers, and takes log entries.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [status]
+                properties:
+                  status: {type: string, enum: [ok]}
+        "503":
+          description: The store is down. The server's log has the cause.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Error"}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Give metrics for Prometheus.
+      responses:
+        "200":
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: {type: string}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "403": {$ref: "#/components/responses/FromBrowser"}
+  /openapi.json:
+    get:
+      operationId: describe
+      summary: Give this description.
+      responses:
+        "200":
+          description: An OpenAPI document.
+          content:
+            application/json:
+              schema: {type: object}
+        "401": {$ref: "#/components/responses/NoToken"}
+        "403": {$ref: "#/components/responses/FromBrowser"}
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: Needed if the server was given a token, as it must be outside loopback.
+  schemas:
+    MaxChars:
+      type: integer
+      minimum: 0
+      description: >-
+        The most code points of text for a page. Absent or 0 means 100,000,
+        and more than 1,000,000 counts as that.
+    Result:
+      type: object
+      required: [outcome, text, truncated]
+      properties:
+        outcome:
+          type: string
+          enum: [delivered, refused, withheld, failed]
+          description: Only a delivered result holds anything of the page.
+        reason:
+          type: string
+          description: Why the page was not delivered.
+          enum:
+            - domain_blocked
+            - address_blocked
+            - robots_disallow
+            - robots_unreachable
+            - content_signal
+            - state_unavailable
+            - too_soon
+            - tdm_reservation
+            - invalid_url
+            - network
+            - timeout
+            - too_many_redirects
+            - too_large
+            - unsupported_content
+        detail: {type: string, description: "The cause, for a person."}
+        rule: {type: string, description: The id of the rule that refused or withheld the page.}
+        url: {type: string, description: The last hop.}
+        status: {type: integer, description: "The origin's status, which need not be 2xx."}
+        text: {type: string, description: Written by the site. Escape it before you put it in HTML.}
+        truncated: {type: boolean, description: More text follows.}
+        next_offset: {type: integer, description: The offset at which a truncated text goes on.}
+        note: {type: string, description: Why a delivered page has little or no text.}
+    Error:
+      type: object
+      required: [error]
+      properties:
+        error: {type: string}
+  responses:
+    BadBody:
+      description: The body is not what the call takes.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    LongBody:
+      description: The body is larger than 1 MiB.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    NoToken:
+      description: The bearer token is missing or wrong.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    FromBrowser:
+      description: The server has no token, and the call may come from a web page.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    Busy:
+      description: There is no room, for this origin (429) or for any (503).
+      headers:
+        Retry-After:
+          required: true
+          description: Seconds to wait before another try.
+          schema: {type: integer}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}

@@ -1,0 +1,114 @@
+// Package server is the fetcher as an HTTP service, within bounds on work and memory.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/net/netutil"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/nodionbot/conformance/reference/internal/admit"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/store"
+)
+
+// Config sets up a Server.
+type Config struct {
+	// Fetch must have a Store. Its Admit, Observe and CacheBytes are the Server's to set.
+	Fetch fetch.Config
+	// Token is the bearer token. Without one, listen on loopback alone.
+	Token  string
+	Limits Limits
+	Logger *slog.Logger
+}
+
+// A Server serves once.
+type Server struct {
+	config  Config
+	fetcher *fetch.Fetcher
+	// fetches counts a fetch against its first origin, also while it waits for
+	// robots.txt or a place. requests counts each hop against its own.
+	fetches, requests *admit.Gate
+	buffers           *budget
+	metrics           *metrics
+	pings             singleflight.Group
+}
+
+// New returns a Server, which Serve closes.
+func New(config Config) (*Server, error) {
+	config.Limits = config.Limits.withDefaults()
+	s := &Server{
+		config:   config,
+		fetches:  admit.NewGate(config.Limits.Requests.Times(admit.QueueFactor), 0),
+		requests: admit.NewGate(config.Limits.Requests, config.Limits.QueueWait),
+		buffers:  &budget{limit: config.Limits.BufferBytes},
+	}
+	s.metrics = newMetrics(s)
+	config.Fetch.Admit, config.Fetch.Observe, config.Fetch.CacheBytes = s.requests.Enter, s.metrics.request, cacheBytes
+	var err error
+	s.fetcher, err = fetch.New(config.Fetch)
+	return s, err
+}
+
+// Serve answers calls until ctx ends, and then lets those in progress finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	defer s.fetcher.Close()
+	log, limits := s.config.Logger, s.config.Limits
+	calls, cancelCalls := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancelCalls()
+	server := &http.Server{
+		Handler:        s.routes(),
+		BaseContext:    func(net.Listener) context.Context { return calls },
+		ReadTimeout:    limits.ClientWait,
+		WriteTimeout:   limits.ClientWait,
+		IdleTimeout:    idleTimeout,
+		MaxHeaderBytes: maxHeaderBytes,
+		ErrorLog:       slog.NewLogLogger(log.Handler(), slog.LevelError),
+	}
+	defer server.Close()
+
+	log.Info("listening", "address", listener.Addr().String(), "token", s.config.Token != "")
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(netutil.LimitListener(listener, maxConnections)) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+
+	log.Info("stopping")
+	if !drained(server, limits.Grace) {
+		// Cancelled fetches are still logged and answered.
+		log.Warn("cancelling the calls that have not finished")
+		cancelCalls()
+		drained(server, lastWords)
+	}
+	return nil
+}
+
+func drained(server *http.Server, within time.Duration) bool {
+	ctx, cancel := context.WithTimeout(context.Background(), within)
+	defer cancel()
+	return server.Shutdown(ctx) == nil
+}
+
+// checkStore reports why nothing can be fetched, if the store is the cause. Overlapping probes share one ping.
+func (s *Server) checkStore() error {
+	_, err, _ := s.pings.Do("", func() (any, error) {
+		state := s.config.Fetch.Store
+		if err := state.Ping(context.Background()); err != nil {
+			return nil, store.Unavailable(err)
+		}
+		return nil, state.LogReady()
+	})
+	return err
+}
+
+// callTimeout bounds a whole batch, and never cuts a single fetch short.
+func (s *Server) callTimeout() time.Duration {
+	return max(batchTimeout, 2*s.config.Fetch.Timeout)
+}
