@@ -10,8 +10,9 @@ import (
 	"github.com/nodionbot/conformance/spec"
 )
 
-var _ = Describe("the conformance suite", func() {
-	for _, b := range backends {
+// The tests of package spec play the same cases on the memory store.
+var _ = Describe("the conformance suite", Label("suite"), func() {
+	for _, b := range durableBackends {
 		Describe("on "+b.name, func() {
 			spec.Describe(spec.Config{Strict: true, Target: func() string {
 				newPlace := b.start(GinkgoTB())
