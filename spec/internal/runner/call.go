@@ -22,7 +22,7 @@ type nudge struct {
 // The first nudges are small, so that a request that comes too early is logged
 // early. The large ones wait long, so that a slow call is not taken for a held one.
 var nudges = []nudge{
-	{1 * time.Second, 500 * time.Millisecond},
+	{1 * time.Second, 100 * time.Millisecond},
 	{2 * time.Second, 100 * time.Millisecond},
 	{4 * time.Second, 100 * time.Millisecond},
 	{8 * time.Second, 100 * time.Millisecond},
@@ -70,11 +70,13 @@ func (p *play) whileNudging(ctx context.Context, calls func() error) error {
 	}
 	done := make(chan error, 1)
 	go func() { done <- calls() }()
+	grace := p.grace
 	for _, n := range nudges {
 		select {
 		case err := <-done:
 			return err
-		case <-time.After(n.silence):
+		case <-time.After(grace + n.silence):
+			grace = 0
 			if err := p.advance(ctx, n.by); err != nil {
 				p.abort(err)
 				return <-done

@@ -193,8 +193,13 @@ func (j *judge) gaps(t scenario.Traffic, requests []Request) {
 		}
 		origin := scenario.Origin(r.URL)
 		previous, seen := latest[origin]
+		judged := seen && r.Index >= requests[0].Index && (t.SentTo == "" || r.URL == t.SentTo)
+		// Calls that overlap began together, but each request's turn follows the last one's.
+		if turn := previous.Earliest.Add(t.MinGap); judged && turn.After(r.Earliest) {
+			r.Earliest = turn
+		}
 		latest[origin] = r
-		if !seen || r.Index < requests[0].Index || t.SentTo != "" && r.URL != t.SentTo {
+		if !judged {
 			continue
 		}
 		// The clock may have jumped past the moment at which the target meant to

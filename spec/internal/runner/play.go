@@ -31,6 +31,7 @@ type play struct {
 	instance target.Instance
 	// paced lets the clock move on while the target delays a call.
 	paced bool
+	grace time.Duration
 	abort context.CancelCauseFunc
 	// holders release the held answers.
 	holders sync.WaitGroup
@@ -65,18 +66,19 @@ func (r *Runner) vacate(l *lane) {
 	r.free <- l
 }
 
-func (r *Runner) play(ctx context.Context, c *scenario.Case, timeout time.Duration) (Transcript, error) {
+func (r *Runner) play(ctx context.Context, c *scenario.Case, pace tempo) (Transcript, error) {
 	stalls := slices.Contains(c.Needs, scenario.NeedTimeout)
 	p, config, err := r.prepare(ctx, stalls)
 	if err != nil {
 		return Transcript{}, err
 	}
 	defer r.vacate(p.lane)
+	p.grace = pace.grace
 	for _, domain := range c.Blocked {
 		config.BlockedDomains = append(config.BlockedDomains, p.zone.localize(domain))
 	}
 	if stalls {
-		config.TimeoutMS = int(timeout.Milliseconds())
+		config.TimeoutMS = int(pace.timeout.Milliseconds())
 	}
 
 	if p.instance, err = r.target.Open(ctx, config); err != nil {

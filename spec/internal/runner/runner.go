@@ -81,16 +81,29 @@ func (r *Runner) Missing(c *scenario.Case) []scenario.Need {
 	return slices.DeleteFunc(slices.Clone(c.Needs), r.description.Has)
 }
 
-// A case with a stall limits every request, and on a busy machine a sound one may
-// run over. So a failure under the quick limit must repeat under the patient one.
-const (
-	quickTimeout   = 400 * time.Millisecond
-	patientTimeout = 3 * time.Second
+// A tempo holds the real times of a play.
+type tempo struct {
+	// timeout limits every request in a case with a stall.
+	timeout time.Duration
+	// grace is how long a call may take before the clock is first moved on for it.
+	grace time.Duration
+}
+
+// A sound but slow target may run over either time. So where that could fail a
+// case, a failure in the quick tempo must repeat in the patient one.
+var (
+	quick   = tempo{timeout: 400 * time.Millisecond, grace: 400 * time.Millisecond}
+	patient = tempo{timeout: 3 * time.Second, grace: 10 * time.Second}
 )
+
+func slownessCanFail(c *scenario.Case) bool {
+	return slices.Contains(c.Needs, scenario.NeedTimeout) || c.Throughout.MaxGap > 0 ||
+		slices.ContainsFunc(c.Steps, func(s scenario.Step) bool { return s.Traffic.MaxGap > 0 })
+}
 
 // Play plays a case and gives its whole transcript, unjudged.
 func (r *Runner) Play(ctx context.Context, c *scenario.Case) (Transcript, error) {
-	return r.play(ctx, c, patientTimeout)
+	return r.play(ctx, c, tempo{timeout: patient.timeout, grace: quick.grace})
 }
 
 // Run skips a case, or plays and judges it. An error means no verdict.
@@ -100,14 +113,14 @@ func (r *Runner) Run(ctx context.Context, c *scenario.Case) (Result, error) {
 		return result, nil
 	}
 	started := time.Now()
-	for _, timeout := range []time.Duration{quickTimeout, patientTimeout} {
-		transcript, err := r.play(ctx, c, timeout)
+	for _, pace := range []tempo{quick, patient} {
+		transcript, err := r.play(ctx, c, pace)
 		if err != nil {
 			return Result{}, err
 		}
 		result.Mismatches = Judge(c, transcript)
 		result.Transcript = transcript.abridged()
-		if len(result.Mismatches) == 0 || !slices.Contains(c.Needs, scenario.NeedTimeout) {
+		if len(result.Mismatches) == 0 || !slownessCanFail(c) {
 			break
 		}
 	}
