@@ -87,6 +87,7 @@ func newRootCommand(p program) *cobra.Command {
 	}
 	root.AddCommand(
 		newRunCommand(p),
+		newExploreCommand(p),
 		newListCommand(),
 		newExplainCommand(),
 		newCompareCommand(),

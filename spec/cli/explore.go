@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/nodionbot/conformance/spec/internal/explore"
+	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+)
+
+type exploreCommand struct {
+	program   program
+	target    targetFlags
+	seed      uint64
+	timelines int
+	strict    bool
+}
+
+func newExploreCommand(p program) *cobra.Command {
+	c := &exploreCommand{program: p}
+	cmd := &cobra.Command{
+		Use:   "explore",
+		Short: "Search random timelines for faults in a target's robots.txt cache",
+		Long: `Play random timelines of robots.txt changes, outages, clock jumps and fetches,
+and judge them by NodionBot's cache and outage rules. The target needs a clock.
+
+A failure is shrunk to a minimal scenario, and printed as a file for
+'run --fixtures'. A broken SHOULD is printed too, but fails only with --strict.
+
+Exit code 0: the target conforms. 1: it broke a rule. 2: there is no verdict.`,
+		Example: `  conformance explore --target http://127.0.0.1:8080
+  conformance explore --target http://127.0.0.1:8080 --seed 7 --strict > cases/found.yaml`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
+	}
+	c.target.register(cmd)
+	cmd.Flags().Uint64Var(&c.seed, "seed", 1, "the same `N` gives the same timelines")
+	cmd.Flags().IntVar(&c.timelines, "timelines", 200, "play at most `N` timelines")
+	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on a broken SHOULD too")
+	return cmd
+}
+
+func (c *exploreCommand) run(cmd *cobra.Command) error {
+	if c.timelines < 1 {
+		return errors.New("--timelines must be at least 1")
+	}
+	if err := c.target.validate(cmd); err != nil {
+		return err
+	}
+	finding, err := c.search(cmd)
+	if err != nil {
+		return fmt.Errorf("no verdict: %w", err)
+	}
+	if finding == nil {
+		_, err := fmt.Fprintf(cmd.OutOrStdout(), "PASS: no rule was broken (seed %d, timelines: %d).\n", c.seed, c.timelines)
+		return err
+	}
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), findingAsComments(finding), finding.YAML); err != nil {
+		return err
+	}
+	if finding.Result.Status == runner.Failed {
+		return errBroken
+	}
+	return nil
+}
+
+func (c *exploreCommand) search(cmd *cobra.Command) (*explore.Finding, error) {
+	ctx := cmd.Context()
+	var later cleanups
+	defer later.run()
+	nodionbot, _ := rule.FindProfile("nodionbot")
+	r, err := c.target.connect(ctx, c.program, nodionbot, c.strict, &later)
+	if err != nil {
+		return nil, err
+	}
+	finding, err := explore.Search(ctx, r, c.seed, c.timelines)
+	return finding, c.target.start.explain(ctx, err)
+}
+
+// findingAsComments explains a finding so that the whole output is still a scenario file.
+func findingAsComments(finding *explore.Finding) string {
+	var out strings.Builder
+	comment := func(format string, args ...any) {
+		// A scenario file may not hold a raw U+FFFD, which a target's text can.
+		fmt.Fprintln(&out, "#", strings.ReplaceAll(report.Plain(fmt.Sprintf(format, args...)), "\uFFFD", `\uFFFD`))
+	}
+	result := finding.Result
+	comment("%s: timeline %d broke a %s.", strings.ToUpper(string(result.Status)), finding.Timeline, result.Level)
+	for _, id := range result.Broken() {
+		r, _ := rule.Find(id)
+		comment("rule      %s: %s", id, r.Statement)
+		if result.Level != r.Level && r.Soft != "" {
+			comment("          SHOULD: %s", r.Soft)
+		}
+	}
+	for _, m := range result.Mismatches {
+		comment("expected  %s", m.Expected)
+		comment("actual    %s", m.Actual)
+	}
+	comment("To replay it, save this as DIR/found.yaml, and add to `conformance run`: --fixtures DIR --case %s", result.Case.ID)
+	return out.String()
+}
