@@ -1,0 +1,102 @@
+package trust
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+var _ = Describe("A correct fetcher passes", func() {
+	for _, p := range rule.Profiles() {
+		It(p.Name+" as it is", Label("plain"), func(ctx SpecContext) {
+			expectPass(ctx, changed(), p, casesOf(p))
+		})
+
+		It(p.Name+" with all variants at once", Label("variants"), func(ctx SpecContext) {
+			expectPass(ctx, changed(allVariants), p, casesOf(p))
+		})
+
+		It(p.Name+" with one cache, proxy and clock for all instances", Label("variants"), func(ctx SpecContext) {
+			expectPass(ctx, &adapter{global: true}, p, casesOf(p))
+		})
+	}
+
+	for _, token := range []string{"Ab", "my_crawler", "Other-Bot"} {
+		It("rfc9309 under the token "+token, Label("variants"), func(ctx SpecContext) {
+			p := profile("rfc9309")
+			p.Token = token
+			expectPass(ctx, changed(), p, casesOf(p))
+		})
+	}
+
+	for _, v := range variants {
+		It("when it "+v.name, Label("variants"), func(ctx SpecContext) {
+			played := 0
+			for _, p := range rule.Profiles() {
+				// The cases that a profile takes from its base are played there.
+				cases := keep(casesAbout(p, v.scope...), func(c *scenario.Case) bool {
+					return v.profile == p.Name || !oneOf(p.Base, c.Profiles...)
+				})
+				if *thorough {
+					cases = casesOf(p)
+				}
+				if len(cases) > 0 && oneOf(v.profile, "", p.Name) {
+					expectPass(ctx, changed(v.change), p, cases)
+					played += len(cases)
+				}
+			}
+			Expect(played).To(BeNumerically(">", 0))
+		})
+	}
+})
+
+var _ = Describe("A fetcher that breaks only a SHOULD passes the MUST cases", func() {
+	for _, p := range []rule.Profile{profile("nodionbot"), profile("rfc9309"), profile("applebot"), profile("googlebot"), profile("google-user-fetcher")} {
+		for _, m := range keep(mutantsOf(p), func(m *mutant) bool { return m.level(p) == rule.Should && !m.broad }) {
+			It("in "+p.Name+": "+m.String(), Label("soft"), func(ctx SpecContext) {
+				cases := casesAbout(p, before(m.rule, "."), "demand.delivers")
+				if *thorough {
+					cases = casesOf(p)
+				}
+				expectPass(ctx, changed(m.change), p, keep(cases, func(c *scenario.Case) bool { return c.Level(p) == rule.Must }))
+			})
+		}
+	}
+})
+
+var _ = Describe("Blame", Label("blame"), func() {
+	nodionbot := profile("nodionbot")
+
+	DescribeTable("falls on every case when a fetcher sends no request", func(ctx SpecContext, result protocol.Result) {
+		idle := func(f *fetcher) { f.fetch = func(string, int) protocol.Result { return result } }
+		for _, p := range rule.Profiles() {
+			failed := keep(failures(ctx, changed(idle), p, casesOf(p)), func(r runner.Result) bool { return r.Status == runner.Failed })
+			Expect(failed).To(HaveLen(len(casesOf(p))), p.Name)
+		}
+	},
+		Entry("and refuses", protocol.Result{Outcome: protocol.Refused}),
+		Entry("and claims to deliver", protocol.Result{Outcome: protocol.Delivered, Status: 200, URL: "http://site.test/", Text: "A page."}),
+	)
+
+	It("falls on identity.user-agent alone when only the user agent is wrong", func(ctx SpecContext) {
+		other := changed(func(f *fetcher) { f.userAgent = "OtherBot/2.0" })
+		Expect(brokenRules(failures(ctx, other, nodionbot, casesOf(nodionbot)))).To(ConsistOf("identity.user-agent"))
+	})
+
+	It("falls on Apple's rules when NodionBot is offered as Applebot", func(ctx SpecContext) {
+		impostor := &adapter{playsAs: "nodionbot"}
+		Expect(brokenRules(failures(ctx, impostor, profile("applebot"), casesOf(profile("applebot"))))).To(
+			ContainElements("apple.user-agent", "apple.googlebot-fallback", "apple.meta", "group.named"))
+	})
+})
+
+func brokenRules(results []runner.Result) (ids []string) {
+	for _, result := range results {
+		ids = append(ids, keep(result.Broken(), func(id string) bool { return !oneOf(id, ids...) })...)
+	}
+	return ids
+}

@@ -1,0 +1,97 @@
+package trust
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+func init() {
+	breaks("relay.status", "turns a block into an error", func(f *fetcher) { f.failOn(status(401, 403)) })
+	breaks("relay.status", "turns a 429 into an error", func(f *fetcher) { f.failOn(status(429)) })
+	breaks("relay.status", "turns a challenge into an error", func(f *fetcher) { f.failOn(challenged) })
+	breaks("relay.status", "always says 200", func(f *fetcher) { f.afterFetch(func(r *protocol.Result) { r.Status = min(r.Status, 200) }) })
+	breaks("relay.status", "turns a 404 into an error", func(f *fetcher) {
+		f.failOn(func(a *answer) bool { return a.status == 404 && a.url.Path != "/robots.txt" })
+	}).softly()
+	breaks("relay.status", "turns a 500 into an error", func(f *fetcher) { f.failOn(status(500)) }).softly()
+
+	breaks("relay.text", "passes the markup on", func(f *fetcher) { f.text = f.decode })
+	breaks("relay.text", "keeps scripts", func(f *fetcher) { f.hidden = []string{"style"} })
+	breaks("relay.text", "keeps styles", func(f *fetcher) { f.hidden = []string{"script"} })
+	breaks("relay.text", "drops the body of a block", func(f *fetcher) { unless(&f.text, turnedAway) })
+	breaks("relay.text", "drops headings, as a reader mode does", func(f *fetcher) { f.hidden = append(f.hidden, "h1", "h2") })
+	breaks("relay.text", "runs list items and lines together", func(f *fetcher) { f.inline = append(f.inline, "li", "br") })
+	breaks("relay.text", "runs table cells together", func(f *fetcher) { f.inline = append(f.inline, "td", "th") })
+	breaks("relay.text", "splits a word at an inline element", func(f *fetcher) { f.inline = nil }).softly()
+	breaks("relay.text", "leaves character references in", func(f *fetcher) {
+		then(&f.decode, func(_ *answer, text string) string { return strings.ReplaceAll(text, "&", "&amp;") })
+	})
+	breaks("relay.text", "strips tags from plain text and JSON", func(f *fetcher) {
+		tag := regexp.MustCompile(`<[^>]*>`)
+		instead(&f.text, func(a *answer) bool { return !f.isHTML(a) }, func(a *answer) string { return tag.ReplaceAllString(f.decode(a), "") })
+	}).softly()
+
+	breaks("relay.truncate", "counts bytes", func(f *fetcher) {
+		f.truncate = func(text string, limit int) (string, bool) { return text[:min(len(text), limit)], len(text) > limit }
+	})
+	breaks("relay.truncate", "counts UTF-16 units", func(f *fetcher) {
+		f.truncate = func(text string, limit int) (string, bool) {
+			units := utf16.Encode([]rune(text))
+			return string(utf16.Decode(units[:min(len(units), limit)])), len(units) > limit
+		}
+	})
+	breaks("relay.truncate", "ignores the limit", func(f *fetcher) {
+		f.truncate = func(text string, _ int) (string, bool) { return text, false }
+	})
+	breaks("relay.truncate", "never sets the flag", func(f *fetcher) { f.afterFetch(func(r *protocol.Result) { r.Truncated = false }) })
+	breaks("relay.truncate", "sets the flag on an exact fit", func(f *fetcher) {
+		cut := f.truncate
+		f.truncate = func(text string, limit int) (string, bool) {
+			text, _ = cut(text, limit)
+			return text, len([]rune(text)) == limit
+		}
+	})
+	breaks("relay.truncate", "cuts the markup, not the text", func(f *fetcher) {
+		f.relay = func(a *answer, limit int) protocol.Result {
+			if limit > 0 && f.isHTML(a) && !f.reserved(a) {
+				a.body = a.body[:min(len(a.body), 10*limit)]
+			}
+			return f.deliver(a, limit)
+		}
+	})
+
+	breaks("relay.decode", "takes everything for UTF-8", func(f *fetcher) {
+		f.decode = func(a *answer) string { return decodeAs(a.body, "text/html; charset=utf-8") }
+	})
+	breaks("relay.decode", "ignores the header's charset", func(f *fetcher) {
+		instead(&f.decode, func(a *answer) bool { return !strings.Contains(a.header.Get("Content-Type"), "utf-8") },
+			func(a *answer) string { return decodeAs(a.body, "text/html") })
+	})
+	breaks("relay.decode", "ignores a meta charset", func(f *fetcher) {
+		f.decode = func(a *answer) string {
+			if declared := a.header.Get("Content-Type"); strings.Contains(declared, "charset") {
+				return decodeAs(a.body, declared)
+			}
+			return decodeAs(a.body, "text/html; charset=utf-8")
+		}
+	})
+	breaks("relay.decode", "does not know UTF-16's mark", func(f *fetcher) {
+		instead(&f.decode, func(a *answer) bool { return slices.Contains(a.body, 0) }, func(a *answer) string { return string(a.body) })
+	}).breakingMore()
+	for _, coding := range []string{"gzip", "deflate", "br"} {
+		breaks("relay.decode", "advertises "+coding+" and cannot decode it", func(f *fetcher) { delete(f.decoders, coding) })
+	}
+}
+
+func (f *fetcher) failOn(when func(*answer) bool) {
+	f.relay = func(a *answer, maxChars int) protocol.Result {
+		if when(a) {
+			return failed(protocol.Network)
+		}
+		return f.deliver(a, maxChars)
+	}
+}

@@ -1,0 +1,89 @@
+package trust
+
+import (
+	"context"
+	"flag"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/target"
+)
+
+var thorough = flag.Bool("thorough", false, "play every case against each variant and SHOULD mutant, and explore with several seeds")
+
+func TestTrust(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "Trust")
+}
+
+func profile(name string) rule.Profile {
+	p, _ := rule.FindProfile(name)
+	return p
+}
+
+var suites sync.Map
+
+// casesOf gives a profile's built-in cases, read once.
+func casesOf(p rule.Profile) []*scenario.Case {
+	GinkgoHelper()
+	key := p.Name + " " + p.Token
+	if _, read := suites.Load(key); !read {
+		suite, err := scenario.Query{Profile: p.Name, Token: p.Token}.Select()
+		Expect(err).NotTo(HaveOccurred())
+		suites.Store(key, suite.Cases)
+	}
+	cases, _ := suites.Load(key)
+	return cases.([]*scenario.Case)
+}
+
+func casesAbout(p rule.Profile, rulesOrFamilies ...string) []*scenario.Case {
+	GinkgoHelper()
+	return keep(casesOf(p), func(c *scenario.Case) bool { return slices.ContainsFunc(rulesOrFamilies, c.Tests) })
+}
+
+// strictRunner serves an adapter on loopback until the spec ends, and aims a strict runner at it.
+func strictRunner(a *adapter, p rule.Profile, jobs int) *runner.Runner {
+	GinkgoHelper()
+	life, end := context.WithCancel(context.Background())
+	server := httptest.NewServer(a.handler(life))
+	DeferCleanup(server.Close)
+	DeferCleanup(end)
+	client, err := target.NewAdapter(server.URL, 2*time.Minute)
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(client.Close)
+	r, err := runner.New(life, client, runner.Options{Profile: p, Strict: true, Jobs: jobs})
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(r.Close)
+	return r
+}
+
+// failures plays all the cases, and gives the results of those that did not pass.
+func failures(ctx context.Context, a *adapter, p rule.Profile, cases []*scenario.Case) []runner.Result {
+	GinkgoHelper()
+	results, err := strictRunner(a, p, min(len(cases), runner.DefaultJobs)).Start(ctx, cases).Wait()
+	Expect(err).NotTo(HaveOccurred())
+	return keep(results, func(r runner.Result) bool { return r.Status != runner.Passed })
+}
+
+// expectPass fails with the harness's own account of each case that did not pass.
+func expectPass(ctx context.Context, a *adapter, p rule.Profile, cases []*scenario.Case) {
+	GinkgoHelper()
+	var accounts []string
+	for _, result := range failures(ctx, a, p, cases) {
+		accounts = append(accounts, report.Failure(result, p, "conformance run --profile "+p.Name))
+	}
+	if len(accounts) > 0 {
+		Fail("false alarms:\n" + strings.Join(accounts, "\n"))
+	}
+}
