@@ -1,0 +1,145 @@
+package main_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+)
+
+// ruleStatuses judges the cases of some rules, and gives the status of each rule.
+func ruleStatuses(rules string, args ...string) map[string]string {
+	GinkgoHelper()
+	file := tempPath("report.json")
+	session := conformance(append([]string{"run", "--rule", rules, "--json", file}, args...)...)
+	Expect(session.ExitCode()).To(BeNumerically("<", 2), stderr(session))
+	var report struct{ Rules []struct{ ID, Status string } }
+	Expect(json.Unmarshal([]byte(contentOf(file)), &report)).To(Succeed())
+	statuses := map[string]string{}
+	for _, r := range report.Rules {
+		statuses[r.ID] = r.Status
+	}
+	return statuses
+}
+
+var _ = Describe("a target with no adapter", func() {
+	const (
+		asNodionBot = "'NodionBot/1.0 (+https://nodion.com/bot)'"
+		httpCase    = "user-agent-on-every-request-http"
+		httpsCase   = "user-agent-on-every-request-https"
+	)
+	nodionbot := func(args string) string { return "'" + nodionbotBinary + "' " + args }
+
+	It("blames curl for what it does wrong, and for nothing else", func() {
+		need("curl")
+		const rules = "robots.before-page,identity.user-agent,cache.once-a-day"
+		Expect(ruleStatuses(rules, "--exec", "curl -sSL -A "+asNodionBot+" {url}")).To(And(
+			HaveKeyWithValue("robots.before-page", "failed"),
+			HaveKeyWithValue("identity.user-agent", "passed"),
+			HaveKeyWithValue("cache.once-a-day", "skipped"),
+		))
+		Expect(ruleStatuses("identity.user-agent", "--exec", "curl -sSL -A Other/1.0 {url}")).To(HaveKeyWithValue("identity.user-agent", "failed"))
+	})
+
+	DescribeTable("reaches the fake web and trusts it by the environment alone",
+		func(command string) {
+			need(strings.Fields(command)[0])
+			GinkgoT().Setenv("no_proxy", "*")
+			Expect(conformance("run", "--exec", command, "--case", httpCase+","+httpsCase)).To(gexec.Exit(0))
+		},
+		Entry("curl", "curl -sSL -A "+asNodionBot+" {url}"),
+		Entry("wget", "wget -qO- -U "+asNodionBot+" {url}"),
+		Entry("Python", `python3 -c 'import sys, urllib.request as r; print(r.urlopen(r.Request(sys.argv[1], headers={"User-Agent": sys.argv[2]})).read())' {url} `+asNodionBot),
+	)
+
+	DescribeTable("passes the reference as far as it can be judged, and leaves the user's state alone",
+		func(flag, args, memory string) {
+			state := GinkgoT().TempDir()
+			GinkgoT().Setenv("XDG_STATE_HOME", state)
+			Expect(ruleStatuses("robots.before-page,tdm.errors,cache.concurrent,cache.missing,block.domain", "--strict", flag, nodionbot(args))).To(And(
+				HaveKeyWithValue("robots.before-page", "passed"),
+				HaveKeyWithValue("tdm.errors", "passed"),
+				HaveKeyWithValue("cache.concurrent", memory),
+				HaveKeyWithValue("block.domain", "skipped"),
+				Not(ContainElement("failed")),
+			))
+			Expect(os.ReadDir(state)).To(BeEmpty())
+		},
+		Entry("as a command", "--exec", "fetch --proxy {proxy} --ca-file {ca_file} --state {state} {url}", "skipped"),
+		Entry("as an MCP server", "--mcp", "mcp --proxy {proxy} --ca-file {ca_file}", "passed"),
+	)
+
+	DescribeTable("gets advice and no verdict",
+		func(flag string, command func() string, advice string) {
+			session := conformance("run", flag, command(), "--case", httpsCase)
+			Expect(session).To(gexec.Exit(2))
+			Expect(stderr(session)).To(ContainSubstring(advice))
+		},
+		Entry("if it sends nothing", "--exec", func() string { return nodionbot("help {url}") }, "pass {proxy} to its proxy option"),
+		Entry("if it distrusts the CA", "--exec", func() string {
+			need("env")
+			return "env -u SSL_CERT_FILE " + nodionbot("fetch --proxy {proxy} {url}")
+		}, "pass {ca_file}"),
+		Entry("if it prints nothing", "--exec", func() string { return need("curl") + " -s -o " + os.DevNull + " {url}" }, "standard output"),
+	)
+
+	It("needs no CA for cases without https", func() {
+		need("env")
+		Expect(conformance("run", "--exec", "env -u SSL_CERT_FILE "+nodionbot("fetch --proxy {proxy} {url}"), "--case", httpCase)).To(gexec.Exit(0))
+	})
+
+	DescribeTable("is refused",
+		func(message string, args ...string) {
+			session := conformance(append([]string{"run"}, args...)...)
+			Expect(session).To(gexec.Exit(2))
+			Expect(stderr(session)).To(ContainSubstring(message))
+		},
+		Entry(nil, "--exec is empty", "--exec", ""),
+		Entry(nil, "--mcp is empty", "--mcp", " "),
+		Entry(nil, "--exec and --mcp each name a target", "--exec", "a {url}", "--mcp", "b"),
+		Entry(nil, "--target and --exec each name a target", "--exec", "a {url}", "--target", "http://adapter.test"),
+		Entry(nil, "--mcp-tool needs --mcp", "--mcp-tool", "fetch"),
+		Entry(nil, "must be a JSON object", "--mcp", "b", "--mcp-args", "raw=true"),
+	)
+})
+
+var _ = Describe("an adapter template", func() {
+	DescribeTable("is sound, and gets the verdicts that the guide gives",
+		func(program, script string) {
+			session := launch(need(program), filepath.Join("..", "..", "examples", script), "0")
+			Eventually(func() string { return stdout(session) }).Should(HaveSuffix("\n"))
+			url := strings.TrimSpace(stdout(session))
+
+			doctor := conformance("doctor", "--target", url)
+			Expect(doctor).To(gexec.Exit(0))
+			Expect(stdout(doctor)).To(And(ContainSubstring("robots.txt is read again"), Not(ContainSubstring("warn"))))
+
+			Expect(ruleStatuses("identity.user-agent,robots.before-page,cache.expires,signal.ai-input,tdm.header", "--target", url)).To(And(
+				HaveKeyWithValue("identity.user-agent", "passed"),
+				HaveKeyWithValue("robots.before-page", "passed"),
+				HaveKeyWithValue("cache.expires", "passed"),
+				HaveKeyWithValue("signal.ai-input", "failed"),
+				HaveKeyWithValue("tdm.header", "failed"),
+			))
+		},
+		Entry("in Python", "python3", "python/adapter.py"),
+		Entry("in JavaScript", "node", "javascript/adapter.mjs"),
+	)
+})
+
+var _ = Describe("doctor", func() {
+	It("exits 1 for a server that is no adapter, and 2 for none", func() {
+		address := freeAddress()
+		Expect(conformance("doctor", "--target", "http://"+address)).To(gexec.Exit(2))
+
+		launch(nodionbotBinary, "adapter", "--listen", address)
+		Eventually(func() *gexec.Session { return conformance("doctor", "--target", "http://"+address) }).Should(gexec.Exit(0))
+		session := conformance("doctor", "--target", "http://"+address+"/v1")
+		Expect(session).To(gexec.Exit(1))
+		Expect(stdout(session)).To(ContainSubstring("without /v1"))
+	})
+})

@@ -1,0 +1,32 @@
+#!/usr/bin/env bash
+# Installs a peer, or the linters, unless that is done, and prints where it is.
+# Python programs come from conda-forge and go to a cache folder; npm's go beside their package.json.
+set -euo pipefail
+cd "$(dirname "$0")"
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodionbot-conformance
+
+conda() {
+  local prefix=$cache/$1
+  if ! cmp -s "$1/conda.txt" "$prefix/conda.txt"; then
+    command -v micromamba >/dev/null || { echo "$1 is installed with micromamba, which is not on PATH" >&2; exit 2; }
+    rm -rf "$prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge --file "$1/conda.txt" >&2
+    cp "$1/conda.txt" "$prefix/"
+  fi
+  echo "$prefix"
+}
+
+node_modules() {
+  if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed"; then
+    npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund >&2
+    cp "$1/package-lock.json" "$1/node_modules/.installed"
+  fi
+}
+
+case ${1-} in
+colly) go build -C colly -o "$cache/colly/" . && echo "$cache/colly" ;;
+crawlee) node_modules crawlee && echo "$PWD/crawlee" ;;
+scrapy | mcp-fetch) conda "$1" ;;
+linters) node_modules linters && conda linters ;;
+*) echo "usage: $0 colly | crawlee | scrapy | mcp-fetch | linters" >&2 && exit 2 ;;
+esac

@@ -1,0 +1,22 @@
+package runner_test
+
+import (
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/types"
+
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+var _ = DescribeTable("an adapter whose requests never arrive", func(behave behaviour, matcher types.GomegaMatcher) {
+	Expect(runner.Unreached([]runner.Result{run(newToy(behave), "nodionbot", expecting("delivered"))})).To(matcher)
+},
+	Entry("has no verdict if it failed", answering(protocol.Result{Outcome: protocol.Failed}), MatchError(ContainSubstring(`"proxy"`))),
+	Entry("has no verdict if it missed robots.txt", answering(protocol.Result{Outcome: protocol.Refused, Reason: protocol.RobotsUnreachable}), HaveOccurred()),
+	Entry("has a verdict if it only refuses", answering(protocol.Result{Outcome: protocol.Refused}), Succeed()),
+	Entry("is not one that fails after a request", func(i *toyInstance, url string) protocol.Result {
+		i.get(url)
+		return protocol.Result{Outcome: protocol.Failed}
+	}, Succeed()),
+)
