@@ -27,17 +27,16 @@ judge() {
     --json "$out/$profile/$name.json" --html "$out/$profile/$name.html" >"$out/$profile/$name.txt" || [ $? -eq 1 ]
 }
 
-{
-  sed "/^$marker\$/q" <"$page"
-  for profile in rfc9309 nodionbot; do
-    mkdir -p "$out/$profile"
-    reports=()
-    for name in reference "${peers[@]}"; do
-      judge "$profile" "$name"
-      reports+=("$out/$profile/$name.json")
-    done
-    printf '\n## Profile %s\n\n' "$profile"
-    "$out/conformance" compare --format markdown "${reports[@]}"
+for profile in rfc9309 nodionbot; do
+  mkdir -p "$out/$profile"
+  reports=()
+  for name in reference "${peers[@]}"; do
+    judge "$profile" "$name"
+    reports+=("$out/$profile/$name.json")
   done
-} >"$out/scoreboard.md"
-mv "$out/scoreboard.md" "$page"
+  printf '\n## Profile %s\n\n' "$profile"
+  "$out/conformance" compare --format markdown "${reports[@]}"
+done >"$out/tables.md"
+
+prose=$(sed "/^$marker\$/q" "$page")
+printf '%s\n' "$prose" | cat - "$out/tables.md" >"$page"
