@@ -1,0 +1,72 @@
+package specdoc_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	udiff "github.com/aymanbagabas/go-udiff"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/specdoc"
+)
+
+func TestSpecdoc(t *testing.T) {
+	RegisterFailHandler(Fail)
+	RunSpecs(t, "specdoc")
+}
+
+var _ = Describe("SPEC.md", Ordered, ContinueOnFailure, func() {
+	var document string
+
+	BeforeAll(func() {
+		mutantCounts, err := os.ReadFile("mutants.json")
+		Expect(err).NotTo(HaveOccurred())
+		document, err = specdoc.Document(mutantCounts)
+		Expect(err).NotTo(HaveOccurred())
+	})
+
+	It("is not stale", func() {
+		saved, err := os.ReadFile("../../../SPEC.md")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(udiff.Unified("saved", "generated", string(saved), document)).To(BeEmpty(), "run `go generate ./spec/internal/specdoc`")
+	})
+
+	It("sets out each rule once, with an example or the reason for having none", func() {
+		for _, r := range rule.All() {
+			parts := strings.Split(document, "\n#### "+r.ID+"\n")
+			Expect(parts).To(HaveLen(2), r.ID)
+			entry, _, _ := strings.Cut(parts[1], "\n#")
+			if r.Graded() {
+				Expect(entry).To(And(ContainSubstring("**"+string(r.Level)+".**"), ContainSubstring("**Example**")), r.ID)
+			} else {
+				Expect(entry).To(ContainSubstring(r.Untested), r.ID)
+			}
+		}
+	})
+
+	It("links only to headings that it has", func() {
+		var anchors []string
+		for _, heading := range regexp.MustCompile(`(?m)^#+ (.+)$`).FindAllStringSubmatch(document, -1) {
+			anchors = append(anchors, strings.NewReplacer(".", "", " ", "-").Replace(strings.ToLower(heading[1])))
+		}
+		links := regexp.MustCompile(`\]\(#([^)]+)\)`).FindAllStringSubmatch(document, -1)
+		Expect(links).NotTo(BeEmpty())
+		for _, link := range links {
+			Expect(anchors).To(ContainElement(link[1]))
+		}
+	})
+
+	It("sets the profiles side by side", func() {
+		Expect(document).To(ContainSubstring("| [cache.expires](#cacheexpires) | MUST | SHOULD | SHOULD |  | SHOULD | SHOULD |  | SHOULD |\n"))
+		Expect(document).To(ContainSubstring("| [google.ftp](#googleftp) |  |  |  |  | untested | untested | untested |  |\n"))
+	})
+
+	It("shows the counts of mutants that it is given", func() {
+		Expect(specdoc.Document([]byte(`{"match.tie": 41}`))).To(MatchRegexp(`#### match.tie\n\n.*\n\n.*with 41 mutants caught`))
+		Expect(specdoc.Document([]byte(`[]`))).Error().To(MatchError(ContainSubstring("counts of mutants")))
+	})
+})
