@@ -61,10 +61,13 @@ func (r *Report) findFaults(profile rule.Profile, seen evidence) []Fault {
 		faults[i].gather(members[faults[i].Summary])
 	}
 	slices.SortStableFunc(faults, func(a, b Fault) int {
-		return cmp.Or(cmp.Compare(a.Status, b.Status), cmp.Compare(len(b.Cases), len(a.Cases))) // "failed" < "warned"
+		return cmp.Or(gravity(a.Status, b.Status), len(b.Cases)-len(a.Cases))
 	})
 	return faults
 }
+
+// gravity puts "failed" before "warned".
+func gravity(a, b runner.Status) int { return cmp.Compare(a, b) }
 
 func (d diagnosis) cause(c Case) Fault {
 	switch {
@@ -112,6 +115,8 @@ func (d diagnosis) absent(id string) bool {
 }
 
 func (f *Fault) gather(cases []Case) {
+	// The plainest examples are those of the fewest rules.
+	slices.SortStableFunc(cases, func(a, b Case) int { return cmp.Or(gravity(a.Status, b.Status), len(a.Rules)-len(b.Rules)) })
 	var knockOn, families []string
 	f.Status = runner.Warned
 	for _, c := range cases {
@@ -126,7 +131,7 @@ func (f *Fault) gather(cases []Case) {
 	}
 	if len(knockOn) > 0 {
 		slices.Sort(families)
-		f.Detail += fmt.Sprintf(" Fix this first: it may explain %s of rules that build on it (%s).",
+		f.Detail += fmt.Sprintf(" This may also explain %s of rules that build on it (%s).",
 			Plural(len(knockOn), "broken case"), strings.Join(slices.Compact(families), ", "))
 		f.Cases = append(f.Cases, knockOn...)
 	}
