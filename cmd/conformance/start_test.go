@@ -1,0 +1,117 @@
+//go:build unix
+
+package main_test
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+)
+
+var _ = Describe("--start", func() {
+	var address, serve string
+	BeforeEach(func() {
+		address = freeAddress()
+		serve = fmt.Sprintf("'%s' adapter --listen %s", nodionbotBinary, address)
+	})
+	dial := func() error {
+		conn, err := net.Dial("tcp", address)
+		if err == nil {
+			conn.Close()
+		}
+		return err
+	}
+	// underWay starts a run that lasts for minutes, and waits until it has begun.
+	underWay := func(command string, args ...string) *gexec.Session {
+		GinkgoHelper()
+		cases := tempFile("slow.yaml", "version: 1\ncases:\n  - id: slow\n    title: Slow\n    rules: [demand.only-on-request]\n    steps:\n"+
+			strings.Repeat("      - {wait: 1s, expect: {only: []}}\n", 1000))
+		args = append([]string{"run", "--fixtures", filepath.Dir(cases), "--case", "slow", "--target", "http://" + address, "--start", command}, args...)
+		session := launch(conformanceBinary, args...)
+		Eventually(session.Err).Should(gbytes.Say("Judging"))
+		return session
+	}
+
+	It("waits for the target, and stops it though it is not the shell's own process", func() {
+		Expect(gate("--target", "http://"+address, "--start", "sleep 0.3; "+serve+" & wait")).To(gexec.Exit(0))
+		Expect(dial()).To(MatchError(syscall.ECONNREFUSED))
+	})
+
+	It("shows, as text, the output of a command that dies", func() {
+		session := gate("--target", "http://"+address, "--start-timeout", "1h", "--start", `printf 'no \033[2Jconfig\n' >&2; exit 3`)
+		Expect(session).To(gexec.Exit(2))
+		Expect(stderr(session)).To(And(ContainSubstring("exit status 3"), ContainSubstring(`  | no \x1b[2Jconfig`)))
+	})
+
+	It("shows the output of a target that dies midway", func() {
+		pidFile := tempPath("pid")
+		session := underWay(fmt.Sprintf("echo $$ > '%s'; echo last words; exec %s", pidFile, serve))
+		pid, err := strconv.Atoi(strings.TrimSpace(contentOf(pidFile)))
+		Expect(err).NotTo(HaveOccurred())
+		Expect(syscall.Kill(pid, syscall.SIGKILL)).To(Succeed())
+		Eventually(session).Should(gexec.Exit(2))
+		Expect(stderr(session)).To(And(ContainSubstring("down or died"), ContainSubstring("  | last words")))
+	})
+
+	It("gives up on a command that never answers", func() {
+		session := gate("--target", "http://"+address, "--start-timeout", "200ms", "--start", "sleep 600")
+		Expect(session).To(gexec.Exit(2))
+		Expect(stderr(session)).To(And(ContainSubstring("did not answer within 200ms"), ContainSubstring("was still running")))
+	})
+
+	It("refuses where something answers already", func() {
+		trace := tempPath("started")
+		session := gate("--target", flawedTarget(), "--start", "touch '"+trace+"'")
+		Expect(session).To(gexec.Exit(2))
+		Expect(stderr(session)).To(ContainSubstring("something already answers"))
+		Expect(trace).NotTo(BeAnExistingFile())
+	})
+
+	DescribeTable("stops the target, and reports no verdict, on",
+		func(signal os.Signal) {
+			json := tempPath("r.json")
+			session := underWay(serve+" & wait", "--json", json).Signal(signal)
+			Eventually(session).Should(gexec.Exit(2))
+			Expect(dial()).To(MatchError(syscall.ECONNREFUSED))
+			Expect(reportIn(json)).To(And(HaveField("Verdict", "none"), HaveField("Error", ContainSubstring(signal.String()))))
+		},
+		Entry("Ctrl-C", os.Interrupt),
+		Entry("SIGTERM", syscall.SIGTERM),
+	)
+
+	It("leaves no target and no earlier report, even when it is killed", func() {
+		json := tempFile("r.json", "green")
+		underWay(serve, "--json", json).Kill()
+		Eventually(dial).Should(MatchError(syscall.ECONNREFUSED))
+		Expect(contentOf(json)).To(BeEmpty())
+	})
+})
+
+var _ = Describe("Ctrl-C", func() {
+	It("deletes the open instance, and keeps the results so far", func() {
+		stuck, deleted := make(chan bool, 1), make(chan bool, 5)
+		target := flawedTarget(
+			afterFetches(2, func(w http.ResponseWriter, r *http.Request) { stuck <- true; hangs(w, r) }),
+			func(_ http.ResponseWriter, r *http.Request) bool {
+				if r.Method == http.MethodDelete {
+					deleted <- true
+				}
+				return false
+			})
+		session := launch(conformanceBinary, gateRun("--target", target, "--jobs", "1", "--call-timeout", "1h")...)
+		Eventually(stuck).Should(Receive())
+		Eventually(session.Interrupt()).Should(gexec.Exit(2))
+		Expect(deleted).To(HaveLen(3))
+		Expect(stdout(session)).To(ContainSubstring("2 passed, 3 not played"))
+	})
+})
