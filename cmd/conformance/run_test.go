@@ -156,7 +156,7 @@ var _ = Describe("the fake web's address", func() {
 	It("gives no verdict, and advice, where the target cannot reach it", func() {
 		session := gate("--target", target, "--listen", freeAddress(), "--advertise", freeAddress())
 		Expect(session).To(gexec.Exit(2))
-		Expect(stderr(session)).To(And(ContainSubstring("no request ever reached the fake web"), ContainSubstring("proxy setting")))
+		Expect(stderr(session)).To(And(ContainSubstring("never reached the fake web"), ContainSubstring("--advertise")))
 	})
 })
 

@@ -6,15 +6,12 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // evidence is what the transcripts of a whole run show of the target's habits.
 type evidence struct {
 	// contact is any request at all, and https one inside a TLS tunnel.
 	contact, https bool
-	// mayHaveTried is a reply that a request lost on its way would explain.
-	mayHaveTried bool
 	// robots is a request for robots.txt that no call or redirect led to.
 	robots bool
 	pages  int
@@ -29,11 +26,6 @@ func observe(results []runner.Result) evidence {
 		seen.requests(result.Case, t.Opening, nil)
 		for i, played := range t.Steps {
 			seen.requests(result.Case, played.Requests, result.Case.Steps[i].Calls)
-			for _, reply := range played.Replies {
-				if !t.Results || reply.Outcome == protocol.Failed || reply.Reason == protocol.RobotsUnreachable {
-					seen.mayHaveTried = true
-				}
-			}
 		}
 	}
 	return seen

@@ -26,8 +26,7 @@ type Fault struct {
 const (
 	readsRobots = "robots.before-page"
 
-	proxyAdvice = "Check the target's proxy setting: an adapter must send every request through its instance's \"proxy\", " +
-		"and a command must obey http_proxy and https_proxy. In a container or on another host, it needs --listen and --advertise too."
+	proxyAdvice = "Either it fetches nothing, or its proxy setting is wrong. `conformance doctor` tells which."
 	trustAdvice = "It opened tunnels, but sent no request through any. Check that it trusts the fake web's CA: " +
 		"an instance's \"ca_pem\" or, for a command, the file in SSL_CERT_FILE."
 )

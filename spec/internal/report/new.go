@@ -55,10 +55,9 @@ func New(run Run) *Report {
 			r.Rules = append(r.Rules, Rule{promise.ID, promise.Level, promise.Statement, counts.Worst(), counts})
 		}
 	}
-	seen := observe(run.Results)
-	r.Faults = r.findFaults(profile, seen)
+	r.Faults = r.findFaults(profile, observe(run.Results))
 
-	if err := r.whyNoVerdict(run, seen); err != nil {
+	if err := r.whyNoVerdict(run); err != nil {
 		r.Verdict, r.Error = NoVerdict, err.Error()
 		return r
 	}
@@ -69,7 +68,7 @@ func New(run Run) *Report {
 	return r
 }
 
-func (r *Report) whyNoVerdict(run Run, seen evidence) error {
+func (r *Report) whyNoVerdict(run Run) error {
 	switch {
 	case run.Err != nil:
 		return run.Err
@@ -77,8 +76,6 @@ func (r *Report) whyNoVerdict(run Run, seen evidence) error {
 		return errors.New("not every case was played")
 	case r.Summary.Skipped == len(r.Cases):
 		return errors.New("every case was skipped")
-	case !seen.contact && seen.mayHaveTried:
-		return errors.New("no request ever reached the fake web.\n" + proxyAdvice)
 	}
 	return nil
 }

@@ -1,0 +1,131 @@
+package report_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+)
+
+var _ = Describe("the verdict", func() {
+	It("passes with warnings, known failures and skips, and fails with a failure or a fixed entry", func() {
+		Expect(report.New(mixed()).Verdict).To(Equal(report.Fail))
+		Expect(report.New(knowing(mixed(), "accepted\nbroken")).Verdict).To(Equal(report.Pass))
+		Expect(report.New(knowing(mixed(), "accepted\nbroken\nkept"))).To(And(HaveField("Verdict", report.Fail), HaveField("Fixed", ConsistOf("kept"))))
+	})
+
+	It("is none after an error, with a result missing, or with nothing judged", func() {
+		cut, short := mixed(), runOf(passed("a", "match.tie"), passed("b", "match.tie"))
+		cut.Err, short.Results = errors.New("it died"), short.Results[:1]
+		for _, run := range []report.Run{cut, short, runOf(skipped("a", "match.tie")), {}} {
+			Expect(report.New(run)).To(And(HaveField("Verdict", report.NoVerdict), HaveField("Error", Not(BeEmpty()))))
+		}
+	})
+
+	It("counts a failed case only against the rules that it broke", func() {
+		Expect(report.New(mixed()).Rules).To(ContainElements(
+			And(HaveField("ID", "match.longest"), HaveField("Status", runner.Passed), HaveField("Cases", report.Counts{Passed: 2})),
+			And(HaveField("ID", "tdm.header"), HaveField("Status", runner.Failed)),
+		))
+	})
+})
+
+var _ = Describe("the faults", func() {
+	faults := func(results ...runner.Result) []report.Fault { return report.New(runOf(results...)).Faults }
+	fault := func(summary string, cases ...string) OmegaMatcher {
+		return And(HaveField("Summary", ContainSubstring(summary)), HaveField("Cases", cases))
+	}
+	blind := func(result runner.Result) runner.Result { return asking(result, pageURL) }
+
+	It("trace rules to robots.txt when it is never asked for, though no case of that rule was chosen", func() {
+		Expect(faults(blind(failed("a", "tdm.header")), blind(failed("b", "match.tie")), blind(failed("c", "signal.path")))).
+			To(HaveExactElements(fault("never asks for robots.txt", "b", "c"), fault("tdm.header in 1 of 1 case", "a")))
+	})
+
+	It("do not say so once it has asked", func() {
+		Expect(faults(blind(failed("a", "match.tie")), passed("b", "match.tie"))).To(HaveExactElements(fault("match.tie in 1 of 2 cases", "a")))
+	})
+
+	It("do not take a client's fetch of robots.txt, or a redirect there, for a check", func() {
+		direct, redirected := asking(passed("b", "robots.exempt"), robotsURL), asking(passed("c", "robots.exempt"), pageURL, robotsURL)
+		direct.Case.Steps[0].Calls[0].URL = robotsURL
+		redirected.Transcript.Steps[0].Requests[0].Status = 302
+		Expect(faults(blind(failed("a", "match.tie")), direct, redirected)).To(HaveExactElements(fault("never asks for robots.txt", "a")))
+	})
+
+	It("blame a base rule only when most of its cases broke", func() {
+		results := []runner.Result{failed("path", "signal.path"), failed("base", "signal.ai-input")}
+		Expect(faults(results...)).To(HaveExactElements(fault("signal.ai-input in 1 of 1", "base", "path")))
+		Expect(faults(append(results, passed("other", "signal.ai-input"))...)).To(HaveLen(2))
+	})
+
+	It("name a missing proxy, and a CA that is not trusted", func() {
+		Expect(faults(asking(failed("a", "match.tie")))).To(HaveExactElements(fault("No request ever reached", "a")))
+		tunnel := asking(failed("a", "match.tie"), "site.test:443")
+		Expect(faults(tunnel, passed("b", "match.tie"))).To(HaveExactElements(fault("No https request", "a")))
+		Expect(faults(tunnel, asking(passed("b", "match.tie"), "https://site.test/robots.txt"))).To(HaveExactElements(fault("match.tie", "a")))
+	})
+
+	It("put what fails the run before more warnings", func() {
+		Expect(faults(warned("a", "match.tie"), warned("b", "match.tie"), failed("c", "tdm.meta"))).
+			To(HaveExactElements(fault("tdm.meta", "c"), fault("match.tie", "a", "b")))
+	})
+})
+
+var _ = Describe("the terminal report", func() {
+	It("explains a failure, marks the skips, and ends with the table and the verdict", func() {
+		text := written(brief, mixed())
+		Expect(text).To(HavePrefix("FAILED broken (MUST): The title of broken\n  rule      tdm.header: "))
+		Expect(text).To(ContainSubstring(`
+  expected  a refusal (line 7)
+  actual    a page
+  timeline
+  ! +0s  call     fetch http://site.test/page
+    +0s  request  GET http://site.test/robots.txt -> 200
+    +0s  request  GET http://site.test/page -> 200
+    +0s  reply    delivered with status 200
+  case      cases.yaml:3
+  rerun     conformance run --case broken
+`))
+		Expect(text).To(HaveSuffix(`
+SKIPPED: 1 case could not be judged. The target lacks:
+  clock      1 case (cache)
+             that takes an adapter with the capability "clock", to let mock time pass
+
+family       passed   failed   warned    known  skipped
+match             2        0        1        0        0
+cache             0        0        0        0        1
+tdm               0        1        0        1        0
+all cases         1        1        1        1        1
+
+FAILED  sample 1.0, profile nodionbot: 1 passed, 1 failed, 1 warned, 1 known, 1 skipped (1.5 s)
+`))
+	})
+
+	It("prints a few of many failures, and all of them when verbose", func() {
+		results := []runner.Result{failed("rare", "tdm.meta")}
+		for i := range 300 {
+			results = append(results, failed(fmt.Sprint("many-", i), "match.longest"))
+		}
+		text := written(brief, runOf(results...))
+		Expect(strings.Count(text, "  rerun ")).To(Equal(3))
+		Expect(text).To(And(ContainSubstring("FAILED rare"), ContainSubstring("298 related cases"), ContainSubstring("1. It breaks match.longest")))
+		Expect(strings.Count(written(verbose, runOf(results...)), "  rerun ")).To(Equal(301))
+		Expect(strings.Count(written(brief, runOf(results[:10]...)), "  rerun ")).To(Equal(10))
+	})
+
+	It("lets no control character of a target through", func() {
+		run := mixed()
+		run.Target.Name, run.Results[1].Mismatches[0].Actual = hostile, hostile
+		var progress strings.Builder
+		report.StartProgress(&progress, run)
+		text := progress.String() + written(brief, run)
+		Expect(strings.Count(text, spelt)).To(Equal(3))
+		Expect(text).NotTo(ContainSubstring("\x1b"))
+	})
+})
