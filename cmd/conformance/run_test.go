@@ -203,7 +203,7 @@ var _ = Describe("compare", func() {
 		Expect(conformance("compare", bad, good)).To(gexec.Exit(0))
 		matrix := conformance("compare", "--format", "markdown", good, bad, good)
 		Expect(matrix).To(gexec.Exit(0))
-		Expect(stdout(matrix)).To(ContainSubstring("| block.domain | MUST | passed 1/1 | **failed 0/1** | passed 1/1 |\n"))
+		Expect(stdout(matrix)).To(ContainSubstring("| block.domain | MUST | passed 1/1 | **failed 1/1** | passed 1/1 |\n"))
 		Expect(conformance("compare", good, down)).To(gexec.Exit(2))
 		Expect(conformance("compare", good, "main.go")).To(gexec.Exit(2))
 	})

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/nodionbot/conformance/spec/internal/report"
@@ -30,18 +31,26 @@ func (c Cell) Status() runner.Status {
 	return report.Counts{Passed: c.Kept, Failed: c.Must, Warned: c.Should, Skipped: c.Skipped}.Worst()
 }
 
-const legend = "A cell gives the cases passed, out of those judged. \"failed\" is a broken MUST, and \"warned\" a broken SHOULD. " +
-	"\"+N skipped\" could not be judged, and \"-\" was not run."
+const legend = `A cell gives the worst status, and how many of the judged cases have it. ` +
+	`"failed" is a broken MUST, and "warned" a broken SHOULD. "+N skipped" could not be judged, and "-" was not run.`
 
-func (c Cell) String() string {
-	judged := c.Kept + c.Must + c.Should
-	switch {
-	case c == Cell{}:
-		return "-"
-	case judged == 0:
-		return string(runner.Skipped)
+// Score leaves out the skipped cases, unless there are no others.
+func (c Cell) Score() string {
+	switch judged := c.Kept + c.Must + c.Should; {
+	case judged > 0:
+		return fmt.Sprintf("%s %d/%d", c.Status(), cmp.Or(c.Must, c.Should, c.Kept), judged)
 	case c.Skipped > 0:
-		return fmt.Sprintf("%s %d/%d +%d skipped", c.Status(), c.Kept, judged, c.Skipped)
+		return string(runner.Skipped)
 	}
-	return fmt.Sprintf("%s %d/%d", c.Status(), c.Kept, judged)
+	return "-"
 }
+
+// Rest counts what Score leaves out.
+func (c Cell) Rest() string {
+	if c.Skipped == 0 || c.Status() == runner.Skipped {
+		return ""
+	}
+	return fmt.Sprintf(" +%d skipped", c.Skipped)
+}
+
+func (c Cell) String() string { return c.Score() + c.Rest() }

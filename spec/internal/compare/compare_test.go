@@ -101,7 +101,7 @@ var _ = Describe("a comparison", func() {
 		Expect(written(compare.Text, c)).To(HavePrefix(`rule       level   one                    two         three
 match.tie  SHOULD  passed 1/1 +1 skipped  warned 1/2  -
 tdm.meta   MUST    passed 1/1 +1 skipped  failed 1/2  -
-all cases          passed 1/1 +1 skipped  failed 0/2  -
+all cases          passed 1/1 +1 skipped  failed 1/2  -
 `))
 	})
 

@@ -49,7 +49,7 @@ func Markdown(w io.Writer, c *Comparison) error {
 
 func markdownCell(cell Cell) string {
 	if cell.Status() == runner.Failed {
-		return "**" + cell.String() + "**"
+		return "**" + cell.Score() + "**" + cell.Rest()
 	}
 	return cell.String()
 }
