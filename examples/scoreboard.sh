@@ -10,7 +10,7 @@ port=${PORT:-18480}
 peers=(colly scrapy crawlee mcp-fetch)
 
 mkdir -p "$out"
-go build -o "$out/" ./cmd/conformance
+go build -buildvcs=false -o "$out/" ./cmd/conformance
 for peer in "${peers[@]}"; do
   examples/install.sh "$peer" >/dev/null
 done
