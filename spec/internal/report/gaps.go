@@ -2,7 +2,9 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
@@ -53,9 +55,9 @@ func (g *Gap) add(c Case) {
 
 // WhySkipped names what the case needs and the target lacks.
 func (c Case) WhySkipped() string {
-	var why string
+	why := make([]string, len(c.Missing))
 	for i, need := range c.Missing {
-		why += []string{"The target lacks ", " It lacks "}[min(i, 1)] + string(need) + ": that takes " + remedies[need] + "."
+		why[i] = fmt.Sprintf("The target lacks %s: that takes %s.", need, remedies[need])
 	}
-	return why
+	return strings.Join(why, " ")
 }

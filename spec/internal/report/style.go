@@ -45,7 +45,7 @@ func (p painter) escape(code, text string) string {
 func wrap(indent, text string) string {
 	var out strings.Builder
 	column := 0
-	for _, word := range strings.Fields(Plain(text)) {
+	for word := range strings.FieldsSeq(Plain(text)) {
 		length := utf8.RuneCountInString(word)
 		switch {
 		case column == 0:
