@@ -109,7 +109,7 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "#top", "https://a.test/docs/guide/intro?v=1#top"),
 		Entry(nil, "//b.test/x", "https://b.test/x"),
 		Entry(nil, `\x\y`, "https://a.test/x/y"),
-		Entry(nil, " /a b\n(c)|100% ", "https://a.test/a%20b%28c%29%7C100%"),
+		Entry(nil, " /a b\n(c)|100% ", "https://a.test/a%20b%28c%29%7C100%25"),
 		Entry(nil, "HTTP://B.test", "http://b.test/"),
 		Entry(nil, "mailto:team@a.test", "mailto:team@a.test"),
 	)

@@ -4,15 +4,11 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/nlnwa/whatwg-url/url"
+	"github.com/nodionbot/conformance/reference/internal/weburl"
 )
 
-const (
-	// maxURL is the longest address that is written, or used as a base.
-	maxURL = 2048
-	// maxParsed is the longest link, its base included, that gets the full parser.
-	maxParsed = 640
-)
+// maxURL is the longest address that is written, or used as a base.
+const maxURL = 2048
 
 var markdownSafe = strings.NewReplacer(" ", "%20", "|", "%7C", "(", "%28", ")", "%29")
 
@@ -24,10 +20,9 @@ type resolver struct {
 	rebased bool
 
 	parsed   bool
-	base     *url.Url // nil if there is none
-	document string   // base without its fragment
-	root     int      // where document's path starts
-	folder   int      // where the last segment of that path starts
+	document string // the base without its fragment; empty if there is none
+	root     int    // where document's path starts
+	folder   int    // where the last segment of that path starts
 
 	buf []byte
 }
@@ -39,40 +34,30 @@ func (r *resolver) rebase(href []byte) {
 	}
 	r.rebased = true
 	r.parseBase()
-	r.setBase(r.parse(string(href)))
+	r.setBase(string(href))
 }
 
 func (r *resolver) parseBase() {
 	if !r.parsed {
 		r.parsed = true
-		r.setBase(r.parse(r.pageURL))
+		r.setBase(r.pageURL)
 	}
 }
 
-func (r *resolver) setBase(u *url.Url) {
-	if u == nil || u.Scheme() != "http" && u.Scheme() != "https" {
+func (r *resolver) setBase(href string) {
+	if len(href) > maxURL {
 		return
 	}
-	r.base, r.document = u, markdownSafe.Replace(u.Href(true))
-	host := len(u.Scheme() + "://")
+	base, _ := weburl.Join(r.document, href)
+	if !strings.HasPrefix(base, "http") {
+		return
+	}
+	base, _, _ = strings.Cut(base, "#")
+	r.document = markdownSafe.Replace(base)
+	host := strings.IndexByte(base, ':') + len("://")
 	r.root = host + strings.IndexByte(r.document[host:], '/')
 	path, _, _ := strings.Cut(r.document, "?")
 	r.folder = strings.LastIndexByte(path, '/') + 1
-}
-
-func (r *resolver) parse(href string) *url.Url {
-	if len(href) > maxURL {
-		return nil
-	}
-	parse := url.Parse
-	if r.base != nil {
-		parse = r.base.Parse
-	}
-	u, err := parse(href)
-	if err != nil {
-		return nil
-	}
-	return u
 }
 
 // resolve gives the address that href leads to, until the next call, or nothing if a reader could not follow it.
@@ -102,27 +87,24 @@ func (r *resolver) resolve(href []byte) []byte {
 			return r.buf
 		}
 	}
-	return r.resolveInFull(href)
+	return r.resolveInFull(string(href))
 }
 
-// resolveInFull charges for the square of an address's length, because the parser's time grows with that.
-func (r *resolver) resolveInFull(href []byte) []byte {
-	if n := len(r.document) + len(href); n > maxParsed || !r.budget.spend(256+n*n/4) {
+func (r *resolver) resolveInFull(href string) []byte {
+	if *r.budget == 0 || !r.budget.spend(weburl.Cost(r.document, href)) {
 		return nil
 	}
-	if u := r.parse(string(href)); u != nil {
-		switch u.Scheme() {
-		case "http", "https", "ftp", "mailto", "tel":
-			return []byte(markdownSafe.Replace(u.Href(false)))
-		}
+	address, err := weburl.Join(r.document, href)
+	if address = markdownSafe.Replace(address); err != nil || len(address) > maxURL {
+		return nil
 	}
-	return nil
+	return []byte(address)
 }
 
 // join finds the two halves of a relative link's address, unless that takes the full parser.
 func (r *resolver) join(href []byte) (base string, rest []byte, ok bool) {
 	switch {
-	case r.base == nil:
+	case r.document == "":
 		return "", href, true
 	case href[0] == '#':
 		return r.document, href, true
@@ -130,7 +112,7 @@ func (r *resolver) join(href []byte) (base string, rest []byte, ok bool) {
 		base, _, _ = strings.Cut(r.document, "?")
 		return base, href, true
 	case bytes.HasPrefix(href, []byte("//")):
-		base, rest = r.document[:len(r.base.Scheme())+len(":")], href
+		base, rest = r.document[:strings.IndexByte(r.document, '/')], href
 	case href[0] == '/':
 		base, rest = r.document[:r.root], href
 	default:

@@ -26,7 +26,11 @@ func isNormal(raw string) bool {
 		}
 	}
 	path, query, _ := strings.Cut(rest[pathAt:], "?")
-	return isNormalHost(host) && pathBytes.holds(path) && !strings.Contains(path, "/.") && queryBytes.holds(query)
+	return isNormalHost(host) && isNormalPath(path) && queryBytes.holds(query)
+}
+
+func isNormalPath(path string) bool {
+	return pathBytes.holds(path) && !strings.Contains(path, "/.") && strings.Count(path, "/") <= maxSegments
 }
 
 func isNormalHost(host string) bool {

@@ -3,21 +3,20 @@
 package weburl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 )
 
-// MaxLength limits a URL, in bytes, both as written and as sent.
-const MaxLength = 16 << 10
-
 const maxHostLength = 254 // DNS's 253, and a trailing dot
 
-var errTooLong = fmt.Errorf("the URL is longer than %d bytes", MaxLength)
+var errScheme = errors.New("the URL must start with http:// or https://")
 
 // net/url would escape "|", "^" and a stray "%" in a path after it was checked,
 // so they are escaped before.
@@ -49,28 +48,51 @@ func (u URL) Resolve(location string) (URL, error) {
 	return parse(u.href, location)
 }
 
-func parse(base, ref string) (URL, error) {
-	if len(ref) > MaxLength {
-		return URL{}, errTooLong
+// Join gives the address of a link on the page at base, which may be empty.
+// Unlike a URL, it may have credentials and a fragment, and be an ftp, mailto or tel link.
+func Join(base, link string) (string, error) {
+	if isNormal(link) {
+		return link, nil
 	}
-	parsed, err := parser.ParseRef(base, ref)
+	parsed, err := parseRef(base, link, "http", "https", "ftp", "mailto", "tel")
+	if err != nil {
+		return "", err
+	}
+	return parsed.Href(false), nil
+}
+
+func parse(base, ref string) (URL, error) {
+	parsed, err := parseRef(base, ref, "http", "https")
 	switch {
-	case err != nil && base == "" && !strings.Contains(ref, "://"):
-		return URL{}, errors.New("the URL must start with http:// or https://")
 	case err != nil:
-		return URL{}, errors.New("the URL has no valid host and port")
-	case parsed.Scheme() != "http" && parsed.Scheme() != "https":
-		return URL{}, errors.New("the URL must start with http:// or https://")
+		return URL{}, err
 	case parsed.Username() != "" || parsed.Password() != "":
 		return URL{}, errors.New("the URL holds a user name or password")
 	case !isHostName(parsed.Hostname()):
 		return URL{}, errors.New("the URL's host name is too long or has an empty label")
 	}
 	href := parsed.Href(true)
-	if len(href) > MaxLength {
-		return URL{}, errTooLong
+	if err := checkLimits(href); err != nil {
+		return URL{}, err
 	}
 	return split(href), nil
+}
+
+// parseRef is the only way to the parser.
+func parseRef(base, ref string, schemes ...string) (*whatwg.Url, error) {
+	if err := cmp.Or(checkLimits(ref), checkLimits(base)); err != nil {
+		return nil, err
+	}
+	parsed, err := parser.ParseRef(base, ref)
+	switch {
+	case err != nil && base == "" && !strings.Contains(ref, "://"):
+		return nil, errScheme
+	case err != nil:
+		return nil, errors.New("the URL has no valid host and port")
+	case !slices.Contains(schemes, parsed.Scheme()):
+		return nil, errScheme
+	}
+	return parsed, nil
 }
 
 func isHostName(host string) bool {

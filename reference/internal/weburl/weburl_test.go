@@ -77,6 +77,50 @@ var _ = DescribeTable("Resolve",
 	Entry(nil, "/caf\xe9", "https://a.test/caf%E9"),
 )
 
+var _ = DescribeTable("Join",
+	func(link, want string) { Expect(Join("https://a.test/dir/page?q", link)).To(Equal(want)) },
+	Entry(nil, `..\up#top`, "https://a.test/up#top"),
+	Entry(nil, "//me@B.test", "https://me@b.test/"),
+	Entry(nil, "MAILTO:me@a.test", "mailto:me@a.test"),
+)
+
+var _ = Describe("input on which the parser is quadratic", func() {
+	repeat := strings.Repeat
+	var foreign strings.Builder
+	for r := range rune(5000) {
+		foreign.WriteRune('一' + r)
+	}
+
+	DescribeTable("is refused before it runs", func(ref string, want error) {
+		base := mustParse("https://a.test/")
+		Expect(Parse(ref)).Error().To(MatchError(want))
+		Expect(base.Resolve(ref)).Error().To(MatchError(want))
+		Expect(Join(base.String(), ref)).Error().To(MatchError(want))
+		Expect(Join(ref, "a")).Error().To(MatchError(want))
+		Expect(testing.AllocsPerRun(1, func() { _, _ = base.Resolve(ref) })).To(BeNumerically("<", 100))
+	},
+		Entry("credentials", "http://"+repeat("%@", 8000), errAuthority),
+		Entry("a password", "http://a:"+repeat("b", 16_000)+"@a.test/", errAuthority),
+		Entry("no slashes", "HTTP:"+repeat("%@", 8000), errAuthority),
+		Entry("no scheme", `\/`+repeat("%@", 8000), errAuthority),
+		Entry("characters that the parser drops", "\x01 ht\ntp:/\t/\r/"+repeat("%@", 8000), errAuthority),
+		Entry("a host of many letters", "//"+foreign.String(), errAuthority),
+		Entry("a host in punycode", "//xn--"+repeat("a", 16_000), errAuthority),
+		Entry("another scheme's host", `x://a\`+repeat("%", 16_000), errScheme),
+		Entry("segments", "http://a.test"+repeat("/", 16_000), errSegments),
+		Entry("relative segments", repeat(`a\`, 8000), errSegments),
+	)
+
+	It("is read up to the limits", func() {
+		path := repeat("/a", maxSegments)
+		Expect(mustParse("HTTP://a.test" + path + "?" + repeat("/@", 4000)).Target()).To(HavePrefix(path + "?/@"))
+		Expect(mustParse("http://" + repeat("\u00ad", 509) + "a.test").String()).To(Equal("http://a.test/"))
+		Expect(mustParse("http://a.test/").Resolve("/" + repeat("@:", 8000))).To(HaveField("Host()", "a.test"))
+		Expect(Parse("http://a.test/a" + path)).Error().To(MatchError(errSegments))
+		Expect(mustParse("http://a.test" + path).Resolve("b/c")).Error().To(MatchError(errSegments))
+	})
+})
+
 var _ = It("splits a URL into its parts", func() {
 	u := mustParse("http://[2001:db8::1]:8080/a?b")
 	Expect([]string{u.Origin(), u.Host(), u.Target(), u.RobotsTxt().String()}).To(Equal([]string{
