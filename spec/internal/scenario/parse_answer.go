@@ -164,8 +164,8 @@ func (d *decoder) checkBody(a Answer, n *node) {
 		}
 		total = part.Total
 	}
-	if size > maxBodyBytes {
-		d.fail(n, "the body is larger than %d MiB", maxBodyBytes>>20)
+	if d.bodyBytes += max(size, total); d.bodyBytes > maxBodyBytes {
+		d.fail(n, "the bodies of this case are larger than %d MiB together", maxBodyBytes>>20)
 	}
 	if total > 0 && size > total {
 		d.fail(n, "the other parts are already longer than the total of %d bytes", total)

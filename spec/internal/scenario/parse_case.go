@@ -21,6 +21,8 @@ type decoder struct {
 	tokenNames    map[string]*node
 	profiles      []string
 	expandedBytes int
+	// bodyBytes is what the current case will hold in memory when it is played.
+	bodyBytes int
 }
 
 // Parse reads one scenario file, with token as the value of $token. The error
@@ -139,6 +141,7 @@ func (d *decoder) id(n *node) string {
 
 func (d *decoder) oneCase(n *node) *Case {
 	c := &Case{Position: d.position(n), Profiles: d.profiles}
+	d.bodyBytes = 0
 	var steps []*node
 	d.fields(n, "a case", fields{
 		"id":         func(v *node) { c.ID = d.id(v) },

@@ -84,6 +84,7 @@ var _ = Describe("Parse", func() {
 		Entry(nil, file(oneFetch, "robots: {fault: melt}"), 7, "melt"),
 		Entry(nil, file(oneFetch, "robots: {body: ż, charset: windows-1252}"), 7, "charset lacks"),
 		Entry(nil, file(oneFetch, "robots: {body: [{repeat: ab, times: 9999999}]}"), 7, "16 MiB"),
+		Entry(nil, file(oneFetch, "robots: [&a {body: [{repeat: x, total: 9999999}]}, *a]"), 7, "16 MiB together"),
 		Entry(nil, file(oneFetch, "robots: {body: [abc, {repeat: x, total: 2}]}"), 7, "longer than the total"),
 		Entry(nil, file(oneFetch, "robots: {body: [{repeat: x}]}"), 7, "a body part is"),
 		Entry(nil, file(oneFetch, `robots: {headers: {A: "b\r\nC: d"}}`), 7, "control character"),

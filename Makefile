@@ -1,0 +1,47 @@
+TESTFLAGS ?=
+FUZZTIME ?= 5m
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+
+MODULE := github.com/nodionbot/conformance
+LDFLAGS := -X $(MODULE)/spec/cli.version=$(VERSION) -X $(MODULE)/reference/cli.version=$(VERSION)
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+
+.PHONY: help build test mutants lint spec bench fuzz soak dist
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
+
+build: ## Build both programs into bin/
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+test: ## Run the tests; TESTFLAGS=-race adds the race detector
+	go test -timeout 30m $(TESTFLAGS) ./...
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	golangci-lint run
+
+spec: ## Regenerate SPEC.md and the list of released ids
+	go generate ./spec/internal/rule ./spec/internal/specdoc
+
+bench: ## Measure speed beside the peers
+	cd examples/bench && go run .
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	@set -e; grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' fakeweb reference spec | while IFS=: read -r file func; do \
+		echo "$${func#func } in $$(dirname "$$file")"; \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$${func#func }\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s; \
+	done
+
+dist: ## Build static archives and their checksums into dist/
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=nodionbot-conformance_$(VERSION)_$${os}_$$arch; \
+		echo "dist/$$name.tar.gz"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o "dist/$$name/" ./cmd/...; \
+		cp -R LICENSE README.md SPEC.md docs "dist/$$name/"; \
+		tar -C dist -czf "dist/$$name.tar.gz" "$$name"; \
+		rm -r "dist/$$name"; \
+	done
+	cd dist && $(SHA256) *.tar.gz > SHA256SUMS
