@@ -57,6 +57,7 @@ var _ = DescribeTable("ParseBlockable refuses",
 	Entry(nil, "12/25/2026", "not a domain name"),
 	Entry(nil, "25.12.2026", "not a domain name"),
 	Entry(nil, strings.Repeat("a", 64)+".test", "not a domain name"),
+	Entry("a name that would be slow to map", strings.Repeat("ż.", 400)+"test", "too long"),
 	Entry(nil, "192.0.2.0/24", "address range"),
 	Entry(nil, "https://ann:pw@a.test/", "user name or password"),
 )

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/net/idna"
 )
@@ -25,7 +26,12 @@ var (
 // Normalize returns the one form in which a domain or an IP address is listed:
 // lower case, in punycode, without a trailing dot or brackets.
 func Normalize(domain string) (string, error) {
-	name, err := fold(strings.TrimSpace(domain))
+	// Mapping takes quadratic time, and no spelling of a name needs more bytes.
+	domain = strings.TrimSpace(domain)
+	if len(domain) > utf8.UTFMax*maxNameBytes {
+		return "", fmt.Errorf("%.80q is too long for a domain name", domain)
+	}
+	name, err := fold(domain)
 	if isAddress(name) {
 		return name, nil
 	}

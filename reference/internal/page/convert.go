@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"golang.org/x/net/html/atom"
@@ -17,9 +18,9 @@ type converter struct {
 	pres  int // open preformatted elements
 }
 
-func newConverter(s *scanner, pageURL string, wanted int) *converter {
+func newConverter(buf []byte, s *scanner, pageURL string, wanted int) *converter {
 	c := &converter{in: s}
-	c.out = writer{buf: make([]byte, 0, min(len(s.src)/2, wanted)), budget: newBudget(len(s.src)), wanted: wanted}
+	c.out = writer{buf: slices.Grow(buf, min(len(s.src)/2, wanted)), budget: newBudget(len(s.src)), wanted: wanted}
 	c.links = resolver{budget: &c.out.budget, pageURL: pageURL}
 	return c
 }

@@ -74,11 +74,12 @@ func (r *resolver) resolve(href []byte) []byte {
 	if ordinary && (bytes.HasPrefix(href, []byte("https://")) || bytes.HasPrefix(href, []byte("http://"))) {
 		return href
 	}
-	if hasPrefixFold(href, "javascript:") || hasPrefixFold(href, "data:") {
+	absolute := hasScheme(href)
+	if absolute && (hasPrefixFold(href, "javascript:") || hasPrefixFold(href, "data:")) {
 		return nil // too common to pay the full parser for
 	}
 	r.parseBase()
-	if ordinary && !hasScheme(href) {
+	if ordinary && !absolute {
 		if base, rest, ok := r.join(href); ok {
 			if len(base)+len(rest) > maxURL || !r.budget.spend(len(base)) {
 				return href
@@ -123,15 +124,25 @@ func (r *resolver) join(href []byte) (base string, rest []byte, ok bool) {
 			}
 		}
 	}
-	dotted := bytes.HasPrefix(rest, []byte(".")) || bytes.Contains(rest, []byte("/.")) ||
-		bytes.Contains(rest, []byte("%2e")) || bytes.Contains(rest, []byte("%2E"))
-	return base, rest, !dotted
+	return base, rest, !mayHaveDotSegment(rest)
 }
+
+func mayHaveDotSegment(path []byte) bool {
+	return bytes.HasPrefix(path, []byte(".")) || bytes.Contains(path, []byte("/.")) ||
+		bytes.IndexByte(path, '%') >= 0 && (bytes.Contains(path, []byte("%2e")) || bytes.Contains(path, []byte("%2E")))
+}
+
+var ordinaryBytes = func() (table [256]bool) {
+	for c := range table {
+		table[c] = classes[c] == plain && !strings.ContainsRune(`\()<>`, rune(c))
+	}
+	return table
+}()
 
 // isOrdinary reports whether href can stand in a Markdown link as it is.
 func isOrdinary(href []byte) bool {
 	for _, c := range href {
-		if !plain[c] || c == '\\' || c == '(' || c == ')' || c == '<' || c == '>' {
+		if !ordinaryBytes[c] {
 			return false
 		}
 	}
@@ -139,8 +150,8 @@ func isOrdinary(href []byte) bool {
 }
 
 func hasScheme(href []byte) bool {
-	i := bytes.IndexAny(href, ":/?#")
-	return i >= 0 && href[i] == ':'
+	i := skip(href, 0, func(c byte) bool { return c != ':' && c != '/' && c != '?' && c != '#' })
+	return i < len(href) && href[i] == ':'
 }
 
 func hasPrefixFold(href []byte, prefix string) bool {

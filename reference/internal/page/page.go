@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"strings"
+	"sync"
 	"unicode/utf8"
 )
 
@@ -45,6 +46,11 @@ type Meta struct {
 	Name, Content string
 }
 
+// textBuffers spares a usual page the making and growing of a buffer, which Read copies anyway.
+var textBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+const maxKeptBuffer = 256 << 10
+
 // Read converts HTML to Markdown-like text, and passes other text unchanged but for its encoding.
 // The body has had its content coding removed. Read neither changes nor keeps it.
 func Read(body []byte, opts Options) (Page, error) {
@@ -54,7 +60,11 @@ func Read(body []byte, opts Options) (Page, error) {
 	}
 	var p Page
 	if format != plainText {
-		p, text = readHTML(text, format, opts)
+		buf := textBuffers.Get().(*[]byte)
+		defer textBuffers.Put(buf)
+		if p, text = readHTML(*buf, text, format, opts); cap(text) <= maxKeptBuffer {
+			*buf = text[:0]
+		}
 	}
 	text = text[prefixLen(text, opts.Offset):]
 	if opts.MaxChars > 0 {
@@ -66,9 +76,9 @@ func Read(body []byte, opts Options) (Page, error) {
 }
 
 // readHTML makes one pass over the tokens, and ends it once the rest can change nothing that was asked for.
-func readHTML(src []byte, f format, opts Options) (Page, []byte) {
+func readHTML(buf, src []byte, f format, opts Options) (Page, []byte) {
 	s := newScanner(src, f == xhtml)
-	c := newConverter(s, opts.URL, opts.wanted())
+	c := newConverter(buf, s, opts.URL, opts.wanted())
 	sig := signals{metadata: opts.Metadata}
 	converting := true
 	for (converting || !sig.complete()) && s.next() {

@@ -76,8 +76,11 @@ func valueAt(src []byte, i int) (value []byte, end int) {
 		end = skip(src, i, func(c byte) bool { return !isSpace(c) && c != '>' })
 		return src[i:end], end
 	}
-	value, after, _ := bytes.Cut(src[i+1:], src[i:i+1])
-	return value, len(src) - len(after)
+	value = src[i+1:]
+	if n := bytes.IndexByte(value, src[i]); n >= 0 {
+		return value[:n], i + n + len(`""`)
+	}
+	return value, len(src)
 }
 
 func valueOf(attrs []attribute, key atom.Atom) []byte {
@@ -108,7 +111,7 @@ func skip(src []byte, i int, in func(byte) bool) int {
 }
 
 func inName(c byte) bool {
-	return c != '>' && c != '/' && !isSpace(c)
+	return c > '>' || c != '>' && c != '/' && !isSpace(c)
 }
 
 func isSpace(c byte) bool {

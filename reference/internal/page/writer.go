@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"slices"
 	"unicode"
 	"unicode/utf8"
 )
@@ -11,6 +12,8 @@ const (
 	newLine   = 1
 	blankLine = 2
 )
+
+const usualLine = 1024
 
 // A budget is the number of bytes left for what a small input can repeat without end:
 // indentation, the work of making links absolute, and the empty cells that a span covers.
@@ -89,22 +92,34 @@ func (w *writer) lineBreak() {
 	w.block(min(w.breaks+1, blankLine))
 }
 
-// plain marks the bytes that stand for themselves. The others may start a space, an invisible character or a cell border.
-var plain = func() (table [256]bool) {
+// A byte is plain if it stands for itself. A special one may start white space, an invisible character or a cell border.
+const (
+	plain = iota
+	space
+	special
+)
+
+var classes = func() (table [256]uint8) {
 	for c := range table {
-		table[c] = c > ' ' && c != '|' && c != 0x7f && c != 0xc2 && c != 0xe2 && c != 0xef
+		if c < ' ' || c == '|' || c == 0x7f || c == 0xc2 || c == 0xe2 || c == 0xef {
+			table[c] = special
+		}
 	}
+	table[' '] = space
 	return table
 }()
 
 // plainLen measures the words, with single spaces between them, that s starts with.
 func plainLen(s []byte) int {
-	for i, c := range s {
-		if !plain[c] && (c != ' ' || i == 0 || i+1 == len(s) || !plain[s[i+1]]) {
-			return i
-		}
+	n, last := 0, uint8(space)
+	// Two spaces add up to a special byte, so the loop takes no branch between words.
+	for ; n < len(s) && last+classes[s[n]] < special; n++ {
+		last = classes[s[n]]
 	}
-	return len(s)
+	if n > 0 && last == space {
+		n--
+	}
+	return n
 }
 
 // invisible characters would only hide a word from a search, or drive a terminal.
@@ -169,6 +184,9 @@ func (w *writer) flush() {
 }
 
 func (w *writer) startLine() {
+	if cap(w.buf)-len(w.buf) < usualLine {
+		w.buf = slices.Grow(w.buf, len(w.buf)) // append alone grows a large buffer by a quarter at a time
+	}
 	if len(w.buf) > 0 {
 		for ; w.breaks > 1; w.breaks-- {
 			w.buf = append(w.buf, '\n')
