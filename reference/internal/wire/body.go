@@ -115,10 +115,33 @@ var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 func gunzip(data []byte, limit int) ([]byte, error) {
 	r := gzipReaders.Get().(*gzip.Reader)
 	defer gzipReaders.Put(r)
-	if err := r.Reset(bytes.NewReader(data)); err != nil {
+	members := &gzipMembers{member: r, rest: bytes.NewBuffer(data)}
+	if err := members.next(); err != nil {
 		return nil, err
 	}
-	return readUpTo(r, limit)
+	return readUpTo(members, limit)
+}
+
+// gzipMembers ends with the last member, as browsers do. gzip.Reader alone fails
+// on what sites append to it, such as a line end or a cache plug-in's comment.
+type gzipMembers struct {
+	member *gzip.Reader
+	rest   *bytes.Buffer
+}
+
+func (g *gzipMembers) next() error {
+	err := g.member.Reset(g.rest)
+	g.member.Multistream(false)
+	return err
+}
+
+func (g *gzipMembers) Read(p []byte) (int, error) {
+	const magic = "\x1f\x8b"
+	n, err := g.member.Read(p)
+	if errors.Is(err, io.EOF) && bytes.HasPrefix(g.rest.Bytes(), []byte(magic)) {
+		err = g.next()
+	}
+	return n, err
 }
 
 // inflate also takes the bare stream that some servers send for zlib's format.

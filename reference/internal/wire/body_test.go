@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,6 +55,9 @@ var _ = Describe("a body", func() {
 			Expect(read(coding, sent, 1000).Body).To(Equal(text[:1000]))
 		},
 		Entry("gzip", "gzip", gzipped),
+		Entry("gzip and a line end", "gzip", slices.Concat(gzipped, []byte("\n"))),
+		Entry("gzip and a comment", "gzip", slices.Concat(gzipped, []byte("<!-- served from the cache -->"))),
+		Entry("gzip in two members", "gzip", slices.Concat(compressWith(gzip.NewWriter, text[:9]), compressWith(gzip.NewWriter, text[9:]))),
 		Entry("gzip by its old name", "X-GZip", gzipped),
 		Entry("deflate", "deflate", compressWith(zlib.NewWriter, text)),
 		Entry("deflate without its wrapper", "deflate", compressWith(bareDeflate, text)),
@@ -72,6 +76,7 @@ var _ = Describe("a body", func() {
 		},
 		Entry("gzip that is not", "gzip", text, errCorrupt),
 		Entry("gzip cut short", "gzip", gzipped[:len(gzipped)-9], errCorrupt),
+		Entry("a second member cut short", "gzip", slices.Concat(gzipped, gzipped[:5]), errCorrupt),
 		Entry("br cut short", "br", compressWith(fastBrotli, text)[:20], errCorrupt),
 		Entry("a coding that was not advertised", "zstd", text, ErrCoding),
 		Entry("codings without end", "gzip,gzip,gzip,gzip", text, ErrCoding),
