@@ -116,6 +116,15 @@ var _ = Describe("a client", func() {
 		Entry("a switch of protocols", "HTTP/1.1 101 Go\r\nConnection: upgrade\r\nUpgrade: other\r\n\r\n", "another protocol"),
 	)
 
+	DescribeTable("quotes nothing of an answer that is not HTTP",
+		func(answer, fault string) {
+			Expect(get(direct(), serveRaw(answer).URL)).Error().To(MatchError("the answer is not valid HTTP: " + fault))
+		},
+		Entry("a body alone", "<title>Secret</title>\r\n", "malformed HTTP response"),
+		Entry("a body with spaces", "<p>The secret words\r\n", "malformed HTTP status code"),
+		Entry("no blank line before the body", "HTTP/1.1 200 OK\r\ntdm-reservation: 1\r\n<p>Secret\r\n\r\n", "malformed MIME header: missing colon"),
+	)
+
 	Describe("behind a proxy", func() {
 		It("names itself in CONNECT", func() {
 			agent := make(chan string, 1)

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 )
 
 // The failures that callers tell apart. Any other is a fault of the network.
@@ -61,6 +62,12 @@ func (c *Client) explain(ctx context.Context, err error) error {
 	}
 	if errors.Is(err, io.EOF) {
 		return errors.New("the connection closed with no answer")
+	}
+	// net/http quotes what it cannot parse. That may be part of a reserved page, even
+	// of the one before on this connection, if its Content-Length was too short.
+	if fault, _, quotes := strings.Cut(err.Error(), `"`); quotes && !strings.HasPrefix(fault, "tls: ") {
+		fault = strings.TrimPrefix(fault, "net/http: HTTP/1.x transport connection broken: ")
+		return errors.New("the answer is not valid HTTP: " + strings.TrimRight(fault, ": "))
 	}
 	return err
 }
