@@ -1,9 +1,11 @@
 package scenario
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -43,8 +45,11 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Position.String() + ": " + e.Cause }
 
-// The YAML parser's time grows with the square of the depth.
-const maxDepth = 32
+// The YAML parser's time grows with the square of the depth, and of a mapping's keys.
+const (
+	maxDepth = 32
+	maxKeys  = 1000
+)
 
 // readTree parses a file of one YAML document.
 func readTree(file, text string) (*node, error) {
@@ -52,9 +57,13 @@ func readTree(file, text string) (*node, error) {
 	if line := tooDeep(tokens); line > 0 {
 		return nil, &Error{Position{file, line}, fmt.Sprintf("nested more than %d deep", maxDepth)}
 	}
+	if line := tooWide(tokens); line > 0 {
+		return nil, &Error{Position{file, line}, fmt.Sprintf("a mapping has more than %d keys", maxKeys)}
+	}
 	parsed, err := parser.Parse(tokens, 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, &Error{Position{file, syntax.GetToken().Position.Line}, "not valid YAML: " + syntax.GetMessage()}
+		line := syntax.GetToken().Position.Line
+		return nil, &Error{Position{file, line}, "not valid YAML: " + cmp.Or(invisibleCause(text, line), syntax.GetMessage())}
 	} else if err != nil {
 		return nil, &Error{Position{file, 1}, "not valid YAML: " + err.Error()}
 	}
@@ -70,6 +79,18 @@ func readTree(file, text string) (*node, error) {
 	builder := treeBuilder{faults: faults{file: file}, anchors: map[string]*node{}}
 	root := builder.build(documents[0].Body)
 	return root, builder.err
+}
+
+// invisibleCause names a character on a faulty line that an editor shows as a space.
+func invisibleCause(text string, line int) string {
+	lines := strings.Split(text, "\n")
+	switch faulty := strings.TrimLeft(lines[min(max(line, 1), len(lines))-1], " "); {
+	case strings.HasPrefix(faulty, "\t"):
+		return "the line is indented with a tab; use spaces"
+	case strings.Contains(faulty, "\u00A0"):
+		return "the line has a no-break space; use a plain one"
+	}
+	return ""
 }
 
 // tooDeep gives the line on which brackets, or dashes on one line, pass maxDepth.
@@ -88,6 +109,32 @@ func tooDeep(tokens token.Tokens) int {
 		}
 		if brackets+dashes > maxDepth {
 			return t.Position.Line
+		}
+	}
+	return 0
+}
+
+// tooWide gives the line on which the keys that stand below one another pass maxKeys.
+func tooWide(tokens token.Tokens) int {
+	type block struct{ column, keys int }
+	var open []block
+	line := 0
+	for _, t := range tokens {
+		if t.Position.Line == line || t.Type == token.CommentType {
+			continue
+		}
+		line = t.Position.Line
+		for len(open) > 0 && open[len(open)-1].column > t.Position.Column {
+			open = open[:len(open)-1]
+		}
+		if t.Type == token.SequenceEntryType {
+			continue
+		}
+		if len(open) == 0 || open[len(open)-1].column < t.Position.Column {
+			open = append(open, block{column: t.Position.Column})
+		}
+		if open[len(open)-1].keys++; open[len(open)-1].keys > maxKeys {
+			return line
 		}
 	}
 	return 0

@@ -165,8 +165,15 @@ func (d *decoder) oneCase(n *node) *Case {
 			}
 		},
 	})
-	if c.ID == "" || c.Title == "" || len(c.Rules) == 0 || len(steps) == 0 {
-		d.fail(n, "a case needs an id, a title, rules and a list of steps")
+	switch {
+	case c.ID == "":
+		d.fail(n, "the case needs an `id`")
+	case c.Title == "":
+		d.fail(n, "the case needs a `title`")
+	case len(c.Rules) == 0:
+		d.fail(n, "the case needs `rules`")
+	case len(steps) == 0:
+		d.fail(n, "the case needs a list of `steps`")
 	}
 	for _, step := range steps {
 		c.Steps = append(c.Steps, d.steps(step, c.Rules)...)

@@ -76,6 +76,10 @@ var _ = Describe("Parse", func() {
 		Entry(nil, file(oneFetch)+"---\nversion: 1\n", 8, "second YAML document"),
 		Entry(nil, file("steps: [{fetch: /"), 6, "not valid YAML"),
 		Entry(nil, file("steps: "+strings.Repeat("[", 100000)), 6, "nested"),
+		Entry(nil, file("web:"+strings.Repeat("\n      /a: 404", 5000)), 1007, "more than 1000 keys"),
+		Entry(nil, "version: 1\ncases:\n\t- id: a\n", 3, "indented with a tab"),
+		Entry(nil, strings.Replace(file(oneFetch), ": ", ":\u00A0", 1), 1, "no-break space"),
+		Entry(nil, file("robots: x"), 3, "needs a list of `steps`"),
 		Entry(nil, file(oneFetch, "robot: x"), 7, `no key "robot"`),
 		Entry(nil, file(oneFetch, "TITLE: x"), 7, "twice"),
 		Entry(nil, file(oneFetch, "robots: *x"), 7, "no anchor"),
@@ -107,6 +111,11 @@ var _ = Describe("Parse", func() {
 		Entry(nil, file("steps: [{together: {/: {never: [/a]}}}]"), 6, `no key "never"`),
 		Entry(nil, file("web: {/: secret}", "steps: [{fetch: /, expect: withheld}]"), 7, "needs $marker"),
 	)
+
+	It("takes lists and texts far longer than a mapping may be", func() {
+		c := parse("robots: |"+strings.Repeat("\n      Disallow: /a", 2000), "steps:"+strings.Repeat("\n    - fetch: /\n      expect: delivered", 2000))
+		Expect(c.Steps).To(HaveLen(2000))
+	})
 
 	It("refuses a small file that aliases would blow up", func() {
 		lines := []string{"blocked:", "  - &a0 [x, x, x, x, x, x, x, x, x]"}
