@@ -25,11 +25,21 @@ type probe struct {
 	last fetch.Event
 }
 
-// freshRobots keeps a store's blocklist and request log, but not its robots.txt
-// results: the owner asks about the file as it is now.
-type freshRobots struct {
+// auditStore keeps a store's blocklist and request log, but not its robots.txt
+// results: the owner asks for the file as it is now. The policy exempts a client's
+// request for robots.txt from the windows, and such a request starts none.
+type auditStore struct {
 	store.Robots
 	shared
+}
+
+// AppendLog keeps an audit's read from passing for one that rules the origin.
+func (s auditStore) AppendLog(entry store.Entry) {
+	if entry.Kind == store.KindRobots && entry.Sent {
+		entry.Rule = "robots.exempt"
+	}
+	entry.Kind = store.KindAudit
+	s.shared.AppendLog(entry)
 }
 
 // shared lies a level deeper than Robots, whose methods therefore win.
@@ -39,7 +49,7 @@ func newProbe(config fetch.Config) (p *probe, err error) {
 	p = &probe{sources: map[string]*source{}}
 	config.Observe, config.Profile = p.observe, nil
 	if config.Store != nil {
-		config.Store = freshRobots{store.NewMemory(0), shared{config.Store}}
+		config.Store = auditStore{store.NewMemory(0), shared{config.Store}}
 	}
 	p.fetcher, err = fetch.New(config)
 	return p, err

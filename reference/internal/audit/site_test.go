@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"time"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
@@ -118,6 +119,19 @@ var _ = Describe("a site", func() {
 		web.Reset()
 		Expect(try(home)).Error().To(MatchError(ContainSubstring("blocklist")))
 		Expect(requested()).To(BeEmpty())
+	})
+
+	It("starts no window in the store, and is logged as an audit", func(ctx SpecContext) {
+		config.Store = store.NewMemory(0)
+		run(home)
+		record, _, err := config.Store.LoadRobots(ctx, "http://a.test")
+		Expect(record, err).To(BeZero())
+		var logged []string
+		for e, err := range config.Store.SearchLog(ctx, store.Query{To: time.Now().Add(time.Hour)}) {
+			Expect(err).NotTo(HaveOccurred())
+			logged = append(logged, string(e.Kind)+" "+e.Rule)
+		}
+		Expect(logged).To(Equal([]string{"audit robots.exempt", "audit match.longest", "audit match.longest"}))
 	})
 
 	It("is compared with the subdomains that are named or redirected to", func() {

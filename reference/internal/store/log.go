@@ -25,6 +25,8 @@ const (
 	KindPage Kind = "page"
 	// KindRobots is a read of robots.txt, or a hop of its redirects.
 	KindRobots Kind = "robots"
+	// KindAudit is any request of an audit. What it reads of robots.txt rules no other fetch.
+	KindAudit Kind = "audit"
 )
 
 // An Entry is one request: sent, or stopped by a rule. It has no place for page content.
