@@ -45,11 +45,18 @@ func (s *source) check(c crawler.Crawler, path string) robots.Verdict {
 	return c.Check(s.file, path)
 }
 
-// isHTML reports whether the file is a web page in which no crawler finds a group.
+// isHTML reports whether the file is a web page in which no crawler finds a rule.
+// A User-agent line is not enough: a page's script may well have "userAgent: ua".
 func (s *source) isHTML() bool {
-	records := s.file.Records()
-	return slices.ContainsFunc(records, func(r robots.Record) bool { return strings.HasPrefix(r.Line.Text, "<") }) &&
-		!slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind == robots.UserAgent })
+	tagged, inGroup := false, false
+	for _, r := range s.file.Records() {
+		if inGroup && (r.IsRule() && (r.Value == "" || robots.IsPattern(r.Value)) || r.Kind == robots.ContentSignal) {
+			return false
+		}
+		tagged = tagged || strings.HasPrefix(r.Line.Text, "<")
+		inGroup = inGroup || r.Kind == robots.UserAgent
+	}
+	return tagged
 }
 
 type auditor struct {
@@ -86,6 +93,8 @@ func (a *auditor) finish(ctx context.Context) (*Report, error) {
 	}
 	a.checkFile()
 	a.checkInheritance()
+	a.checkRunOn()
+	a.checkLostBans()
 	a.checkSearch()
 	a.checkUserFetchers()
 	a.checkSignals()

@@ -56,6 +56,13 @@ var _ = DescribeTable("a file's findings", func(text, want string) {
 	Entry("a group that opens it on purpose", "User-agent: OAI-SearchBot\nAllow: /account/\n"+star, ""),
 	Entry("a group that closes more", "User-agent: OAI-SearchBot\nDisallow: /acc\n"+star, ""),
 	Entry("HTML", "\uFEFF\n<!DOCTYPE html>\n<p>Not found", "error robots-html"),
+	Entry("HTML whose script has our keys", "<script>\nreport({\n  userAgent: navigator.userAgent,\n  allow: true\n})", "error robots-html"),
+	Entry("rules in HTML", "<pre>\n"+star, "note line-ignored"),
+	Entry("an error message", "Not Found", "warning robots-format, note line-ignored"),
+	Entry("a delay that ends no group", "User-agent: CCBot\nCrawl-delay: 4\n\nUser-agent: GPTBot\nDisallow: /", "warning group-runs-on"),
+	Entry("and its cure", "User-agent: CCBot\nCrawl-delay: 4\nDisallow:\n\nUser-agent: GPTBot\nDisallow: /", ""),
+	Entry("a ban below a CDN's lines", "User-agent: *\nAllow: /\n\nUser-agent: *\nDisallow: /", "warning ban-lost"),
+	Entry("and its cure", "User-agent: *\nAllow: /\n\nUser-agent: *\nDisallow: /*", "warning search-blocked, warning user-may-ignore"),
 	Entry("a search crawler among the trainers", "User-agent: GPTBot\nUser-agent: PerplexityBot\nDisallow: /", "error search-blocked"),
 	Entry("a closed site", "User-agent: *\nDisallow: /", "warning search-blocked, warning user-may-ignore"),
 	Entry("a ban on a user's fetcher", "User-agent: ChatGPT-User\nDisallow: /", "warning user-may-ignore"),
@@ -108,6 +115,13 @@ var _ = Describe("an access log", func() {
 			{Token: "GPTBot", Requests: 2, Forbidden: audit.Tally{Count: 1, Path: "/a", Status: 403, Line: 2}},
 			{Token: "Claude-SearchBot", Requests: 3, Blocked: audit.Tally{Count: 2, Path: "/b", Status: 429, Line: 4}},
 		}))
+	})
+
+	It("only warns of a stray request that was turned away", func() {
+		const google = ` "-" "Googlebot/2.1"`
+		stray, served := line("192.0.2.9", "/.env", "403", google), line("192.0.2.1", "/", "200", google)
+		Expect(found(withLog(stray, strings.Repeat(served, 9)))).To(Equal("error log-blocked"))
+		Expect(found(withLog(stray, strings.Repeat(served, 10)))).To(Equal("warning log-blocked"))
 	})
 
 	It("holds the readers of robots.txt to * where it has no user agents", func() {

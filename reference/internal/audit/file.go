@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/robots"
@@ -33,8 +34,11 @@ func (a *auditor) checkFormat() {
 	if len(s.body) > robots.MaxBytes {
 		a.find(Error, robotsTooBig, nil, "robots.txt is longer than %d bytes.", robots.MaxBytes)
 	}
+	records := s.file.Records()
 	if bytes.Contains(s.body, []byte{0}) {
 		a.find(Warning, robotsFormat, nil, "robots.txt is UTF-16 or binary.")
+	} else if len(records) > 0 && !slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind != robots.Unknown }) {
+		a.find(Warning, robotsFormat, nil, "No line is a line of robots.txt, so all is allowed. Is this an error message, or another file?")
 	}
 	if label := s.header.Get("Content-Type"); label != "" && !strings.HasPrefix(strings.ToLower(label), "text/plain") {
 		a.find(Warning, robotsFormat, nil, "robots.txt is served as %s.", shorten(label))

@@ -23,6 +23,9 @@ const (
 	robotsFormat  = "robots-format"
 	robotsPlace   = "robots-place"
 	lineIgnored   = "line-ignored"
+	groupRunsOn   = "group-runs-on"
+	banLost       = "ban-lost"
+	otherOrigin   = "other-origin"
 	signalIgnored = "signal-ignored"
 	signalHidden  = "signal-hidden"
 	reserved      = "reserved"
@@ -47,6 +50,9 @@ var advice = map[string]string{
 	robotsFormat:  "RFC 9309 asks for UTF-8, served as text/plain. Some crawlers read nothing else.",
 	robotsPlace:   "Crawlers read only /robots.txt, at the root of each host.",
 	lineIgnored:   "A rule reads Allow: or Disallow:, then a path that starts with / or *. It stands below a User-agent line that names one crawler.",
+	groupRunsOn:   "Only an Allow or Disallow line ends a group; a blank line, Crawl-delay or Content-Signal does not. End the group above with an empty Disallow: line.",
+	banLost:       "A crawler merges all of its groups, and Allow wins a tie. Remove one of the two lines. If a CDN adds the Allow, write Disallow: /* to outweigh it.",
+	otherOrigin:   "Crawlers must pass both files to get the page. Audit the URL that it leads to as well.",
 	signalIgnored: "NodionBot obeys Content-Signal: ai-input=no in its robots.txt group, and tdm-reservation: 1 as a header or meta element.",
 	signalHidden:  "A named group hides the signals of *. If that is not what you meant, repeat them in it.",
 	reserved:      "NodionBot requests such a page, but passes none of it on.",

@@ -34,6 +34,42 @@ func (a *auditor) checkInheritance() {
 	}
 }
 
+// checkRunOn finds what looks like a group with no rules, and is the start of the next one.
+func (a *auditor) checkRunOn() {
+	var joined []robots.Record
+	for block := range robots.Blocks(a.source.file.Records()) {
+		if !slices.ContainsFunc(block, func(r robots.Record) bool { return r.Kind == robots.Disallow && r.Value != "" }) {
+			continue
+		}
+		inGroup := false
+		for i, r := range block {
+			if r.Kind == robots.UserAgent && inGroup && block[i-1].Kind != robots.UserAgent {
+				joined = append(joined, r)
+			}
+			inGroup = inGroup || r.Kind == robots.UserAgent
+		}
+	}
+	if len(joined) > 0 {
+		a.find(Warning, groupRunsOn, joined, "These lines start no new group, so the Disallow lines below also bind the crawlers named above.")
+	}
+}
+
+// checkLostBans finds a ban on the whole site that ties with an Allow, such as the one that a CDN adds.
+func (a *auditor) checkLostBans() {
+	seen := map[int]bool{}
+	for _, c := range crawler.All {
+		group, _ := c.Group(a.source.file)
+		records := group.Records()
+		forSite := func(kind robots.Kind) int {
+			return slices.IndexFunc(records, func(r robots.Record) bool { return r.Kind == kind && r.Value == "/" })
+		}
+		if ban, allow := forSite(robots.Disallow), forSite(robots.Allow); ban >= 0 && allow >= 0 && !seen[records[ban].Line.Number] {
+			seen[records[ban].Line.Number] = true
+			a.find(Warning, banLost, []robots.Record{records[ban], records[allow]}, "A ban on the whole site has no effect.")
+		}
+	}
+}
+
 // shutOut returns the crawlers that may not have a path, and the lines that say so.
 func (a *auditor) shutOut(among []crawler.Crawler, path string) (crawlers []crawler.Crawler, lines []robots.Record) {
 	for _, c := range among {

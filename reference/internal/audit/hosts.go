@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"net/netip"
@@ -26,8 +27,13 @@ func (a *auditor) checkHosts(ctx context.Context, p *probe, site weburl.URL, oth
 			return err
 		}
 	}
-	if final, err := weburl.Parse(page.last.URL); err == nil && sameSite(site, final) && p.source(final) != nil {
-		others = append(slices.Clone(others), final)
+	if final, err := weburl.Parse(page.last.URL); err == nil && p.source(final) != nil {
+		if !bytes.Equal(p.source(final).body, a.source.body) {
+			a.find(Note, otherOrigin, nil, "The page redirects to %s, which has other rules. The verdicts are for %s.", final.Origin(), site.Origin())
+		}
+		if sameSite(site, final) {
+			others = append(slices.Clone(others), final)
+		}
 	}
 	compared, known := map[string]bool{site.Origin(): true}, map[string]bool{site.Host(): true}
 	for _, other := range others {

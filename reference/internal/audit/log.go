@@ -13,6 +13,10 @@ import (
 // agents. They are crawlers of some kind, so the * group is the best guess.
 var unnamed = crawler.Crawler{Token: "unnamed crawlers"}
 
+// Any site turns away a stray request, such as a scanner's under a crawler's name.
+// Fewer than one in strayShare do not fail an audit.
+const strayShare = 10
+
 func turnsAway(status int) bool {
 	return status == http.StatusUnauthorized || status == http.StatusForbidden || status == http.StatusTooManyRequests
 }
@@ -74,6 +78,9 @@ func (a *auditor) reportVisitor(v *Visitor, ifBlocked Level) {
 	v.Blocked.Path, v.Forbidden.Path = shorten(v.Blocked.Path), shorten(v.Forbidden.Path)
 	a.Log.Visitors = append(a.Log.Visitors, *v)
 	if t := v.Blocked; t.Count > 0 {
+		if t.Count*strayShare < v.Requests {
+			ifBlocked = Warning
+		}
 		a.find(ifBlocked, logBlocked, nil, "The server turned away %s from %s that robots.txt allows. The last was for %s (status %d, log line %d).",
 			Plural(t.Count, "request"), v.Token, t.Path, t.Status, t.Line)
 	}

@@ -143,7 +143,11 @@ var _ = Describe("a site", func() {
 		Expect(run(home, "http://blog.a.test", "http://shop.a.test").Findings).To(HaveExactElements(
 			HaveField("Message", "http://shop.a.test lets in GPTBot, which this host shuts out."),
 			HaveField("Message", HavePrefix("http://www.a.test lets in")),
+			HaveField("Message", "The page redirects to http://www.a.test, which has other rules. The verdicts are for http://a.test."),
 		))
+
+		serve("http://www.a.test/robots.txt", fakeweb.Text(rules))
+		Expect(run(home).Findings).To(BeEmpty())
 	})
 
 	It("gets a new file for a catch-all page", func() {
