@@ -98,7 +98,7 @@ func Examine(ctx context.Context, adapter *target.Adapter, options runner.Option
 	found := info(description, err)
 	found.Step = "info"
 	if report(found); err != nil {
-		return nil //nolint:nilerr // it is the finding
+		return nil
 	}
 
 	options.Jobs = 2 // one more than a single instance needs, for isolation

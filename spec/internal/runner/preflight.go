@@ -102,5 +102,5 @@ func Unreached(results []Result) error {
 		return nil
 	}
 	return errors.New("the target never reached the fake web\n" +
-		`Every request must go through the "proxy" of its instance. ` + "`conformance doctor` finds the cause; for a container, see --listen and --advertise.")
+		`Every request must go through the "proxy" of its instance. ` + "`conformance doctor` finds the cause; for a container, see --listen and --advertise")
 }

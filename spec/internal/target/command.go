@@ -41,7 +41,7 @@ func parseCommandLine(line string) (commandLine, error) {
 	case len(words) == 0:
 		return nil, errors.New("the command is empty")
 	case assignment.MatchString(words[0]):
-		return nil, errors.New("no shell runs the command, so set a variable with env: env NAME=VALUE PROGRAM ...")
+		return nil, errors.New("no shell runs the command, so start it with env NAME=VALUE to set a variable")
 	}
 	if _, err := exec.LookPath(words[0]); err != nil {
 		return nil, fmt.Errorf("the command cannot be run: %w", err)
