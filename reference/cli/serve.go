@@ -69,8 +69,8 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if config.Token == "" && !addr.IP.IsLoopback() {
-		return fmt.Errorf("other hosts can reach %s, so it needs a bearer token: set $%s or give --token-file", addr, tokenVariable)
+	if err := checkExposure(addr, config.Token); err != nil {
+		return err
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(config.Limits.SoftMemory()))

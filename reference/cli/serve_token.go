@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"strings"
 )
@@ -28,4 +29,11 @@ func readToken(path string) (string, error) {
 		return "", fmt.Errorf("%s must hold the token alone: one word of printable ASCII", source)
 	}
 	return token, nil
+}
+
+func checkExposure(addr *net.TCPAddr, token string) error {
+	if token == "" && !addr.IP.IsLoopback() {
+		return fmt.Errorf("other hosts can reach %s, so it needs a bearer token: set $%s or give --token-file", addr, tokenVariable)
+	}
+	return nil
 }

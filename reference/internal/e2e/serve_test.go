@@ -1,0 +1,122 @@
+package e2e_test
+
+import (
+	"net/http"
+	"runtime"
+	"slices"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+	"github.com/onsi/gomega/gexec"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference"
+	"github.com/nodionbot/conformance/reference/internal/servertest"
+	"github.com/nodionbot/conformance/reference/internal/storetest"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+var _ = Describe("serve", func() {
+	var web *fakeweb.Web
+	BeforeEach(func() {
+		web = newWeb(fakeweb.Options{})
+		Expect(web.Serve(pageURL, fakeweb.Text("words"))).To(Succeed())
+	})
+
+	DescribeTableSubtree("on", func(flag string, newPlace func() string) {
+		var place string
+		BeforeEach(func() { place = newPlace() })
+		newReplica := func() replica { return serve("--proxy", web.URL(), flag, place) }
+
+		It("delivers 40 overlapping calls to two replicas, for one robots.txt request", func() {
+			robots, page := hold(web, robotsURL, fakeweb.Text("")), hold(web, pageURL, fakeweb.Text("words"))
+			replicas := []replica{newReplica(), newReplica()}
+			wait := servertest.AtOnce(40, func(i int) servertest.Reply { return replicas[i%2].Fetch(pageURL) })
+			for _, r := range replicas {
+				Eventually(r.Metric).WithArguments("nodionbot_fetches_in_progress").Should(BeEquivalentTo(20))
+			}
+			robots.Release()
+			for _, r := range replicas {
+				Eventually(r.Metric).WithArguments("nodionbot_requests_waiting").Should(BeEquivalentTo(12))
+			}
+			page.Release()
+
+			Expect(wait()).To(HaveEach(deliver("words")))
+			Expect(requested(web)).To(Equal(append([]string{robotsURL}, slices.Repeat([]string{pageURL}, 40)...)))
+		})
+
+		It("obeys a new block within five seconds", func() {
+			server := newReplica()
+			Expect(server.Fetch(pageURL)).To(deliver("words"))
+			run("block", "add", "site.test", flag, place)
+			// Only the start of a call is timed, so a slow machine cannot fail this.
+			for blocked := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+				waited := time.Since(blocked)
+				if server.Fetch(pageURL).Reason == protocol.DomainBlocked {
+					break
+				}
+				Expect(waited).To(BeNumerically("<", 5*time.Second))
+			}
+		})
+
+		It("keeps its window through kill -9", func() {
+			for range 2 {
+				server := newReplica()
+				Expect(server.Fetch(pageURL)).To(deliver("words"))
+				server.process.Kill().Wait()
+			}
+			Expect(requested(web)).To(Equal([]string{robotsURL, pageURL, pageURL}))
+		})
+
+		It("takes no new call after SIGTERM, but finishes and logs the one in flight", func() {
+			if runtime.GOOS == "windows" {
+				Skip("Windows has no SIGTERM")
+			}
+			page, server := hold(web, pageURL, fakeweb.Text("words")), newReplica()
+			wait := servertest.AtOnce(1, func(int) servertest.Reply { return server.Fetch(pageURL) })
+			Eventually(page.Arrived()).Should(BeClosed())
+			server.process.Terminate()
+			Eventually(server.process.Err).Should(gbytes.Say(`"msg":"stopping"`))
+			Eventually(server.Get).WithArguments("/healthz").Should(HaveField("Err", HaveOccurred()))
+			page.Release()
+
+			Expect(wait()).To(HaveEach(deliver("words")))
+			Eventually(server.process).Should(gexec.Exit(0))
+			Expect(run("log", "--json", "site.test", flag, place)).To(MatchRegexp(`"url":"%s".*"outcome":"delivered"`, pageURL))
+		})
+	},
+		Entry("SQLite", "--state", func() string { return GinkgoT().TempDir() }),
+		Entry("Redis", "--redis", func() string { return storetest.StartRedis(GinkgoTB()).NewURL() }),
+	)
+
+	It("says that Redis is down, fetches nothing, and goes on when it is back", func() {
+		redis := storetest.StartRedis(GinkgoTB())
+		server := serve("--proxy", web.URL(), "--redis", redis.NewURL())
+		Expect(server.Get("/healthz").Code).To(Equal(http.StatusOK))
+
+		redis.Kill()
+		Expect(server.Fetch(pageURL).Reason).To(Equal(reference.StateUnavailable))
+		Expect(server.Get("/healthz")).To(And(
+			HaveField("Code", http.StatusServiceUnavailable),
+			HaveField("Body", MatchJSON(`{"error": "the state store is unavailable"}`))))
+		Expect(server.metric("nodionbot_store_up")).To(BeZero())
+		Expect(requested(web)).To(BeEmpty())
+
+		redis.Restart()
+		Eventually(server.Get).WithArguments("/healthz").Should(HaveField("Code", http.StatusOK))
+		Expect(server.Fetch(pageURL)).To(deliver("words"))
+	})
+
+	DescribeTable("gives the collector a soft limit",
+		func(variable string, mebibytes int, args ...string) {
+			cmd := command(append([]string{"serve", "--listen", "127.0.0.1:0", "--state", GinkgoT().TempDir()}, args...)...)
+			cmd.Env = append(cmd.Env, "GOMEMLIMIT="+variable)
+			Expect(listening(launch(cmd)).metric("go_gc_gomemlimit_bytes")).To(BeEquivalentTo(mebibytes << 20))
+		},
+		Entry("by default", "", 200),
+		Entry("that grows with the requests in flight", "", 328, "--max-requests=64"),
+		Entry("unless the operator has", "1GiB", 1024),
+	)
+})

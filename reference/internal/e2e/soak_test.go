@@ -1,0 +1,198 @@
+//go:build soak && linux
+
+package e2e_test
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/storetest"
+	"github.com/nodionbot/conformance/reference/redisstore"
+)
+
+var soakFor = flag.Duration("soak", 10*time.Minute, "how long the soak keeps up its load")
+
+const (
+	callEvery   = 40 * time.Millisecond
+	soakTimeout = 2 * time.Second
+	redisOutage = 8 * time.Second // longer than a lease's patience
+	redisPool   = 4
+	// heapForSites is what a minute's new sites may add to the cache.
+	heapForSites = 300e3
+)
+
+// A tally counts how fetches ended. It is safe for concurrent use.
+type tally struct {
+	mu      sync.Mutex
+	endings map[string]int
+}
+
+func (t *tally) add(ending string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.endings[ending]++
+}
+
+// call fetches a page or a batch, and gives up after patience.
+func (t *tally) call(server replica, urls []string, patience time.Duration) {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	path := "/v1/batch"
+	if len(urls) == 1 {
+		path = "/v1/fetch"
+	}
+	reply := server.Post(ctx, path, map[string]any{"url": urls[0], "urls": urls})
+	switch {
+	case strings.Contains(reply.Body, reservedWord):
+		t.add("fault: a reserved word")
+	case reply.Err != nil && patience < soakTimeout:
+		t.add("abandoned")
+	case reply.Err != nil || reply.Code != http.StatusOK:
+		t.add(fmt.Sprint("fault: ", reply.Code, reply.Err))
+	case len(urls) == 1:
+		reply.Results = []fetch.Result{reply.Result}
+	}
+	for _, result := range reply.Results {
+		t.add(cmp.Or(string(result.Reason), string(result.Outcome)))
+	}
+}
+
+// load calls the replicas in turn at a steady rate, until ctx ends and every call has too.
+func load(ctx context.Context, replicas []replica, endings *tally) {
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	random := rand.New(rand.NewPCG(1, 2))
+	ticks := time.NewTicker(callEvery)
+	defer ticks.Stop()
+	for began, n, serial := time.Now(), 0, 0; ctx.Err() == nil; n++ {
+		<-ticks.C
+		urls, patience := make([]string, 1), time.Minute
+		if random.IntN(10) == 0 {
+			urls = make([]string, 6)
+		}
+		if random.IntN(20) == 0 {
+			patience = time.Duration(1+random.IntN(50)) * time.Millisecond
+		}
+		for i := range urls {
+			serial++
+			urls[i] = soakURL(random, time.Since(began), serial)
+		}
+		server := replicas[n%len(replicas)]
+		calls.Go(func() { endings.call(server, urls, patience) })
+	}
+}
+
+// lowestHeaps watches the replicas for d. The lowest reading comes just after a collection, so it is about what is in use.
+func lowestHeaps(replicas []replica, d time.Duration) []float64 {
+	lowest := make([]float64, len(replicas))
+	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(500 * time.Millisecond) {
+		for i, r := range replicas {
+			heap := r.metric("go_memstats_heap_alloc_bytes")
+			lowest[i] = min(cmp.Or(lowest[i], heap), heap)
+		}
+	}
+	return lowest
+}
+
+// unlogged returns the URLs that an origin saw and the request log lacks.
+func unlogged(redisURL string, seen []fakeweb.Request) (urls []string) {
+	GinkgoHelper()
+	state, err := redisstore.Open(context.Background(), redisURL)
+	Expect(err).NotTo(HaveOccurred())
+	defer state.Close()
+	logged := map[string]bool{}
+	for entry, err := range store.Unwrap(state).SearchLog(context.Background(), store.Query{From: seen[0].Time.Add(-time.Minute), To: time.Now()}) {
+		Expect(err).NotTo(HaveOccurred())
+		logged[entry.URL] = logged[entry.URL] || entry.Sent
+	}
+	for _, r := range seen {
+		if r.Method != http.MethodConnect && !logged[r.URL] {
+			urls = append(urls, r.URL)
+		}
+	}
+	return urls
+}
+
+var _ = It("keeps its promises and leaks nothing through a soak", Label("soak"), func() {
+	Expect(*soakFor).To(BeNumerically(">=", 30*time.Second), "-soak is too short")
+	web := newWeb(fakeweb.Options{Unscripted: (&moodyWeb{asked: map[string]int{}}).answer})
+	caFile := filepath.Join(GinkgoT().TempDir(), "ca.pem")
+	Expect(os.WriteFile(caFile, web.CAPEM(), 0o600)).To(Succeed())
+	redis := storetest.StartRedis(GinkgoTB())
+	redisURL := fmt.Sprintf("%s?pool_size=%d", redis.NewURL(), redisPool)
+	run("block", "add", blockedDomain, "--redis", redisURL)
+
+	var replicas []replica
+	var goroutines, descriptors []float64
+	for range 2 {
+		r := serve("--redis", redisURL, "--proxy", web.URL(), "--ca-file", caFile, "--timeout", soakTimeout.String(), "--log-level", "warn")
+		replicas = append(replicas, r)
+		goroutines, descriptors = append(goroutines, r.metric("go_goroutines")), append(descriptors, r.metric("process_open_fds"))
+	}
+
+	endings := &tally{endings: map[string]int{}}
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	var loading sync.WaitGroup
+	loading.Go(func() { load(ctx, replicas, endings) })
+
+	quarter := *soakFor / 4
+	time.Sleep(quarter)
+	early := lowestHeaps(replicas, quarter)
+	redis.Kill()
+	time.Sleep(redisOutage)
+	redis.Restart()
+	time.Sleep(quarter - redisOutage)
+	late := lowestHeaps(replicas, quarter)
+	stop()
+	loading.Wait()
+
+	broken, recovered := brokenPromises(web.Requests())
+	AddReportEntry(fmt.Sprintf("%d requests, %d sites recovered, endings %v", len(web.Requests()), recovered, endings.endings))
+	Expect(broken).To(BeEmpty())
+	Expect(endings.endings).NotTo(HaveKey(HavePrefix("fault")))
+	for _, ending := range strings.Fields("delivered abandoned timeout network robots_disallow robots_unreachable content_signal domain_blocked tdm_reservation state_unavailable") {
+		Expect(endings.endings).To(HaveKey(ending))
+	}
+	if *soakFor > retryWindow+time.Minute {
+		Expect(recovered).To(BeNumerically(">", 0))
+	}
+
+	for i, r := range replicas {
+		Expect(r.Fetch(fmt.Sprintf("http://steady.after-%d.test/page", i))).To(HaveField("Status", http.StatusOK))
+		r.HTTP.CloseIdleConnections()
+	}
+	for i, r := range replicas {
+		// Connections to origins close after a minute's rest. Those to Redis stay.
+		Eventually(r.Metric, 2*time.Minute, time.Second).WithArguments("go_goroutines").Should(BeNumerically("<=", goroutines[i]+1))
+		Expect(r.metric("process_open_fds")).To(BeNumerically("<=", descriptors[i]+redisPool))
+		AddReportEntry(fmt.Sprintf("goroutines %v to %v, descriptors %v to %v, heap %.1f to %.1f MB, peak %.0f MB, CPU %.0f s",
+			goroutines[i], r.metric("go_goroutines"), descriptors[i], r.metric("process_open_fds"), early[i]/1e6, late[i]/1e6,
+			r.peak()/1e6, r.metric("process_cpu_seconds_total")))
+		// The pool of connections fills during the first minute, and the cache grows with the new sites.
+		if quarter >= time.Minute {
+			Expect(late[i] - early[i]).To(BeNumerically("<", 1e6+heapForSites*soakFor.Minutes()/2))
+		}
+		for _, gauge := range []string{"fetches_in_progress", "requests_in_flight", "requests_waiting", "buffered_bytes"} {
+			Expect(r.metric("nodionbot_"+gauge)).To(BeZero(), gauge)
+		}
+		Eventually(r.process.Terminate()).Should(gexec.Exit(0))
+	}
+	Expect(unlogged(redisURL, web.Requests())).To(BeEmpty())
+})

@@ -1,0 +1,152 @@
+package server_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/admit"
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/server"
+	"github.com/nodionbot/conformance/reference/internal/servertest"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+const otherURL = "http://other.test/page"
+
+func beBusy(code int) OmegaMatcher {
+	return And(HaveField("Code", code), HaveField("Header", HaveKey("Retry-After")))
+}
+
+var _ = Describe("under default limits", func() {
+	var s service
+	BeforeEach(func() { s = start(server.Config{}) })
+
+	It("delivers 64 overlapping calls for a slow origin, turns the next away, and serves other origins", func() {
+		robots, page := s.hold(robotsURL), s.hold(pageURL)
+		wait := s.crowd(64, pageURL)
+		shedsOnlyThatOrigin := func() {
+			GinkgoHelper()
+			Expect(s.Fetch(pageURL)).To(beBusy(429))
+			Expect(s.Batch(pageURL, pageURL)).To(beBusy(429))
+			Expect(s.Batch(pageURL, otherURL).Results).To(HaveExactElements(HaveField("Reason", protocol.TooSoon), say(otherURL)))
+		}
+		s.reaches("fetches_in_progress", 64)
+		shedsOnlyThatOrigin()
+		robots.Release()
+		s.reaches("requests_waiting", 56)
+		s.reaches("requests_in_flight", 8)
+		shedsOnlyThatOrigin()
+		page.Release()
+		Expect(wait()).To(HaveEach(say(pageURL)))
+	})
+
+	It("delivers a full batch of one origin's long pages", func() {
+		s.serve(pageURL, fakeweb.Text(strings.Repeat("ż", fetch.DefaultMaxChars+1)))
+		results := s.Batch(slices.Repeat([]string{pageURL}, fetch.MaxBatch)...).Results
+		Expect(results).To(And(HaveLen(fetch.MaxBatch), HaveEach(HaveField("NextOffset", fetch.DefaultMaxChars))))
+	})
+
+	It("counts a redirect against its target", func() {
+		page := s.hold(pageURL)
+		wait := servertest.AtOnce(20, func(i int) reply {
+			defer GinkgoRecover()
+			link := fmt.Sprintf("http://link-%d.test/", i)
+			s.serve(link, fakeweb.Redirect(302, pageURL))
+			return s.Fetch(link)
+		})
+		s.reaches("requests_waiting", 12)
+		s.reaches("requests_in_flight", 8)
+		page.Release()
+		Expect(wait()).To(HaveEach(say(pageURL)))
+	})
+
+	It("frees the places of clients that hang up", func(ctx context.Context) {
+		s.hold(pageURL)
+		ctx, hangUp := context.WithCancel(ctx)
+		servertest.AtOnce(10, func(int) reply { return s.Post(ctx, "/v1/fetch", fields{"url": pageURL}) })
+		s.reaches("requests_waiting", 2)
+		hangUp()
+		for _, gauge := range []string{"fetches_in_progress", "requests_in_flight", "requests_waiting", "buffered_bytes"} {
+			s.reaches(gauge, 0)
+		}
+	})
+})
+
+var _ = Describe("overload", func() {
+	It("gets 503 once the wait is over, and starts no outage for the site that was never asked", func() {
+		s := start(server.Config{Limits: server.Limits{Requests: admit.Size{Total: 1, PerOrigin: 1}, QueueWait: 20 * time.Millisecond}})
+		page := s.hold(pageURL)
+		wait := s.crowd(1, pageURL)
+		Eventually(page.Arrived()).Should(BeClosed())
+		Expect(s.Fetch(otherURL)).To(beBusy(503))
+		Expect(s.Get("/healthz").Code).To(Equal(200))
+		page.Release()
+		wait()
+		Expect(s.Fetch(otherURL)).To(say(otherURL))
+	})
+
+	It("gets 503 when a call or its text does not fit in the buffers", func() {
+		s := start(server.Config{Limits: server.Limits{BufferBytes: 10_000}})
+		s.serve(pageURL, fakeweb.Text(strings.Repeat("a", 6000)))
+		Expect(s.send("POST", "/v1/fetch", fetchPage+strings.Repeat(" ", 10_000))).To(beBusy(503))
+		s.reaches("buffered_bytes", 0)
+		Expect(s.Batch(pageURL, pageURL).Results).To(ConsistOf(HaveField("Status", 200), And(HaveField("Reason", protocol.TooSoon), say(""))))
+		s.reaches("buffered_bytes", 0)
+	})
+})
+
+var _ = Describe("a slow client", func() {
+	const clientWait = 500 * time.Millisecond
+	var s service
+	BeforeEach(func() { s = start(server.Config{Limits: server.Limits{ClientWait: clientWait}}) })
+	sendOnly := func(text string) net.Conn {
+		GinkgoHelper()
+		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
+		Expect(err).NotTo(HaveOccurred())
+		DeferCleanup(conn.Close)
+		Expect(io.WriteString(conn, text)).To(Equal(len(text)))
+		return conn
+	}
+	const head = "POST /v1/batch HTTP/1.1\r\nHost: localhost\r\n"
+
+	DescribeTable("is dropped when it stops in",
+		func(text string) {
+			conn := sendOnly(text)
+			Expect(conn.SetReadDeadline(time.Now().Add(30 * time.Second))).To(Succeed())
+			Expect(io.ReadAll(conn)).Error().NotTo(HaveOccurred())
+		},
+		Entry("the headers", head),
+		Entry("the body", head+"Content-Length: 100\r\n\r\n{"),
+	)
+
+	It("is dropped when it does not take its reply", func() {
+		s.serve(pageURL, fakeweb.Text(strings.Repeat("<", 1_000_000)))
+		body := `{"max_chars": 1000000, "urls": [` + strings.Repeat(`"`+pageURL+`",`, 7) + `""]}`
+		sendOnly(fmt.Sprintf("%sContent-Length: %d\r\n\r\n%s", head, len(body), body))
+		s.reaches(`http_responses_total{code="200",path="/v1/batch"}`, 1)
+		s.reaches("buffered_bytes", 0)
+	})
+
+	It("is not blamed for a slow origin", func() {
+		time.AfterFunc(2*clientWait, s.hold(pageURL).Release)
+		Expect(s.Fetch(pageURL)).To(say(pageURL))
+	})
+})
+
+var _ = It("cancels and answers the calls that outlast its shutdown's grace", func() {
+	s := start(server.Config{Limits: server.Limits{Grace: 20 * time.Millisecond}})
+	page := s.hold(pageURL)
+	wait := s.crowd(1, pageURL)
+	Eventually(page.Arrived()).Should(BeClosed())
+	s.stop()
+	Expect(wait()).To(HaveEach(HaveField("Detail", "the fetch was cancelled")))
+})

@@ -1,0 +1,149 @@
+package server_test
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"testing"
+	"time"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gbytes"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/reference/internal/server"
+	"github.com/nodionbot/conformance/reference/internal/servertest"
+	"github.com/nodionbot/conformance/reference/internal/store"
+)
+
+const (
+	robotsURL = "http://site.test/robots.txt"
+	pageURL   = "http://site.test/page"
+)
+
+type (
+	reply  = servertest.Reply
+	fields = map[string]any
+)
+
+func TestServer(t *testing.T) {
+	RegisterFailHandler(Fail)
+	SetDefaultEventuallyTimeout(30 * time.Second)
+	RunSpecs(t, "server")
+}
+
+var description *openapi3.T
+
+var _ = BeforeSuite(func(ctx context.Context) {
+	var err error
+	description, err = openapi3.NewLoader().LoadFromFile("openapi.yaml")
+	Expect(err).NotTo(HaveOccurred())
+	Expect(description.Validate(ctx)).To(Succeed())
+})
+
+// described fails any answer to a described call that the description does not allow.
+type described struct{ http.RoundTripper }
+
+func (d described) RoundTrip(req *http.Request) (*http.Response, error) {
+	resp, err := d.RoundTripper.RoundTrip(req)
+	path := description.Paths.Value(req.URL.Path)
+	if err != nil || path == nil || path.GetOperation(req.Method) == nil {
+		return resp, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return nil, err
+	}
+	route := &routers.Route{Spec: description, PathItem: path, Operation: path.GetOperation(req.Method)}
+	input := &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: req, Route: route},
+		Status:                 resp.StatusCode,
+		Header:                 resp.Header,
+		Options:                &openapi3filter.Options{IncludeResponseStatus: true},
+	}
+	if err := openapi3filter.ValidateResponse(req.Context(), input.SetBodyBytes(body)); err != nil {
+		return nil, err
+	}
+	answer := *resp
+	answer.Body = io.NopCloser(bytes.NewReader(body))
+	return &answer, nil
+}
+
+// A service is a running server, and a web in which every page says its own URL.
+type service struct {
+	servertest.Client
+	web  *fakeweb.Web
+	log  *gbytes.Buffer
+	stop func()
+}
+
+func start(config server.Config) service {
+	GinkgoHelper()
+	web, err := fakeweb.New(fakeweb.Options{Unscripted: fakeweb.Text})
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(web.Close)
+	config.Fetch.Proxy, err = url.Parse(web.URL())
+	Expect(err).NotTo(HaveOccurred())
+	if config.Fetch.Store == nil {
+		config.Fetch.Store = store.NewMemory(0)
+	}
+	log := gbytes.NewBuffer()
+	config.Logger = slog.New(slog.NewJSONHandler(log, nil))
+
+	s, err := server.New(config)
+	Expect(err).NotTo(HaveOccurred())
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	Expect(err).NotTo(HaveOccurred())
+	ctx, stop := context.WithCancel(context.Background())
+	ended := make(chan error, 1)
+	go func() { ended <- s.Serve(ctx, listener) }()
+
+	client := servertest.NewClient("http://" + listener.Addr().String())
+	connections := client.HTTP.Transport.(*http.Transport)
+	client.HTTP.Transport = described{connections}
+	DeferCleanup(func() {
+		connections.CloseIdleConnections()
+		stop()
+		Eventually(ended).Should(Receive(BeNil()))
+	})
+	return service{client, web, log, stop}
+}
+
+func (s service) serve(url string, response fakeweb.Response) {
+	GinkgoHelper()
+	Expect(s.web.Serve(url, response)).To(Succeed())
+}
+
+// hold keeps url's answers back, at most until the spec ends.
+func (s service) hold(url string) *fakeweb.Hold {
+	GinkgoHelper()
+	response := fakeweb.Text(url)
+	response.Hold = fakeweb.NewHold()
+	s.serve(url, response)
+	DeferCleanup(response.Hold.Release)
+	return response.Hold
+}
+
+func (s service) reaches(gauge string, value int) {
+	GinkgoHelper()
+	Eventually(s.Metric).WithArguments("nodionbot_" + gauge).Should(BeEquivalentTo(value))
+}
+
+func (s service) crowd(n int, url string) (wait func() []reply) {
+	return servertest.AtOnce(n, func(int) reply { return s.Fetch(url) })
+}
+
+func answer(code int, words string) OmegaMatcher {
+	return And(HaveField("Code", code), HaveField("Body", ContainSubstring(words)))
+}
+
+func say(text string) OmegaMatcher { return HaveField("Text", text) }
