@@ -18,8 +18,11 @@ build: ## Build both programs into bin/
 test: ## Run the tests; TESTFLAGS=-race adds the race detector
 	go test -timeout 30m $(TESTFLAGS) ./...
 
+mutants: ## Check that the cases catch every wrong fetcher
+	go test -count=1 ./spec/internal/trust -ginkgo.label-filter mutants
+
 lint: ## Run go vet and golangci-lint
-	go vet ./...
+	go vet -tags soak ./...
 	golangci-lint run
 
 spec: ## Regenerate SPEC.md and the list of released ids
@@ -33,6 +36,9 @@ fuzz: ## Fuzz each parser for FUZZTIME
 		echo "$${func#func } in $$(dirname "$$file")"; \
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$${func#func }\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s; \
 	done
+
+soak: ## Run two servers on one Redis for ten minutes, among failing origins (Linux)
+	go test -count=1 -timeout 20m -tags soak -v ./reference/internal/e2e -ginkgo.label-filter soak
 
 dist: ## Build static archives and their checksums into dist/
 	rm -rf dist
