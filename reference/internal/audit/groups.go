@@ -34,6 +34,14 @@ func (a *auditor) checkInheritance() {
 	}
 }
 
+// guessLevel is for a finding that guesses what the owner meant. One who has said so is held to that instead.
+func (a *auditor) guessLevel() Level {
+	if a.options.Want != nil {
+		return Note
+	}
+	return Warning
+}
+
 // checkRunOn finds what looks like a group with no rules, and is the start of the next one.
 func (a *auditor) checkRunOn() {
 	var joined []robots.Record
@@ -50,7 +58,7 @@ func (a *auditor) checkRunOn() {
 		}
 	}
 	if len(joined) > 0 {
-		a.find(Warning, groupRunsOn, joined, "These lines start no new group, so the Disallow lines below also bind the crawlers named above.")
+		a.find(a.guessLevel(), groupRunsOn, joined, "These lines start no new group, so the Disallow lines below also bind the crawlers named above.")
 	}
 }
 
@@ -65,7 +73,7 @@ func (a *auditor) checkLostBans() {
 		}
 		if ban, allow := forSite(robots.Disallow), forSite(robots.Allow); ban >= 0 && allow >= 0 && !seen[records[ban].Line.Number] {
 			seen[records[ban].Line.Number] = true
-			a.find(Warning, banLost, []robots.Record{records[ban], records[allow]}, "A ban on the whole site has no effect.")
+			a.find(a.guessLevel(), banLost, []robots.Record{records[ban], records[allow]}, "A ban on the whole site has no effect.")
 		}
 	}
 }
