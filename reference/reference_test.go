@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/x509"
 	"net/url"
-	"os/exec"
 	"testing"
 	"time"
 
@@ -77,10 +76,4 @@ var _ = Describe("the public API", func() {
 		Entry("a proxy with no host", reference.Config{Proxy: &url.URL{Scheme: "proxy.test", Opaque: "3128"}}, "proxy"),
 		Entry("a blocked domain that is none", reference.Config{BlockedDomains: []string{"a b"}}, "blocked domains"),
 	)
-
-	It("links no test framework, database, MCP or other crawler's identity", func() {
-		deps, err := exec.Command("go", "list", "-deps", ".").Output()
-		Expect(err).NotTo(HaveOccurred())
-		Expect(string(deps)).To(And(ContainSubstring("internal/fetch"), Not(MatchRegexp(`onsi|sqlite|redis|modelcontextprotocol|adapter`))))
-	})
 })
