@@ -130,9 +130,8 @@ func besideColly(m meter) ([]row, error) {
 	return []row{speedRow("a fetch with all checks and text, 50 KiB pages", "colly", c, fetchesInTurn, 2)}, err
 }
 
-func besideBareHTTP(m meter) ([]row, error) {
-	client := &http.Client{Transport: peerTransport()}
-	c, err := compareFetches(m, newPlainSite(), func(url string) (string, error) {
+func bare(client *http.Client) fetch {
+	return func(url string) (string, error) {
 		resp, err := client.Get(url)
 		if err != nil {
 			return "", err
@@ -140,6 +139,10 @@ func besideBareHTTP(m meter) ([]row, error) {
 		defer resp.Body.Close()
 		body, err := io.ReadAll(resp.Body)
 		return string(body), err
-	})
+	}
+}
+
+func besideBareHTTP(m meter) ([]row, error) {
+	c, err := compareFetches(m, newPlainSite(), bare(&http.Client{Transport: peerTransport()}))
 	return []row{speedRow("a fetch of 1 KiB of plain text, warm cache", "bare net/http", c, fetchesInTurn, 0.9)}, err
 }

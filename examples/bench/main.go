@@ -26,6 +26,7 @@ type job struct {
 var (
 	speedHeader  = row{"work", "beside", "ours", "theirs", "measured", "target", "met"}
 	growthHeader = row{"ten times the", "from", "time", "memory"}
+	serveHeader  = row{"`serve` on", "fetches a second", "straight from the origin", "ratio"}
 	limitHeader  = row{"limit", "measured", "target", "met"}
 )
 
@@ -38,6 +39,7 @@ var jobs = []job{
 	{"colly", speedHeader, besideColly},
 	{"http", speedHeader, besideBareHTTP},
 	{"suite", speedHeader, besideCurl},
+	{"serve", serveHeader, serveThroughput},
 	{"page-size", growthHeader, pageGrowth},
 	{"rule-count", growthHeader, ruleGrowth},
 	{"origin-count", growthHeader, originGrowth},
@@ -92,7 +94,7 @@ func run(m meter, names []string) error {
 		}
 	}
 	fmt.Printf("%s, %s/%s, %d cores; medians of up to %d rounds.\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), m.rounds)
-	for _, header := range []row{speedHeader, growthHeader, limitHeader} {
+	for _, header := range []row{speedHeader, serveHeader, growthHeader, limitHeader} {
 		for i, r := range tables[header.String()] {
 			if i == 0 {
 				fmt.Printf("\n%s\n%s|\n", header, strings.Repeat("|---", len(header)))
