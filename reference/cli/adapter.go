@@ -24,7 +24,8 @@ It prints the URL to pass as --target, and runs until it is interrupted. It has 
 authentication and connects to any proxy that a caller names: keep it off open networks.`,
 		Example: `  nodionbot adapter --listen 127.0.0.1:8080
   conformance run --target http://127.0.0.1:8080`,
-		Args: cobra.NoArgs,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			addr, err := listenAddress(address)
 			if err != nil {

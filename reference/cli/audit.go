@@ -50,12 +50,7 @@ could not run.`,
   nodionbot audit --subdomain shop --html audit.html https://example.com/
   nodionbot audit --access-log /var/log/nginx/access.log https://example.com/
   nodionbot audit --want search=yes,training=no,user=yes robots.txt | patch robots.txt`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return errors.New("give one URL or robots.txt file")
-			}
-			return nil
-		},
+		Args: exactlyOne("URL or robots.txt file"),
 		RunE: c.run,
 	}
 	c.network.register(cmd)
@@ -104,7 +99,8 @@ func (c *auditCommand) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(c.print(cmd, report), c.writeHTML(report)); err != nil || report.Passed {
+	// The file first: a reader such as head ends the process while it prints.
+	if err := errors.Join(c.writeHTML(report), c.print(cmd, report)); err != nil || report.Passed {
 		return err
 	}
 	return errAnswerNo
@@ -114,8 +110,7 @@ func (c *auditCommand) auditFile(cmd *cobra.Command, path string) (*audit.Report
 	if len(c.subdomains) > 0 {
 		return nil, errors.New("--subdomain goes with a URL, not with a file")
 	}
-	// Only the path is kept: it is read as that of any URL.
-	page, err := weburl.Parse("http://localhost/" + strings.TrimPrefix(string(c.path), "/"))
+	target, err := targetOf(string(c.path))
 	if err != nil {
 		return nil, fmt.Errorf("--path: %w", err)
 	}
@@ -129,7 +124,19 @@ func (c *auditCommand) auditFile(cmd *cobra.Command, path string) (*audit.Report
 	if path == "-" {
 		path = "robots.txt"
 	}
-	return audit.File(cmd.Context(), filepath.Base(path), file, page.Target(), c.options)
+	return audit.File(cmd.Context(), filepath.Base(path), file, target, c.options)
+}
+
+// targetOf returns the path and query that a crawler would send for a path, or for a whole URL.
+func targetOf(text string) (string, error) {
+	if strings.HasPrefix(text, "/") || !strings.Contains(text, "://") {
+		text = "http://localhost/" + strings.TrimPrefix(text, "/")
+	}
+	url, err := weburl.Parse(text)
+	if err != nil {
+		return "", err
+	}
+	return url.Target(), nil
 }
 
 func (c *auditCommand) auditSite(ctx context.Context, rawURL string) (report *audit.Report, err error) {

@@ -22,7 +22,9 @@ var _ = Describe("audit", func() {
 	const rules = "User-agent: *\nDisallow: /żółw/\n\nUser-agent: GPTBot\nDisallow: /\n"
 
 	It("gates a deploy on a local file", func() {
-		Expect(nodionbot("audit", "--path", "/żółw/a", saveAs("robots.txt", rules))).To(endWith(exitOK, "line 2: Disallow: /żółw/"))
+		for _, path := range []string{"/żółw/a", "żółw/a", "https://a.test/żółw/a", "/żółw/?from=https://a.test/"} {
+			Expect(nodionbot("audit", "--path", path, saveAs("robots.txt", rules))).To(endWith(exitOK, "line 2: Disallow: /żółw/"), path)
+		}
 		mistaken := saveAs("robots.txt", rules+"User-agent: CCBot\nAllow: /")
 		Expect(nodionbot("audit", mistaken)).To(endWith(exitNo, "error [not-inherited]"))
 		Expect(nodionbot("audit", "--ignore", "not-inherited", mistaken)).To(endWith(exitOK, "Passed"))

@@ -3,11 +3,9 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,7 +13,6 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/blocklist"
 	"github.com/nodionbot/conformance/reference/internal/ownership"
 	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/terminal"
 )
 
 func newBlockCommand() *cobra.Command {
@@ -55,7 +52,8 @@ func newBlockAddCommand(state *stateFlags) *cobra.Command {
 		Short: "Block domains and their subdomains",
 		Example: `  nodionbot block add example.com example.org --note "ticket 4711"
   nodionbot block add example.com --email owner@example.com`,
-		Args: cobra.MinimumNArgs(1),
+		Args:              atLeastOne("domain"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			domains, err := parseEach(args, blocklist.ParseBlockable)
 			if err != nil {
@@ -71,7 +69,7 @@ func newBlockAddCommand(state *stateFlags) *cobra.Command {
 					}
 				}
 			}
-			return state.use(cmd.Context(), func(s store.Store) error { return addBlocks(cmd, s, blocks) })
+			return state.manage(cmd, func(s store.Store) error { return addBlocks(cmd, s, blocks) })
 		},
 	}
 	cmd.Flags().StringVar(&sender, "email", "", "record that the request came from `ADDRESS`, which must be in the domain")
@@ -128,16 +126,17 @@ func blockTime() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 func newBlockRemoveCommand(state *stateFlags) *cobra.Command {
 	return &cobra.Command{
-		Use:     "remove DOMAIN...",
-		Short:   "Lift blocks; exits 1 if a domain was not listed",
-		Example: `  nodionbot block remove example.com`,
-		Args:    cobra.MinimumNArgs(1),
+		Use:               "remove DOMAIN...",
+		Short:             "Lift blocks; exits 1 if a domain was not listed",
+		Example:           `  nodionbot block remove example.com`,
+		Args:              atLeastOne("domain"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			domains, err := parseEach(args, blocklist.ParseHost)
 			if err != nil {
 				return err
 			}
-			return state.use(cmd.Context(), func(s store.Store) error {
+			return state.manage(cmd, func(s store.Store) error {
 				return removeBlocks(cmd.Context(), cmd.OutOrStdout(), s, domains)
 			})
 		},
@@ -167,54 +166,4 @@ func removeBlocks(ctx context.Context, out io.Writer, s store.Blocks, domains []
 		}
 	}
 	return answer
-}
-
-func newBlockListCommand(state *stateFlags) *cobra.Command {
-	var asJSON bool
-	cmd := &cobra.Command{
-		Use:   "list",
-		Short: "Print the blocks, in a form that import reads",
-		Example: `  nodionbot block list
-  nodionbot block list --json`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return state.use(cmd.Context(), func(s store.Store) error {
-				blocks, err := s.ListBlocks(cmd.Context())
-				if err != nil {
-					return err
-				}
-				return printBlocks(cmd.OutOrStdout(), blocks, asJSON)
-			})
-		},
-	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object a line")
-	return cmd
-}
-
-func printBlocks(out io.Writer, blocks []store.Block, asJSON bool) error {
-	if asJSON {
-		encoder := json.NewEncoder(out)
-		for _, block := range blocks {
-			if err := encoder.Encode(block); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	for _, block := range blocks {
-		fmt.Fprintf(table, "%s\t# %s\n", block.Domain, describeBlock(block))
-	}
-	return table.Flush()
-}
-
-func describeBlock(block store.Block) string {
-	text := "added " + block.Added.Format(time.RFC3339)
-	if block.Proof != "" {
-		text += fmt.Sprintf("; proof by %s: %s", block.Proof, block.Evidence)
-	}
-	if block.Note != "" {
-		text += "; " + block.Note
-	}
-	return terminal.Line(text)
 }

@@ -24,7 +24,7 @@ also be a hosts file, or a CSV table whose domains stand in the first column or
 under the heading "domain". The FILE - is standard input.`,
 		Example: `  nodionbot block import domains.csv --dry-run
   nodionbot block import domains.csv --note "from the old gateway"`,
-		Args: cobra.ExactArgs(1),
+		Args: exactlyOne("file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			domains, err := readDomains(cmd, args[0])
 			if err != nil {
@@ -36,7 +36,7 @@ under the heading "domain". The FILE - is standard input.`,
 				}
 				return nil
 			}
-			return state.use(cmd.Context(), func(s store.Store) error { return importBlocks(cmd, s, domains, note) })
+			return state.manage(cmd, func(s store.Store) error { return importBlocks(cmd, s, domains, note) })
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the list's domains, and block none")

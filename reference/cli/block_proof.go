@@ -15,16 +15,17 @@ import (
 
 func newBlockTokenCommand(state *stateFlags) *cobra.Command {
 	return &cobra.Command{
-		Use:     "token DOMAIN",
-		Short:   "Print the DNS record by which an owner proves control of a domain",
-		Example: `  nodionbot block token example.com`,
-		Args:    cobra.ExactArgs(1),
+		Use:               "token DOMAIN",
+		Short:             "Print the DNS record by which an owner proves control of a domain",
+		Example:           `  nodionbot block token example.com`,
+		Args:              exactlyOne("domain"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			domain, err := blocklist.ParseBlockable(args[0])
 			if err != nil {
 				return err
 			}
-			return state.use(cmd.Context(), func(s store.Store) error {
+			return state.manage(cmd, func(s store.Store) error {
 				token, err := ownership.Issue(cmd.Context(), s, domain)
 				if err != nil {
 					return err
@@ -48,14 +49,15 @@ func newBlockVerifyCommand(state *stateFlags) *cobra.Command {
 		Short: "Block a domain if its token is in DNS; exits 1 if it is not",
 		Example: `  nodionbot block verify example.com
   nodionbot block verify example.com --resolver 127.0.0.1:5353`,
-		Args: cobra.ExactArgs(1),
+		Args:              exactlyOne("domain"),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			domain, err := blocklist.ParseBlockable(args[0])
 			if err != nil {
 				return err
 			}
 			ctx := cmd.Context()
-			return state.use(ctx, func(s store.Store) error {
+			return state.manage(cmd, func(s store.Store) error {
 				token, err := s.LoadToken(ctx, domain)
 				if err != nil {
 					return err

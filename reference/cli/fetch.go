@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -37,12 +36,7 @@ refused, withheld or failed, and 2 if the command could not run.`,
   nodionbot fetch --json https://example.com/a https://example.com/b
   nodionbot fetch --max-chars 2000 --offset 2000 https://example.com/long
   nodionbot fetch --allow-private http://localhost:8000/`,
-		Args: func(_ *cobra.Command, urls []string) error {
-			if len(urls) == 0 {
-				return errors.New("give at least one URL")
-			}
-			return nil
-		},
+		Args:              atLeastOne("URL"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE:              c.run,
 	}
@@ -96,11 +90,7 @@ func (c *fetchCommand) fetchAll(cmd *cobra.Command, config fetch.Config, urls []
 
 func (c *fetchCommand) print(cmd *cobra.Command, url string, result fetch.Result) error {
 	if c.json {
-		line, err := json.Marshal(result)
-		if err == nil {
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), terminal.JSON(line))
-		}
-		return err
+		return printJSON(cmd.OutOrStdout(), result)
 	}
 	say := func(format string, args ...any) {
 		fmt.Fprintln(cmd.ErrOrStderr(), terminal.Line(fmt.Sprintf(format, args...)))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 	"os"
 
@@ -11,10 +12,17 @@ import (
 
 // openInput opens a file, or standard input for "-".
 func openInput(cmd *cobra.Command, path string) (io.ReadCloser, error) {
-	if path == "-" {
-		return io.NopCloser(cmd.InOrStdin()), nil
+	if path != "-" {
+		return os.Open(path)
 	}
-	return os.Open(path)
+	// A read of standard input cannot be cancelled, but one of a pipe can.
+	r, w := io.Pipe()
+	context.AfterFunc(cmd.Context(), func() { w.CloseWithError(cmd.Context().Err()) })
+	go func() {
+		_, err := io.Copy(w, cmd.InOrStdin())
+		w.CloseWithError(err)
+	}()
+	return r, nil
 }
 
 // readSavedText returns a small file as UTF-8, however an editor saved it.

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -38,13 +37,14 @@ func newLogCommand() *cobra.Command {
 The log holds each request that was sent or refused, robots.txt reads and redirect
 hops included, for %d days. It holds no page content. A HOST covers its subdomains.
 
-A TIME is ISO 8601, a time or a whole line from a server's log, a date, a Unix
+A TIME is ISO 8601, a time or a whole line from an access log, a date, a Unix
 time, or a duration such as 2h or 7d before now. The exit code is 1 if nothing matches.`, logRetentionDays),
 		Example: `  nodionbot log https://example.com/page --at '31/Mar/2026:14:05:09 +0200'
   nodionbot log example.com --at '2026-03-31 14:05' --zone Europe/Warsaw
   nodionbot log example.com --since 2h --json`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: c.run,
+		Args:              demand(cobra.MaximumNArgs(1), "give one URL, host or path, and put a time that has spaces in quotes"),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              c.run,
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&c.at, "at", "", "search around `TIME`")
@@ -71,7 +71,7 @@ func (c *logCommand) run(cmd *cobra.Command, args []string) error {
 		}
 		query.Domain = subject.Domain
 	}
-	return c.state.use(cmd.Context(), func(s store.Store) error {
+	return c.state.manage(cmd, func(s store.Store) error {
 		out := bufio.NewWriter(cmd.OutOrStdout())
 		found, others := 0, 0
 		for entry, err := range s.SearchLog(cmd.Context(), query) {
@@ -97,6 +97,9 @@ func (c *logCommand) run(cmd *cobra.Command, args []string) error {
 
 // period returns the times to search, by default all that the log holds.
 func (c *logCommand) period(cmd *cobra.Command) (store.Query, error) {
+	if cmd.Flags().Changed("within") && !cmd.Flags().Changed("at") {
+		return store.Query{}, errors.New("--within goes with --at; for the last hour, give --since 1h")
+	}
 	zone, err := time.LoadLocation(c.zone)
 	if err != nil {
 		return store.Query{}, fmt.Errorf("--zone: %w: give a name such as Europe/Warsaw", err)
@@ -141,7 +144,7 @@ func explainNoMatch(cmd *cobra.Command, query store.Query, others int) {
 
 func (c *logCommand) print(out io.Writer, e store.Entry) error {
 	if c.asJSON {
-		return json.NewEncoder(out).Encode(e)
+		return printJSON(out, e)
 	}
 	answer := "not sent"
 	if e.Status != 0 {

@@ -20,7 +20,8 @@ func newMCPCommand() *cobra.Command {
 The client starts this command, which runs until the client closes its input.`,
 		Example: `  In a client's settings:
   {"mcpServers": {"nodionbot": {"command": "nodionbot", "args": ["mcp"]}}}`,
-		Args: cobra.NoArgs,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			config, err := network.config()
 			if err != nil {

@@ -13,16 +13,16 @@ import (
 
 // networkFlags say how a command reaches the web.
 type networkFlags struct {
-	proxy        string
-	caFile       string
+	proxy        nonEmpty
+	caFile       nonEmpty
 	allowPrivate bool
 	timeout      time.Duration
 }
 
 func (n *networkFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&n.proxy, "proxy", "", "send every request through the proxy at `URL`; HTTP_PROXY and HTTPS_PROXY are never used")
-	flags.StringVar(&n.caFile, "ca-file", "", "trust the PEM certificates in `FILE` beside the system's")
+	flags.Var(&n.proxy, "proxy", "send every request through the proxy at `URL`; HTTP_PROXY and HTTPS_PROXY are never used")
+	flags.Var(&n.caFile, "ca-file", "trust the PEM certificates in `FILE` beside the system's")
 	flags.BoolVar(&n.allowPrivate, "allow-private", false, "allow loopback, private and link-local addresses")
 	flags.DurationVar(&n.timeout, "timeout", fetch.DefaultTimeout, "time limit of each request, its body included")
 }
@@ -34,12 +34,12 @@ func (n *networkFlags) config() (config fetch.Config, err error) {
 	}
 	config.Timeout, config.AllowPrivate = n.timeout, n.allowPrivate
 	if n.proxy != "" {
-		if config.Proxy, err = fetch.ParseProxy(n.proxy); err != nil {
+		if config.Proxy, err = fetch.ParseProxy(string(n.proxy)); err != nil {
 			return config, fmt.Errorf("--proxy: %w", err)
 		}
 	}
 	if n.caFile != "" {
-		if config.RootCAs, err = systemRootsWith(n.caFile); err != nil {
+		if config.RootCAs, err = systemRootsWith(string(n.caFile)); err != nil {
 			return config, fmt.Errorf("--ca-file: %w", err)
 		}
 	}

@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"context"
+	"io"
+
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 )
@@ -15,6 +18,33 @@ var _ = Describe("nodionbot", func() {
 		Entry(nil, []string{"--version"}, "nodionbot version "+buildVersion()),
 		Entry(nil, []string{"completion", "bash"}, "bash completion"),
 	)
+
+	DescribeTable("exits 130 when interrupted while it waits for standard input",
+		func(args []string) {
+			stdin, typist := io.Pipe()
+			defer typist.Close()
+			ctx, interrupt := context.WithCancel(context.Background())
+			defer interrupt()
+			code := make(chan int, 1)
+			go func() { code <- run(ctx, args, stdin, io.Discard, io.Discard) }()
+			Expect(io.WriteString(typist, "# the first line\n")).Error().NotTo(HaveOccurred())
+			interrupt()
+			Eventually(code).Should(Receive(Equal(exitInterrupted)))
+		},
+		EntryDescription("%q"),
+		Entry(nil, []string{"audit", "-"}),
+		Entry(nil, []string{"block", "import", "-"}),
+		Entry(nil, []string{"verify", "--no-dns", "--access-log", "-"}),
+	)
+
+	It("lets no stored text command the terminal, in JSON either", func() {
+		const text = "\x1b[2J\u009b\u202e"
+		Expect(nodionbot("block", "add", "a.test", "--note", text).Code).To(Equal(exitOK))
+		Expect(nodionbot("fetch", text).Code).To(Equal(exitNo))
+		for _, args := range [][]string{{"block", "list"}, {"block", "list", "--json"}, {"log"}, {"log", "--json"}} {
+			Expect(nodionbot(args...).Stdout).To(ContainSubstring(`[2J\u009b\u202e`), "%q", args)
+		}
+	})
 
 	It("has examples for each command", func() {
 		for _, cmd := range newRootCommand().Commands() {
@@ -33,6 +63,9 @@ var _ = Describe("nodionbot", func() {
 		Entry(nil, []string{"fetch", "--max-chars", "0", "x"}, "--max-chars"),
 		Entry(nil, []string{"fetch", "--timeout", "0s", "x"}, "--timeout"),
 		Entry(nil, []string{"fetch", "--proxy", "127.0.0.1:3128", "x"}, "--proxy: the proxy must be an http"),
+		Entry(nil, []string{"fetch", "--proxy", "", "x"}, `"--proxy" flag: it is empty`),
+		Entry(nil, []string{"block", "add"}, "give at least one domain"),
+		Entry(nil, []string{"log", "--within", "1h"}, "--within goes with --at"),
 		Entry(nil, []string{"fetch", "--ca-file", "root.go", "x"}, "holds no PEM certificate"),
 		Entry(nil, []string{"adapter", "--listen", "8080"}, "HOST:PORT"),
 	)

@@ -46,8 +46,9 @@ $` + tokenVariable + ` or --token-file.`,
   curl -d '{"url": "https://example.com/"}' http://127.0.0.1:8080/v1/fetch
 
   nodionbot serve --listen 0.0.0.0:8080 --token-file token.txt --redis redis://redis.internal`,
-		Args: cobra.NoArgs,
-		RunE: c.run,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              c.run,
 	}
 	c.network.register(cmd)
 	c.state.register(cmd)

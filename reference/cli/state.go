@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/terminal"
 	"github.com/nodionbot/conformance/reference/redisstore"
 	"github.com/nodionbot/conformance/reference/sqlitestore"
 )
@@ -25,20 +26,6 @@ const (
 // stateFlags says where a command's state is kept.
 type stateFlags struct{ dir, redisURL nonEmpty }
 
-// nonEmpty refuses an unset shell variable, which would select another state unseen.
-type nonEmpty string
-
-func (v *nonEmpty) String() string { return string(*v) }
-func (v *nonEmpty) Type() string   { return "string" }
-
-func (v *nonEmpty) Set(value string) error {
-	if value == "" {
-		return errors.New("it is empty")
-	}
-	*v = nonEmpty(value)
-	return nil
-}
-
 // register gives the flags to cmd and its subcommands.
 func (f *stateFlags) register(cmd *cobra.Command) {
 	flags := cmd.PersistentFlags()
@@ -50,26 +37,46 @@ func (f *stateFlags) register(cmd *cobra.Command) {
 // The Redis client would print each failed dial; the errors that we report say as much.
 var silenceRedis = sync.OnceFunc(logging.Disable)
 
-// open returns the state for reference.Config. The caller closes it.
-func (f *stateFlags) open(ctx context.Context) (*store.Handle, error) {
-	dir, redisURL := string(f.dir), string(f.redisURL)
+// place returns either a folder or a Redis URL.
+func (f *stateFlags) place() (dir, redisURL string, err error) {
+	dir, redisURL = string(f.dir), string(f.redisURL)
 	if dir == "" && redisURL == "" {
 		dir, redisURL = os.Getenv(stateVariable), os.Getenv(redisVariable)
 	}
 	switch {
 	case dir != "" && redisURL != "":
-		return nil, fmt.Errorf("the state is kept in one place: give either --state ($%s) or --redis ($%s)", stateVariable, redisVariable)
-	case redisURL != "":
-		silenceRedis()
-		return redisstore.Open(ctx, redisURL)
-	case dir != "":
-		return sqlitestore.Open(dir)
+		return "", "", fmt.Errorf("the state is kept in one place: give either --state ($%s) or --redis ($%s)", stateVariable, redisVariable)
+	case dir != "" || redisURL != "":
+		return dir, redisURL, nil
 	}
 	base, err := userStateDir()
 	if err != nil {
-		return nil, fmt.Errorf("there is no state folder (%w): give --state DIR", err)
+		return "", "", fmt.Errorf("there is no state folder (%w): give --state DIR", err)
 	}
-	return sqlitestore.Open(filepath.Join(base, "nodionbot"))
+	return filepath.Join(base, "nodionbot"), "", nil
+}
+
+func (f *stateFlags) open(ctx context.Context) (*store.Handle, error) {
+	dir, redisURL, err := f.place()
+	switch {
+	case err != nil:
+		return nil, err
+	case dir != "":
+		return sqlitestore.Open(dir)
+	}
+	silenceRedis()
+	return redisstore.Open(ctx, redisURL)
+}
+
+// manage is use for a command that is meant for the servers' state. In a mistyped
+// or forgotten folder, a block would bind no server and the log would deny every request.
+func (f *stateFlags) manage(cmd *cobra.Command, work func(store.Store) error) error {
+	if dir, _, _ := f.place(); dir != "" {
+		if _, err := os.Stat(dir); errors.Is(err, os.ErrNotExist) {
+			cmd.PrintErrf("Starting a new state in %s. If the servers keep theirs elsewhere, give --state or --redis.\n", terminal.Line(dir))
+		}
+	}
+	return f.use(cmd.Context(), work)
 }
 
 // use runs work on the store, and closes that.

@@ -25,6 +25,15 @@ var _ = Describe("the state's place", func() {
 		Expect(os.ReadDir(os.Getenv(stateVariable))).To(BeEmpty())
 	})
 
+	It("is named when block or log has to create it", func() {
+		for _, args := range [][]string{{"log"}, {"block", "add", "a.test"}} {
+			dir := filepath.Join(GinkgoT().TempDir(), "mistyped")
+			GinkgoT().Setenv(stateVariable, dir)
+			Expect(nodionbot(args...).Stderr).To(ContainSubstring("new state in " + dir))
+			Expect(nodionbot(args...).Stderr).NotTo(ContainSubstring("new state"))
+		}
+	})
+
 	It("is never guessed", func() {
 		Expect(nodionbot("log", "--state", "")).To(endWith(exitError, "it is empty"))
 		Expect(nodionbot("log", "--state", GinkgoT().TempDir(), "--redis", "x")).To(endWith(exitError, "either --state"))

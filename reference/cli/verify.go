@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -166,11 +165,9 @@ func (c *verifyCommand) print(w io.Writer, results []verify.Result) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, r := range results {
 		if c.json {
-			line, err := json.Marshal(r)
-			if err != nil {
+			if err := printJSON(out, r); err != nil {
 				return err
 			}
-			fmt.Fprintln(out, terminal.JSON(line))
 			continue
 		}
 		who := cmp.Or(r.Vendor, "-")
