@@ -2,39 +2,47 @@
 package jsonhttp
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// MaxBodyBytes limits a call's body. A full batch of the longest URLs fits.
-const MaxBodyBytes = 1 << 20
+// maxBodyBytes limits a call's body. A full batch of the longest URLs fits.
+const maxBodyBytes = 1 << 20
 
 // ErrBusy is for a body to give when there is no room to read it.
 var ErrBusy = errors.New("the server is busy")
 
-// Read decodes r's body into v. If it cannot, it answers 400, 413 or 503 and returns false.
+// Read decodes r's body into v. If it cannot, it answers 400, 408, 413 or 503 and returns false.
 func Read(w http.ResponseWriter, r *http.Request, v any) bool {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		Error(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d bytes", MaxBodyBytes))
-		return false
-	}
-	if errors.Is(err, ErrBusy) {
-		Busy(w, http.StatusServiceUnavailable, err.Error())
-		return false
-	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
 	if err == nil {
-		err = json.Unmarshal(body, v)
+		err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), v)
 	}
-	if err != nil {
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	switch {
+	case err == nil:
+		return true
+	case tooLarge:
+		Error(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
+	case errors.Is(err, ErrBusy):
+		Busy(w, http.StatusServiceUnavailable, err.Error())
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		Error(w, http.StatusRequestTimeout, "the body did not arrive in time")
+	case isMistyped: // its own text speaks of Go's types
+		Error(w, http.StatusBadRequest, fmt.Sprintf("%s cannot take this JSON %.40s", cmp.Or(mistyped.Field, "the call"), mistyped.Value))
+	default:
 		Error(w, http.StatusBadRequest, "the body is not the JSON that this call takes: "+err.Error())
 	}
-	return err == nil
+	return false
 }
 
 // Write answers with v.

@@ -33,6 +33,8 @@ func (s service) send(method, path, body string, header ...string) reply {
 	return s.Do(req)
 }
 
+func (s service) contactedAnOrigin() bool { return len(s.web.Requests()) > 0 }
+
 const fetchPage = `{"url": "` + pageURL + `"}`
 
 type fullStore struct{ store.Store }
@@ -52,6 +54,10 @@ var _ = Describe("the API", func() {
 		Expect(rest.Truncated).To(BeFalse())
 		Expect(first.Text + rest.Text).To(Equal(page))
 		Expect(strings.Count(rest.Body, `"text"`)).To(Equal(1))
+	})
+
+	It("takes a body that was saved with a BOM", func() {
+		Expect(s.send("POST", "/v1/fetch", "\ufeff"+fetchPage)).To(say(pageURL))
 	})
 
 	It("cuts at a million characters, whatever is asked for", func(ctx context.Context) {
@@ -78,6 +84,8 @@ var _ = Describe("the API", func() {
 			Expect(s.web.Requests()).To(BeEmpty())
 		},
 		Entry("a body that is not JSON", "POST", "/v1/fetch", "url=x", 400, "JSON"),
+		Entry("a list for a body", "POST", "/v1/batch", `[]`, 400, "the call cannot take this JSON array"),
+		Entry("a number in quotes", "POST", "/v1/fetch", `{"url": "", "max_chars": "5"}`, 400, "max_chars cannot take this JSON string"),
 		Entry("no URL", "POST", "/v1/fetch", `{"urls": []}`, 400, "url"),
 		Entry("a negative offset", "POST", "/v1/fetch", `{"url": "`+pageURL+`", "offset": -1}`, 400, "offset"),
 		Entry("a batch of 51", "POST", "/v1/batch", `{"urls": [`+strings.Repeat(`"`+pageURL+`",`, fetch.MaxBatch)+`""]}`, 400, "at most 50"),
@@ -137,7 +145,7 @@ var _ = Describe("access", func() {
 		func(code int, header ...string) {
 			s := start(server.Config{})
 			Expect(s.send("POST", "/v1/fetch", fetchPage, header...).Code).To(Equal(code))
-			Expect(len(s.web.Requests()) > 0).To(Equal(code == http.StatusOK))
+			Expect(s.contactedAnOrigin()).To(Equal(code == http.StatusOK))
 		},
 		Entry("is open to curl", 200),
 		Entry("is open as localhost", 200, "Host", "LocalHost:8080"),
@@ -155,7 +163,7 @@ var _ = Describe("access", func() {
 			Expect(s.send("POST", "/v1/fetch", fetchPage, header...).Code).To(Equal(code))
 			Expect(s.send("GET", "/metrics", "", header...).Code).To(Equal(code))
 			Expect(s.send("GET", "/healthz", "", header...).Code).To(Equal(http.StatusOK))
-			Expect(len(s.web.Requests()) > 0).To(Equal(code == http.StatusOK))
+			Expect(s.contactedAnOrigin()).To(Equal(code == http.StatusOK))
 			Expect(string(s.log.Contents())).NotTo(ContainSubstring("s3c"))
 		},
 		EntryDescription("gives %d for %q"),

@@ -12,7 +12,7 @@ const (
 	maxChars       = 1_000_000
 	cacheBytes     = 32 << 20
 	maxConnections = 2048
-	maxHeaderBytes = 16 << 10
+	maxHeaderBytes = 16 << 10 // net/http allows 4 KiB more
 
 	batchTimeout = 2 * time.Minute
 	idleTimeout  = time.Minute

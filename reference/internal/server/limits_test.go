@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -119,14 +120,21 @@ var _ = Describe("a slow client", func() {
 	const head = "POST /v1/batch HTTP/1.1\r\nHost: localhost\r\n"
 
 	DescribeTable("is dropped when it stops in",
-		func(text string) {
+		func(text, answer string) {
 			conn := sendOnly(text)
 			Expect(conn.SetReadDeadline(time.Now().Add(30 * time.Second))).To(Succeed())
-			Expect(io.ReadAll(conn)).Error().NotTo(HaveOccurred())
+			Expect(io.ReadAll(conn)).To(MatchRegexp(answer))
 		},
-		Entry("the headers", head),
-		Entry("the body", head+"Content-Length: 100\r\n\r\n{"),
+		Entry("the headers", head, `^$`),
+		Entry("the body", head+"Content-Length: 100\r\n\r\n{", `^HTTP/1.1 408 `),
 	)
+
+	It("gets 431 past 20 KiB of headers", func() {
+		for kib, status := range map[int]string{19: " 400 ", 20: " 431 "} {
+			conn := sendOnly(head + "X: " + strings.Repeat("a", kib<<10) + "\r\n\r\n")
+			Expect(bufio.NewReader(conn).ReadString('\n')).To(ContainSubstring(status))
+		}
+	})
 
 	It("is dropped when it does not take its reply", func() {
 		s.serve(pageURL, fakeweb.Text(strings.Repeat("<", 1_000_000)))

@@ -36,6 +36,7 @@ paths:
         "400": {$ref: "#/components/responses/BadBody"}
         "401": {$ref: "#/components/responses/NoToken"}
         "403": {$ref: "#/components/responses/FromBrowser"}
+        "408": {$ref: "#/components/responses/SlowBody"}
         "413": {$ref: "#/components/responses/LongBody"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -74,6 +75,7 @@ paths:
         "400": {$ref: "#/components/responses/BadBody"}
         "401": {$ref: "#/components/responses/NoToken"}
         "403": {$ref: "#/components/responses/FromBrowser"}
+        "408": {$ref: "#/components/responses/SlowBody"}
         "413": {$ref: "#/components/responses/LongBody"}
         "429": {$ref: "#/components/responses/Busy"}
         "503": {$ref: "#/components/responses/Busy"}
@@ -176,6 +178,11 @@ components:
   responses:
     BadBody:
       description: The body is not what the call takes.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    SlowBody:
+      description: The body did not arrive within 10 seconds.
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Error"}
