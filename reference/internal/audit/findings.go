@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodionbot/conformance/reference/internal/crawler"
 	"github.com/nodionbot/conformance/reference/internal/robots"
 )
 
@@ -89,6 +90,14 @@ func shorten(text string) string {
 		short += "…"
 	}
 	return strings.ToValidUTF8(short, "\uFFFD")
+}
+
+func tokens(crawlers []crawler.Crawler) string {
+	var names []string
+	for _, c := range crawlers {
+		names = append(names, c.Token)
+	}
+	return list(names)
 }
 
 func list(words []string) string {

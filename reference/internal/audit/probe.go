@@ -99,6 +99,10 @@ func (p *probe) visit(ctx context.Context, url weburl.URL) (visit, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	v.last = p.last
+	if last, err := weburl.Parse(v.last.URL); err == nil && result.Reason == protocol.RobotsUnreachable && p.sources[last.Origin()] != nil {
+		// The fetcher's own words name the end of a window, and an audit starts none.
+		v.last.Detail = "robots.txt cannot be read: " + p.sources[last.Origin()].Detail
+	}
 	return v, nil
 }
 

@@ -63,6 +63,12 @@ var _ = Describe("a site", func() {
 		serve(home, fakeweb.HTML("<p>Hello"))
 	})
 
+	It("names no time before which an unreachable robots.txt is left alone", func() {
+		serve(home, fakeweb.Redirect(302, "http://b.test/"))
+		serve("http://b.test/robots.txt", fakeweb.Response{Status: 503})
+		Expect(run(home).Page.Detail).To(Equal("robots.txt cannot be read: status 503"))
+	})
+
 	DescribeTable("findings", func(url string, answer fakeweb.Response, want string) {
 		serve(url, answer)
 		Expect(found(run(home))).To(Equal(want))

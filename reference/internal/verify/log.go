@@ -9,8 +9,8 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/accesslog"
 )
 
-// MaxClaims bounds the look-ups that one log can cause.
-const MaxClaims = 100_000
+// maxClaims bounds the look-ups that one log can cause.
+const maxClaims = 100_000
 
 // ReadClaims returns each pair of an address and the bot that it claims to be, in
 // order of first appearance, with remarks on the lines that it had to leave out.
@@ -34,8 +34,8 @@ func ReadClaims(ctx context.Context, log io.Reader) (claims []Claim, remarks []s
 			i, index[claim], claims = len(claims), len(claims), append(claims, claim)
 		}
 		claims[i].Requests++
-		if len(claims) > MaxClaims {
-			cancel(fmt.Errorf("more than %d addresses claim to be bots: split the log", MaxClaims))
+		if len(claims) > maxClaims {
+			cancel(fmt.Errorf("more than %d addresses claim to be bots: split the log", maxClaims))
 		}
 	})
 	switch {

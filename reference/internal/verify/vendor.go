@@ -24,8 +24,8 @@ var domains = map[string][]string{
 // appEngineDomain names the addresses from which Google fetches for its cloud's customers.
 const appEngineDomain = "gae.googleusercontent.com"
 
-// Vendors returns the vendors of all known crawlers, sorted.
-func Vendors() []string {
+// allVendors returns the vendors of all known crawlers, sorted.
+func allVendors() []string {
 	var vendors []string
 	for _, c := range crawler.All {
 		vendors = append(vendors, c.Vendor)
@@ -38,7 +38,7 @@ func Vendors() []string {
 func ParseVendor(name string) (string, error) {
 	fold := func(s string) string { return strings.ToLower(strings.ReplaceAll(s, " ", "")) }
 	var names []string
-	for _, vendor := range Vendors() {
+	for _, vendor := range allVendors() {
 		if fold(vendor) == fold(name) {
 			return vendor, nil
 		}

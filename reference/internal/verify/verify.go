@@ -73,7 +73,7 @@ func (v *Verifier) check(ctx context.Context, claim Claim) Result {
 	claim.Addr = claim.Addr.Unmap().WithZone("")
 	vendors := []string{claim.Vendor}
 	if claim.Vendor == "" {
-		vendors = Vendors()
+		vendors = allVendors()
 	}
 
 	var listed, named []string

@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -169,4 +170,12 @@ var _ = Describe("the claims of a log", func() {
 		Expect(verify.ReadClaims(ctx, strings.NewReader(v4+request))).Error().To(MatchError(ContainSubstring("common format")))
 		Expect(verify.ReadClaims(ctx, strings.NewReader("a.test"+request+` "-" "Googlebot"`))).Error().To(MatchError(ContainSubstring("start with a name")))
 	})
+})
+
+var _ = It("refuses a log with more than 100,000 claims", func(ctx context.Context) {
+	var log strings.Builder
+	for i := range 100_001 {
+		fmt.Fprintf(&log, `2001:db8::%x:%x - - [t] "GET / HTTP/1.1" 200 1 "-" "Googlebot"`+"\n", i>>16, i&0xffff)
+	}
+	Expect(verify.ReadClaims(ctx, strings.NewReader(log.String()))).Error().To(MatchError(ContainSubstring("split the log")))
 })
