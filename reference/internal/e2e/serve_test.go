@@ -43,13 +43,13 @@ var _ = Describe("serve", func() {
 			}
 			page.Release()
 
-			Expect(wait()).To(HaveEach(deliver("words")))
+			Expect(wait()).To(HaveEach(deliverWords()))
 			Expect(requested(web)).To(Equal(append([]string{robotsURL}, slices.Repeat([]string{pageURL}, 40)...)))
 		})
 
 		It("obeys a new block within five seconds", func() {
 			server := newReplica()
-			Expect(server.Fetch(pageURL)).To(deliver("words"))
+			Expect(server.Fetch(pageURL)).To(deliverWords())
 			run("block", "add", "site.test", flag, place)
 			// Only the start of a call is timed, so a slow machine cannot fail this.
 			for blocked := time.Now(); ; time.Sleep(100 * time.Millisecond) {
@@ -64,7 +64,7 @@ var _ = Describe("serve", func() {
 		It("keeps its window through kill -9", func() {
 			for range 2 {
 				server := newReplica()
-				Expect(server.Fetch(pageURL)).To(deliver("words"))
+				Expect(server.Fetch(pageURL)).To(deliverWords())
 				server.process.Kill().Wait()
 			}
 			Expect(requested(web)).To(Equal([]string{robotsURL, pageURL, pageURL}))
@@ -82,7 +82,7 @@ var _ = Describe("serve", func() {
 			Eventually(server.Get).WithArguments("/healthz").Should(HaveField("Err", HaveOccurred()))
 			page.Release()
 
-			Expect(wait()).To(HaveEach(deliver("words")))
+			Expect(wait()).To(HaveEach(deliverWords()))
 			Eventually(server.process).Should(gexec.Exit(0))
 			Expect(run("log", "--json", "site.test", flag, place)).To(MatchRegexp(`"url":"%s".*"outcome":"delivered"`, pageURL))
 		})
@@ -106,7 +106,7 @@ var _ = Describe("serve", func() {
 
 		redis.Restart()
 		Eventually(server.Get).WithArguments("/healthz").Should(HaveField("Code", http.StatusOK))
-		Expect(server.Fetch(pageURL)).To(deliver("words"))
+		Expect(server.Fetch(pageURL)).To(deliverWords())
 	})
 
 	DescribeTable("gives the collector a soft limit",

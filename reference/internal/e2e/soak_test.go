@@ -167,7 +167,7 @@ var _ = It("keeps its promises and leaks nothing through a soak", Label("soak"),
 	AddReportEntry(fmt.Sprintf("%d requests, %d sites recovered, endings %v", len(web.Requests()), recovered, endings.endings))
 	Expect(broken).To(BeEmpty())
 	Expect(endings.endings).NotTo(HaveKey(HavePrefix("fault")))
-	for _, ending := range strings.Fields("delivered abandoned timeout network robots_disallow robots_unreachable content_signal domain_blocked tdm_reservation state_unavailable") {
+	for ending := range strings.FieldsSeq("delivered abandoned timeout network robots_disallow robots_unreachable content_signal domain_blocked tdm_reservation state_unavailable") {
 		Expect(endings.endings).To(HaveKey(ending))
 	}
 	if *soakFor > retryWindow+time.Minute {

@@ -110,6 +110,6 @@ func requested(web *fakeweb.Web) (urls []string) {
 	return urls
 }
 
-func deliver(text string) OmegaMatcher {
-	return And(HaveField("Outcome", protocol.Delivered), HaveField("Text", text))
+func deliverWords() OmegaMatcher {
+	return And(HaveField("Outcome", protocol.Delivered), HaveField("Text", "words"))
 }
