@@ -33,7 +33,7 @@ func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 	err := resp.BodyErr
 	if err == nil {
 		p, err = f.convert(resp.Body, page.Options{
-			ContentType: resp.Header.Get("Content-Type"),
+			ContentType: strings.Join(resp.Header["Content-Type"], ","),
 			URL:         h.URL,
 			Offset:      opts.Offset,
 			MaxChars:    opts.MaxChars,

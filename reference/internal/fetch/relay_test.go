@@ -54,6 +54,12 @@ var _ = Describe("relaying", func() {
 		Expect(fetchOf(fakeweb.HTML(`<p>words`)).Note).To(BeEmpty())
 	})
 
+	It("finds the reservation of a page whose second Content-Type says HTML, as a browser would", func() {
+		page := fakeweb.Text(`<meta name="tdm-reservation" content="1">words`)
+		page.Header.Add("Content-Type", "text/html")
+		Expect(fetchOf(page).Outcome).To(Equal(protocol.Withheld))
+	})
+
 	It("keeps the words of title and noscript, which may be all that a challenge has", func() {
 		result := fetchOf(status(403, fakeweb.HTML("<title>Wait</title><noscript>Enable scripts</noscript>")))
 		Expect(result.Text).To(And(ContainSubstring("Wait"), ContainSubstring("Enable scripts")))
