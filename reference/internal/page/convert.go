@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -16,6 +17,7 @@ type converter struct {
 	links resolver
 	grid  grid
 	pres  int // open preformatted elements
+	seam  seam
 }
 
 func newConverter(buf []byte, s *scanner, pageURL string, wanted int) *converter {
@@ -35,12 +37,12 @@ func (c *converter) finish() []byte {
 // convert handles the scanner's current token. An element that it does not know is part of the line, as in a browser.
 func (c *converter) convert() {
 	s, w := c.in, &c.out
-	if s.tag == 0 {
-		if s.kind == textToken {
-			w.text(s.text())
-		}
+	if s.kind == textToken {
+		w.textAfter(c.seam, s.text())
+		c.seam = seam{}
 		return
 	}
+	c.seam.add(s.tag, s.kind)
 	switch s.tag {
 	case atom.Div, atom.Figcaption, atom.Summary, atom.Legend, atom.Center, atom.Search, atom.Dialog, atom.Hgroup,
 		atom.Noscript, atom.Noframes, atom.Noembed, atom.Iframe, atom.Marquee, atom.Body:
@@ -49,7 +51,7 @@ func (c *converter) convert() {
 		atom.Figure, atom.Form, atom.Fieldset, atom.Details, atom.Dl:
 		w.block(blankLine)
 	case atom.Button, atom.Select, atom.Textarea, atom.Svg, atom.Desc, atom.Foreignobject, atom.Rt, atom.Annotation,
-		atom.Object, atom.Video, atom.Audio, atom.Canvas, svgText:
+		atom.Object, atom.Video, atom.Audio, atom.Canvas, atom.Mn, svgText:
 		w.space = true
 	case atom.Title:
 		c.title()
@@ -75,11 +77,13 @@ func (c *converter) convert() {
 		w.text([]byte(`"`))
 	case atom.Sup:
 		w.raised = s.kind == startTag
+	case atom.Del, atom.S, atom.Strike:
+		w.strike(s.kind == startTag)
 	case atom.Br:
 		if !s.closeNext {
 			w.lineBreak()
 		}
-	case atom.Hr, atom.Img, atom.Input, atom.Option, atom.Optgroup, atom.Base:
+	case atom.Hr, atom.Img, atom.Input, atom.Option, atom.Optgroup, atom.Base, atom.Meta, atom.Frame:
 		if s.kind == startTag {
 			c.fromAttributes()
 		}
@@ -130,6 +134,10 @@ func (c *converter) level() {
 
 func (c *converter) item() {
 	s, w := c.in, &c.out
+	if w.inCell && s.kind == startTag {
+		c.label([]byte("•")) // a hyphen would read as a minus
+		return
+	}
 	if w.inCell || w.pre.active || !w.nesting.inList() {
 		c.led(newLine, "- ")
 		return
@@ -203,11 +211,36 @@ func (c *converter) fromAttributes() {
 		}
 	case atom.Img:
 		c.image()
+	case atom.Frame:
+		c.elsewhere("Frame:", s.attr(atom.Src))
+	case atom.Meta:
+		c.elsewhere("Forwards to:", refreshTarget(s))
 	case atom.Input:
 		c.label(shownText(s))
 	default:
 		c.label(s.attr(atom.Label))
 	}
+}
+
+// elsewhere names a page that a browser would load by itself. Without it, a reader would see an empty page.
+func (c *converter) elsewhere(label string, href []byte) {
+	if address := c.links.resolve(href); address != nil {
+		c.out.block(newLine)
+		c.label([]byte(label))
+		c.label(address)
+		c.out.block(newLine)
+	}
+}
+
+var refreshContent = regexp.MustCompile(`(?i)^\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)`)
+
+func refreshTarget(s *scanner) []byte {
+	if bytes.EqualFold(s.attr(atom.HttpEquiv), []byte("refresh")) {
+		if m := refreshContent.FindSubmatch(s.attr(atom.Content)); m != nil {
+			return m[1]
+		}
+	}
+	return nil
 }
 
 func (c *converter) label(text []byte) {

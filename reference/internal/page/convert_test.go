@@ -25,6 +25,10 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "<div>a</div><div>\n b \t c&nbsp;d\r\n</div><hr>e<br><br><br>f", "a\nb c d\n\n---\n\ne\n\nf"),
 		Entry(nil, "<b>in</b><em>side</em> snake_case 2*3 a|b co&shy;op<wbr>er&#8203;ate", "inside snake_case 2*3 a|b cooperate"),
 		Entry(nil, "10<sup>2</sup> 1<sup>st</sup> H<sub>2</sub>O <q>so</q>", `10^2 1st H2O "so"`),
+		Entry(nil, "x<sup>2</sup> 10<sup>-3</sup> <math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "x^2 10^-3 1 2"),
+		Entry(nil, "<del>$10</del><ins>$8</ins> <s> a <s>b</s> </s>c<s></s> d</del>", "~~$10~~$8 ~~a b~~ c d"),
+		Entry(nil, "<strike><a href=/a>a</a></strike>", "~~[a](https://a.test/a)~~"),
+		Entry(nil, "<time>Jan 1</time><span>5 min</span><a href=/x>Read</a><i>,</i> <b>T</b><b>ea</b>", "Jan 1 5 min [Read](https://a.test/x), Tea"),
 		Entry(nil, "<p>a\x1b[31m\x00b&#7;\u009bc", "a[31mbc"),
 		Entry(nil, "<dl><dt>Tea<dd>A drink<dd><dt>Mug</dl>", "Tea\n: A drink\nMug"),
 		Entry(nil, "<blockquote><p>a<p>b<blockquote>c</blockquote></blockquote>d", "> a\n>\n> b\n>\n> > c\n\nd"),
@@ -64,7 +68,7 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "<table><thead><tr><th rowspan=9>a<th colspan=2>b<tbody><tr><td>c<td>d<td>e</table>",
 			"| a | b | |\n| --- | --- | --- |\n| c | d | e |"),
 		Entry(nil, "x<table><caption>Cap</caption><tr><td><td></tr><td>a|b<td><p>c<ul><li><a href=/d>d</ul></table>y",
-			"x\n\nCap\n| a\\|b | c [d](https://a.test/d) |\n| --- | --- |\n\ny"),
+			"x\n\nCap\n| a\\|b | c • [d](https://a.test/d) |\n| --- | --- |\n\ny"),
 		Entry(nil, "<table><tr><th>a<td><table><tr><td>b<td>c</table><td><pre>d\ne</pre>", "| a | b c | `d e` |\n| --- | --- | --- |"),
 		Entry(nil, "<table><tr><td>Menu<td><h1>Title</h1><table><tr><td>a<td>b</table></table>", "Menu\n\n# Title\n\n| a | b |\n| --- | --- |"),
 		Entry(nil, "<table><tr><td><p>a<p>b</table><td>c<td>d", "a\n\nb\n\nc\nd"),
@@ -91,6 +95,8 @@ var _ = Describe("HTML as text", func() {
 		Entry(nil, "<a href=/><img src=l.png alt=' Logo '></a><img src=s.gif>", "[![Logo](https://a.test/docs/guide/l.png)](https://a.test/)"),
 		Entry(nil, "<img alt=Dot src='data:image/png;base64,AAAA'>", "![Dot]"),
 		Entry(nil, "<base target=_top><base href=//b.test/x/><base href=/y/><a href=z>z</a>", "[z](https://b.test/x/z)"),
+		Entry(nil, `<meta http-equiv=Refresh content="0; URL='/new'"><meta http-equiv=refresh content=30>`, "Forwards to: https://a.test/new"),
+		Entry(nil, "<frameset><frame src=/menu><frame></frameset>", "Frame: https://a.test/menu"),
 		Entry(nil, "<base href=javascript:x><a href=/z>z</a>", "[z](https://a.test/z)"),
 	)
 

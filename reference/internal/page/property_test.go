@@ -18,7 +18,7 @@ var (
 	inlineTags = []string{"b", "em", "span", "code", "kbd", "x-y"}
 	otherTags  = []string{
 		"p", "div", "h1", "h4", "ul", "ol start=7", "li", "blockquote", "pre", "dl", "dd", "table", "caption", "tbody", "tr", "th",
-		"td", "td colspan=3", "td rowspan=2", "br", "hr", "a href=../x", "a", "select", "option", "svg", "noscript", "sup", "q", "body",
+		"td", "td colspan=3", "td rowspan=2", "br", "hr", "a href=../x", "a", "select", "option", "svg", "noscript", "sup", "q", "del", "time", "body",
 	}
 	hiddenParts = []string{"<script>hidden</script>", "<style>hidden</style>", "<!-- hidden -->", "<template><p>hidden</template>"}
 )

@@ -20,8 +20,11 @@ type spans struct {
 	link, code span
 	target     []byte // of the link
 	codeStart  int    // where the opening mark is
-	raised     bool   // a superscript starts here
+	struck     span
+	raised     bool // a superscript starts here
 }
+
+const strikeMark = "~~"
 
 func (s *span) end() {
 	s.waiting, s.ending = false, s.open
@@ -69,8 +72,7 @@ func (w *writer) endSpans(s []byte) []byte {
 func (w *writer) openSpans(s []byte) {
 	at := len(w.buf)
 	if w.raised {
-		// Ten squared must not read as 102.
-		if w.raised = false; at > 0 && isDigit(w.buf[at-1]) && isDigit(s[0]) {
+		if w.raised = false; at > 0 && w.isExponent(s) {
 			w.buf = append(w.buf, '^')
 			at++
 		}
@@ -89,6 +91,24 @@ func (w *writer) openSpans(s []byte) {
 		w.buf = slices.Insert(w.buf, at, '`')
 		w.code, w.codeStart = span{open: true}, at
 	}
+}
+
+// isExponent reports whether the superscript s needs its mark: ten squared must not read as 102.
+func (w *writer) isExponent(s []byte) bool {
+	last := w.buf[len(w.buf)-1]
+	number := bytes.TrimLeft(s, "-−")
+	return len(number) > 0 && isDigit(number[0]) && (isDigit(last) || isLetter(last) && !w.link.waiting)
+}
+
+// strike marks text that no longer holds, such as an old price.
+func (w *writer) strike(starts bool) {
+	if !starts && w.struck.open {
+		if w.link.ending {
+			w.closeSpans()
+		}
+		w.buf, w.struck.open = append(w.buf, strikeMark...), false
+	}
+	w.struck.waiting = starts && !w.struck.open && !w.pre.active
 }
 
 func (w *writer) closeSpans() {

@@ -164,6 +164,9 @@ func (w *writer) put(s []byte) {
 		}
 	}
 	w.flush()
+	if w.struck.waiting {
+		w.buf, w.struck = append(w.buf, strikeMark...), span{open: true}
+	}
 	if w.link.waiting || w.code.waiting || w.raised {
 		w.openSpans(s)
 	}
