@@ -75,16 +75,33 @@ var _ = Describe("run", func() {
 		},
 		EntryDescription("%[1]s"),
 		Entry(nil, "unknown flag: --frob", "--frob"),
-		Entry(nil, `unknown command "cache"`, "cache"),
+		Entry(nil, `"cache" belongs to no flag`, "cache"),
+		Entry(nil, `"{url}" belongs to no flag`, "--exec", "curl", "{url}"),
 		Entry(nil, `called "cahce"`, "--rule", "cahce"),
 		Entry(nil, `no profile is called "bing"`, "--profile", "bing"),
 		Entry(nil, "--target is empty", "--target", ""),
+		Entry(nil, "--profile is empty", "--profile", ""),
+		Entry(nil, "--rule is empty", "--rule", ""),
+		Entry(nil, "--fixtures is empty", "--fixtures", ""),
+		Entry(nil, `--token needs its NAME, not "--strict"`, "--profile", "rfc9309", "--token", "--strict"),
 		Entry(nil, "is not a URL", "--target", "127.0.0.1:1"),
 		Entry(nil, "--jobs must be", "--jobs", "0"),
 		Entry(nil, "--start needs --target", "--start", "true"),
 		Entry(nil, "neither HOST nor HOST:PORT", "--listen", "127.0.0.1:web"),
 		Entry(nil, "--known-failing: open absent.txt", "--known-failing", "absent.txt"),
 		Entry(nil, "--write-known-failing: open absent/list.txt", "--write-known-failing", "absent/list.txt"),
+	)
+
+	DescribeTable("takes no flag for the name of a file", func(flag, next string) {
+		GinkgoT().Chdir(GinkgoT().TempDir())
+		session := conformance("run", flag, next)
+		Expect(session).To(gexec.Exit(2))
+		Expect(stderr(session)).To(ContainSubstring("%s needs its FILE, not %q", flag, next))
+		Expect(os.ReadDir(".")).To(BeEmpty())
+	},
+		Entry(nil, "--junit", "--strict"),
+		Entry(nil, "--json", "-"),
+		Entry(nil, "--write-known-failing", "--strict"),
 	)
 
 	It("names the file and line of a faulty case, and replaces an earlier report", func() {

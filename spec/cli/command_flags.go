@@ -31,12 +31,8 @@ func (f *commandFlags) given() bool { return f.exec != "" || f.mcp != "" }
 
 func (f *commandFlags) validate(cmd *cobra.Command) error {
 	flags := cmd.Flags()
-	for _, name := range []string{"exec", "mcp", "mcp-tool", "mcp-url-arg", "mcp-args"} {
-		switch {
-		case !flags.Changed(name):
-		case strings.TrimSpace(flags.Lookup(name).Value.String()) == "":
-			return fmt.Errorf("--%s is empty", name)
-		case strings.HasPrefix(name, "mcp-") && f.mcp == "":
+	for _, name := range []string{"mcp-tool", "mcp-url-arg", "mcp-args"} {
+		if flags.Changed(name) && f.mcp == "" {
 			return fmt.Errorf("--%s needs --mcp", name)
 		}
 	}

@@ -37,7 +37,7 @@ The outcome is delivered, refused, withheld or failed. See docs/adapter-protocol
 Exit code 0: the adapter is sound. 1: a step failed. 2: it could not be reached.`,
 		Example: `  conformance doctor --target http://127.0.0.1:8080
   conformance doctor --target http://127.0.0.1:8080 --profile rfc9309 --token MyBot`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	c.target.registerAdapter(cmd)

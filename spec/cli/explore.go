@@ -35,10 +35,11 @@ A failure is shrunk to a minimal scenario, and printed as a file for
 Exit code 0: the target conforms. 1: it broke a rule. 2: there is no verdict.`,
 		Example: `  conformance explore --target http://127.0.0.1:8080
   conformance explore --target http://127.0.0.1:8080 --seed 7 --strict > cases/found.yaml`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	c.target.register(cmd)
+	c.target.registerAdapter(cmd)
+	c.target.registerJobs(cmd)
 	cmd.Flags().Uint64Var(&c.seed, "seed", 1, "the same `N` gives the same timelines")
 	cmd.Flags().IntVar(&c.timelines, "timelines", 200, "play at most `N` timelines")
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on a broken SHOULD too")

@@ -40,7 +40,7 @@ func registerReportFiles(cmd *cobra.Command) reportFiles {
 func (files reportFiles) create(taken ...string) error {
 	var faults []error
 	for _, f := range files {
-		if f.path == "" {
+		if f.path == "" || looksLikeFlag(f.path) {
 			continue
 		}
 		var err error

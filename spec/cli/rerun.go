@@ -19,11 +19,7 @@ func rerunCommand(p program, cmd *cobra.Command) string {
 		words[0] = "go run ./cmd/conformance"
 	}
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		values := []string{flag.Value.String()}
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			values = list.GetSlice()
-		}
-		for _, value := range values {
+		for _, value := range valuesOf(flag) {
 			switch {
 			case slices.Contains(notForRerun, flag.Name):
 			case flag.Value.Type() != "bool":

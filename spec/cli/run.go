@@ -34,10 +34,12 @@ Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
   conformance run --mcp 'mcp-server-fetch'
   conformance run --start './my-adapter --port 8080' --target http://127.0.0.1:8080 \
       --known-failing known-failing.txt --junit junit.xml --html report.html`,
-		Args: cobra.NoArgs,
+		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	c.target.register(cmd)
+	c.target.registerAdapter(cmd)
+	c.target.command.register(cmd)
+	c.target.registerJobs(cmd)
 	c.query.register(cmd)
 	c.known.register(cmd)
 	c.reports = registerReportFiles(cmd)

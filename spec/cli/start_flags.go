@@ -36,8 +36,6 @@ func (f *startFlags) register(cmd *cobra.Command) {
 
 func (f *startFlags) validate(cmd *cobra.Command) error {
 	switch given := cmd.Flags().Changed; {
-	case given("start") && strings.TrimSpace(f.command) == "":
-		return errors.New("--start is empty")
 	case given("start") && !given("target"):
 		return errors.New("--start needs --target, the URL at which the command will answer")
 	case f.timeout <= 0:

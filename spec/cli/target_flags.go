@@ -29,9 +29,7 @@ type targetFlags struct {
 	start             startFlags
 }
 
-func (f *targetFlags) register(cmd *cobra.Command) {
-	f.registerAdapter(cmd)
-	f.command.register(cmd)
+func (f *targetFlags) registerJobs(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", runner.DefaultJobs))
 }
 
@@ -47,15 +45,12 @@ func (f *targetFlags) registerAdapter(cmd *cobra.Command) {
 
 func (f *targetFlags) validate(cmd *cobra.Command) error {
 	switch {
-	case cmd.Flags().Changed("target") && f.url == "":
-		// Else an unset variable in a CI script would judge the reference, and pass.
-		return errors.New("--target is empty")
 	case cmd.Flags().Changed("jobs") && (f.jobs < 1 || f.jobs > maxJobs):
 		return fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
 	case f.timeout <= 0:
 		return errors.New("--call-timeout must be positive")
 	}
-	return cmp.Or(f.command.validate(cmd), f.start.validate(cmd))
+	return cmp.Or(requireValues(cmd), f.command.validate(cmd), f.start.validate(cmd))
 }
 
 // cleanups are run last first.
