@@ -50,6 +50,25 @@ var _ = Describe("a run with no verdict", func() {
 		}),
 	)
 
+	DescribeTable("comes with advice", func(advice string, broken flaw) {
+		Expect(stderr(gate("--call-timeout", "2s", "--target", flawedTarget(broken)))).To(ContainSubstring(advice))
+	},
+		Entry("for a hang", "raise --call-timeout", afterFetches(0, hangs)),
+		Entry("for a bad result", "conformance doctor", afterFetches(0, says(`{}`))),
+		Entry("for a bad description", "conformance doctor", declares("")),
+	)
+
+	It("follows early from an adapter that does not reach the fake web", func() {
+		json := tempPath("r.json")
+		// A run that went on would be held by the hundredth call, past the test's patience.
+		target := flawedTarget(afterFetches(100, hangs), afterFetches(0, says(`{"outcome": "failed"}`)))
+		session := conformance("run", "--rule", "match,group", "--target", target, "--jobs", "1", "--call-timeout", "1h", "--json", json)
+		Expect(session).To(gexec.Exit(2))
+		Expect(reportIn(json)).To(And(
+			HaveField("Error", HavePrefix("the target never reached the fake web")),
+			HaveField("Summary", HaveKeyWithValue("unplayed", BeNumerically(">", 0)))))
+	})
+
 	It("follows when every case is skipped", func() {
 		expectNoVerdict("every case was skipped", 0, "run", "--rule", "block", "--target", flawedTarget(declares("bare")))
 	})

@@ -80,7 +80,7 @@ func (c *exploreCommand) search(cmd *cobra.Command) (*explore.Finding, error) {
 		return nil, err
 	}
 	finding, err := explore.Search(ctx, r, c.seed, c.timelines)
-	return finding, c.target.start.explain(ctx, err)
+	return finding, c.target.explain(ctx, err)
 }
 
 // findingAsComments explains a finding so that the whole output is still a scenario file.

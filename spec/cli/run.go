@@ -97,5 +97,5 @@ func (c *runCommand) play(cmd *cobra.Command, run *report.Run) error {
 	progress := report.StartProgress(cmd.ErrOrStderr(), *run)
 	defer progress.Close()
 	run.Results, err = suite.Standalone(ctx, r, run.Suite, progress.Add)
-	return c.target.start.explain(ctx, err)
+	return c.target.explain(ctx, err)
 }

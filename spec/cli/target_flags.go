@@ -53,6 +53,17 @@ func (f *targetFlags) validate(cmd *cobra.Command) error {
 	return cmp.Or(requireValues(cmd), f.command.validate(cmd), f.start.validate(cmd))
 }
 
+// explain adds what the user can do about an error of the target. Call it before the clean-up.
+func (f *targetFlags) explain(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(err, target.ErrProtocol):
+		err = fmt.Errorf("%w\n`conformance doctor --target URL` checks an adapter step by step, and says what to fix", err)
+	case errors.Is(err, target.ErrHangs):
+		err = fmt.Errorf("%w\nIf it is only slow, raise --call-timeout or lower --jobs", err)
+	}
+	return f.start.explain(ctx, err)
+}
+
 // cleanups are run last first.
 type cleanups []func()
 
@@ -73,7 +84,7 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 	}
 	r, err := runner.New(ctx, t, runner.Options{Profile: profile, Strict: strict, Jobs: f.jobs, Listen: f.listen, Advertise: f.advertise})
 	if err != nil {
-		return nil, err
+		return nil, f.explain(ctx, err)
 	}
 	later.add(r.Close)
 	return r, nil

@@ -14,6 +14,10 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
+// patience is how many cases an adapter gets to reach the fake web. Behind a
+// firewall, each of its fetches may take a whole timeout.
+const patience = 10
+
 // Standalone runs the specs outside `go test`, and tells progress of each result
 // in order. With an error, the results are those so far. It takes over Ginkgo's
 // global state, so it must not be called from inside a Ginkgo suite.
@@ -21,6 +25,9 @@ func Standalone(ctx context.Context, r *runner.Runner, cases scenario.Suite, pro
 	if err := r.Preflight(ctx, cases.Cases); err != nil {
 		return nil, err
 	}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	var played []runner.Result
 	// Ginkgo runs one spec at a time in a process, so a pool plays ahead of it.
 	pool := r.Start(ctx, cases.Cases)
 	globals.Reset()
@@ -30,10 +37,17 @@ func Standalone(ctx context.Context, r *runner.Runner, cases scenario.Suite, pro
 		Command: func() string { return "" },
 		Result: func(_ context.Context, c *scenario.Case) (runner.Result, error) {
 			result, err := pool.Await(c)
-			if err == nil {
-				progress(result)
+			if err != nil {
+				return result, err
 			}
-			return result, err
+			progress(result)
+			if result.Status != runner.Skipped {
+				played = append(played, result)
+				if len(played) == patience && runner.Unreached(played) != nil {
+					giveUp(runner.Unreached(played))
+				}
+			}
+			return result, nil
 		},
 	}.Declare)
 	config := types.NewDefaultSuiteConfig()

@@ -37,6 +37,9 @@ func NewAdapter(rawURL string, timeout time.Duration) (*Adapter, error) {
 	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" {
 		return nil, fmt.Errorf("the target %q is not a URL such as http://127.0.0.1:8080", rawURL)
 	}
+	if base.User != nil || base.RawQuery != "" || base.Fragment != "" {
+		return nil, errors.New("the target's URL cannot hold a user, a password, a query or a fragment")
+	}
 	return &Adapter{
 		base:    strings.TrimSuffix(base.String(), "/"),
 		timeout: cmp.Or(timeout, DefaultTimeout),
@@ -52,11 +55,14 @@ func (a *Adapter) Close() { a.transport.CloseIdleConnections() }
 func (a *Adapter) Describe(ctx context.Context) (Description, error) {
 	var info protocol.Info
 	err := a.call(ctx, http.MethodGet, "/v1/info", nil, http.StatusOK, func(body []byte) error {
-		if err := json.Unmarshal(body, &info); err != nil {
+		if err := unmarshal(body, &info); err != nil {
 			return err
 		}
-		if info.Name == "" || info.MaxInstances < 0 {
-			return errors.New(`"name" is missing, or "max_instances" is negative`)
+		if info.Name == "" {
+			return errors.New(`"name" is missing`)
+		}
+		if info.MaxInstances < 0 {
+			return errors.New(`"max_instances" is negative`)
 		}
 		return nil
 	})
@@ -74,7 +80,7 @@ func (a *Adapter) Describe(ctx context.Context) (Description, error) {
 func (a *Adapter) Open(ctx context.Context, config protocol.InstanceConfig) (Instance, error) {
 	var created protocol.Created
 	err := a.call(ctx, http.MethodPost, "/v1/instances", config, http.StatusCreated, func(body []byte) error {
-		if err := json.Unmarshal(body, &created); err != nil {
+		if err := unmarshal(body, &created); err != nil {
 			return err
 		}
 		if created.ID == "" {
@@ -144,18 +150,18 @@ func (a *Adapter) call(ctx context.Context, method, path string, request any, wa
 	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
 	case err != nil && limited.Err() != nil:
-		return fmt.Errorf("the target hangs: no whole reply to %s within %s", call, a.timeout)
+		return fmt.Errorf("%w: no whole reply to %s within %s", ErrHangs, call, a.timeout)
 	case err != nil:
 		return fmt.Errorf("the target is down or died: %s: %w", call, err)
 	case len(body) > MaxReplyBytes:
-		return fmt.Errorf("the target breaks the protocol: its reply to %s is longer than %d MiB", call, MaxReplyBytes>>20)
+		return fmt.Errorf("%w: its reply to %s is longer than %d MiB", ErrProtocol, call, MaxReplyBytes>>20)
 	case status != wantStatus:
-		return fmt.Errorf("the target breaks the protocol: %s gave status %d, not %d, with %.300q", call, status, wantStatus, bytes.TrimSpace(body))
+		return fmt.Errorf("%w: %s gave status %d, not %d, with %.300q", ErrProtocol, call, status, wantStatus, bytes.TrimSpace(body))
 	case decode == nil:
 		return nil
 	}
 	if err := decode(body); err != nil {
-		return fmt.Errorf("the target breaks the protocol: bad JSON in its reply to %s: %w; it was %.300q", call, err, bytes.TrimSpace(body))
+		return fmt.Errorf("%w: bad JSON in its reply to %s: %w; it was %.300q", ErrProtocol, call, err, bytes.TrimSpace(body))
 	}
 	return nil
 }

@@ -82,7 +82,9 @@ var _ = Describe("an Adapter", func() {
 		Entry("null", "null", `"outcome" is ""`),
 		Entry("an unknown outcome", `{"outcome": "blocked"}`, `"blocked"`),
 		Entry("text after the result", `{"outcome": "refused"} leak`, "after top-level value"),
-		Entry("a wrong type", `{"outcome": "delivered", "status": "200"}`, "status"),
+		Entry("a wrong type", `{"outcome": "delivered", "status": "200"}`, `: "status" has a JSON string where a whole number belongs`),
+		Entry("a wrong type of text", `{"outcome": "delivered", "text": ["a"]}`, `: "text" has a JSON array where a string belongs`),
+		Entry("a list", `[]`, "the reply has a JSON array where an object belongs"),
 		Entry("a missing field", `{"outcome": "delivered", "url": "u", "status": 200, "text": ""}`, `needs "status", "url", "text" and "truncated"`),
 	)
 
@@ -109,5 +111,9 @@ var _ = Describe("an Adapter", func() {
 
 	It("refuses what is not a URL", func() {
 		Expect(target.NewAdapter("localhost:8080", 0)).Error().To(MatchError(ContainSubstring("such as http://")))
+	})
+
+	It("refuses a password, which it would print and not send", func() {
+		Expect(target.NewAdapter("http://me:secret@adapter.test", 0)).Error().To(MatchError(And(ContainSubstring("password"), Not(ContainSubstring("secret")))))
 	})
 })

@@ -74,7 +74,7 @@ func (i *execInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	ctx, cancel := context.WithTimeoutCause(ctx, i.target.timeout,
-		fmt.Errorf("the target hangs: the command did not end within %s", i.target.timeout))
+		fmt.Errorf("%w: the command did not end within %s", ErrHangs, i.target.timeout))
 	defer cancel()
 
 	stdout, stderr := &boundedOutput{overflow: stop}, &boundedOutput{overflow: stop}
@@ -97,11 +97,24 @@ func (i *execInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 		return Reply{}, fmt.Errorf("the target died: the command ended with %s%s", cmd.ProcessState, lastWords(diagnostics))
 	}
 	detail := cmd.ProcessState.String()
-	if last := strings.TrimSpace(diagnostics); last != "" {
-		detail += ": " + last[strings.LastIndexByte(last, '\n')+1:]
+	if said := gist(diagnostics); said != "" {
+		detail += ": " + said
 	}
 	// Whoever runs a command gets both streams, so a leak counts in either.
 	return Reply{Result: protocol.Result{Text: text, Detail: detail}, Strings: []string{text, diagnostics}}, nil
+}
+
+// gist gives the last few lines of diagnostics, without the indented ones of a
+// stack trace. The very last may be only "try --help", or Node.js's version.
+func gist(diagnostics string) string {
+	const keep = 3
+	var lines []string
+	for line := range strings.Lines(diagnostics) {
+		if !strings.ContainsAny(line[:1], " \t\r\n") {
+			lines = append(lines[max(len(lines)+1-keep, 0):], strings.TrimSpace(line))
+		}
+	}
+	return strings.Join(lines, " / ")
 }
 
 var errEndlessOutput = fmt.Errorf("the target's output is longer than %d MiB", MaxReplyBytes>>20)

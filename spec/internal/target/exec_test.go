@@ -84,8 +84,13 @@ var _ = Describe("an Exec", func() {
 		reply, err := script(ctx, "echo out; echo first >&2; echo last >&2; exit 22", 0)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(reply.Text).To(Equal("out\n"))
-		Expect(reply.Detail).To(Equal("exit status 22: last"))
+		Expect(reply.Detail).To(Equal("exit status 22: first / last"))
 		Expect(reply.Strings).To(ConsistOf("out\n", "first\nlast\n"))
+	})
+
+	It("keeps the cause of a crash in the detail, and not its stack", func(ctx context.Context) {
+		Expect(script(ctx, `printf "old\nloader:1\n\nError: no module\n    at a\n    at b\n}\n\nNode.js v20\n" >&2; exit 1`, 0)).
+			To(HaveField("Detail", "exit status 1: Error: no module / } / Node.js v20"))
 	})
 
 	DescribeTable("gives no verdict on a command",

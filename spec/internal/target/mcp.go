@@ -113,7 +113,7 @@ type mcpInstance struct {
 func (mcpInstance) Close(context.Context) error { return nil }
 
 func (i mcpInstance) Fetch(ctx context.Context, request protocol.FetchRequest) (Reply, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, i.timeout, fmt.Errorf("the target hangs: no reply to a tool call within %s", i.timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, i.timeout, fmt.Errorf("%w: no reply to a tool call within %s", ErrHangs, i.timeout))
 	defer cancel()
 	return i.server.fetch(ctx, request.URL)
 }

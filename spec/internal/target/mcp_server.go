@@ -35,7 +35,7 @@ type mcpServer struct {
 
 func (m *MCP) start(ctx context.Context, proxy, caPEM string) (*mcpServer, error) {
 	within := startCalls * m.options.Timeout
-	ctx, cancel := context.WithTimeoutCause(ctx, within, fmt.Errorf("the target hangs: the MCP server did not list its tools within %s", within))
+	ctx, cancel := context.WithTimeoutCause(ctx, within, fmt.Errorf("%w: the MCP server did not list its tools within %s", ErrHangs, within))
 	defer cancel()
 	around, err := newSurroundings(proxy, caPEM)
 	if err != nil {

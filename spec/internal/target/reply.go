@@ -5,10 +5,30 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
+	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
+
+var jsonTypes = map[reflect.Kind]string{
+	reflect.String: "a string", reflect.Int: "a whole number", reflect.Bool: "true or false", reflect.Slice: "an array", reflect.Struct: "an object",
+}
+
+// unmarshal words a wrong type for an author who may know no Go.
+func unmarshal(body []byte, into any) error {
+	err := json.Unmarshal(body, into)
+	wrong, is := errors.AsType[*json.UnmarshalTypeError](err)
+	if !is {
+		return err
+	}
+	where := "the reply"
+	if wrong.Field != "" {
+		where = `"` + wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:] + `"`
+	}
+	return fmt.Errorf("%s has a JSON %.40s where %s belongs", where, wrong.Value, jsonTypes[wrong.Type.Kind()])
+}
 
 func decodeResult(body []byte) (protocol.Result, error) {
 	var wire struct {
@@ -22,7 +42,7 @@ func decodeResult(body []byte) (protocol.Result, error) {
 			AITrain                *bool `json:"ai_train"`
 		} `json:"permits"`
 	}
-	if err := json.Unmarshal(body, &wire); err != nil {
+	if err := unmarshal(body, &wire); err != nil {
 		return protocol.Result{}, err
 	}
 	result := wire.Result
@@ -50,7 +70,7 @@ func decodeBatch(body []byte, urls int) ([]Reply, error) {
 	var wire struct {
 		Results []json.RawMessage `json:"results"`
 	}
-	if err := json.Unmarshal(body, &wire); err != nil {
+	if err := unmarshal(body, &wire); err != nil {
 		return nil, err
 	}
 	if len(wire.Results) != urls {

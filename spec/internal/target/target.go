@@ -4,11 +4,18 @@ package target
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// The causes of an error for which a caller may have advice.
+var (
+	ErrHangs    = errors.New("the target hangs")
+	ErrProtocol = errors.New("the target breaks the protocol")
 )
 
 // A Target is a fetcher under test. It is safe for concurrent use.
