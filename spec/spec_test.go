@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
+	"github.com/onsi/ginkgo/v2/extensions/globals"
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/reference/adapter"
@@ -13,6 +14,7 @@ import (
 )
 
 func TestConformance(t *testing.T) {
+	defer globals.Reset() // the example runs a suite too
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "spec")
 }
