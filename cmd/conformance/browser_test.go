@@ -78,6 +78,11 @@ var _ = Describe("the HTML pages in Chromium", Ordered, func() {
 		Entry(nil, "report", 1280, 1), Entry(nil, "report", 320, 1), Entry(nil, "matrix", 1280, 0), Entry(nil, "matrix", 320, 0),
 	)
 
+	It("shows the first column of the matrix whole on a phone", func() {
+		open("matrix", 360)
+		Expect(eval(`document.querySelector("tfoot td").getBoundingClientRect().right`)).To(BeNumerically("<=", 360))
+	})
+
 	It("lists the failures first, and draws each timeline", func() {
 		open("report", 1280)
 		Expect(visible()).To(HaveExactElements("blocked", "soft", "later", "open-a", "open-b"))

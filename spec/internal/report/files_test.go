@@ -44,6 +44,7 @@ var _ = Describe("the JSON report", func() {
 		Entry("another program's JSON", `"version": 1,`, "", "not a report"),
 		Entry("broken JSON", "{", "", "not a report"),
 		Entry("an unknown status", "\"MUST\",\n      \"status\": \"passed\"", `"MUST", "status": "ok"`, `the status "ok"`),
+		Entry("an unknown level", "\"MUST\",\n      \"status\": \"passed\"", `"must", "status": "passed"`, `the level "must"`),
 		Entry("a failure with no broken rule", `"broken": [`, `"other": [`, "disagree"),
 	)
 })

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
@@ -60,6 +61,9 @@ func (r *Report) validate() error {
 		broken := c.Status == runner.Failed || c.Status == runner.Warned
 		if !broken && c.Status != runner.Passed && c.Status != runner.Skipped {
 			return fmt.Errorf("case %.80q has the status %.40q", c.ID, c.Status)
+		}
+		if c.Level != rule.Must && c.Level != rule.Should {
+			return fmt.Errorf("case %.80q has the level %.40q", c.ID, c.Level)
 		}
 		if broken != (len(c.Broken) > 0) {
 			return fmt.Errorf(`the "status" and "broken" of case %.80q disagree`, c.ID)

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -125,32 +124,4 @@ func (t *text) table() {
 	}
 	row("all cases", t.Summary.Counts, number)
 	fmt.Fprintln(t)
-}
-
-// Title is the verdict as a heading.
-func (v Verdict) Title() string {
-	return map[Verdict]string{Pass: "Passed", Fail: "Failed", NoVerdict: "No verdict"}[v]
-}
-
-// String gives the name and the version, cut to a length that fits a heading.
-func (t Target) String() string {
-	return strings.TrimSpace(fmt.Sprintf("%.80s %.40s", cmp.Or(t.Name, "the target"), t.Version))
-}
-
-// Conclusion sums the run up in one line.
-func (r *Report) Conclusion() string {
-	subject := r.Target.String()
-	if r.Profile != "" {
-		subject += ", profile " + r.Profile
-	}
-	if r.Strict {
-		subject += ", strict"
-	}
-	counts := []string{cmp.Or(r.Summary.Words(), "no result")}
-	for _, t := range []Tally{{"not played", r.Summary.Unplayed}, {"not chosen", r.Summary.Unchosen}, {"known but now passing", len(r.Fixed)}} {
-		if t.Count > 0 {
-			counts = append(counts, fmt.Sprint(t.Count, " ", t.Label))
-		}
-	}
-	return fmt.Sprintf("%s: %s (%.1f s)", subject, strings.Join(counts, ", "), r.Seconds)
 }
