@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -32,6 +34,7 @@ verdict, because a run had none, or the second lacks cases or has another profil
 		RunE: func(cmd *cobra.Command, files []string) error { return runCompare(cmd.OutOrStdout(), format, files) },
 	}
 	cmd.Flags().StringVar(&format, "format", "text", "the output's `FORMAT`: text, markdown or html")
+	complete(cmd, "format", func() []string { return slices.Sorted(maps.Keys(compareFormats)) })
 	return cmd
 }
 

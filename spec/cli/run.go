@@ -31,7 +31,7 @@ Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
 		Example: `  conformance run --strict
   conformance run --target http://127.0.0.1:8080 --rule cache --rule outage.stale
   conformance run --exec 'curl -sSL {url}' --profile rfc9309 --token curl
-  conformance run --mcp 'mcp-server-fetch'
+  conformance run --mcp 'nodionbot mcp --proxy {proxy} --ca-file {ca_file}'
   conformance run --start './my-adapter --port 8080' --target http://127.0.0.1:8080 \
       --known-failing known-failing.txt --junit junit.xml --html report.html`,
 		Args: noArguments,
