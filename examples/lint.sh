@@ -12,7 +12,7 @@ for adapter in */adapter.py; do # one at a time, as they share a module name
   MYPYPATH=python "$tools/mypy" --strict --no-error-summary "$adapter"
 done
 
-linters/node_modules/.bin/eslint --config linters/eslint.config.mjs .
+(cd .. && git ls-files -z '*.js' '*.mjs' | xargs -0 examples/linters/node_modules/.bin/eslint --config examples/linters/eslint.config.mjs)
 linters/node_modules/.bin/tsc --project linters
 git ls-files -z ':/*.sh' ':/.ci/run' | xargs -0 "$tools/shellcheck"
 

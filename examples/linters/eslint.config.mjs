@@ -1,4 +1,8 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-export default [js.configs.recommended, { languageOptions: { globals: globals.nodeBuiltin } }];
+export default [
+  js.configs.recommended,
+  { files: ["**/*.mjs"], languageOptions: { globals: globals.nodeBuiltin } },
+  { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
+];
