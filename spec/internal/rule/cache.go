@@ -51,6 +51,7 @@ var cacheRules = []Rule{
 	{
 		ID: "outage.retry-10m", Level: Must, Source: policy + "an unreachable robots.txt",
 		Statement: "With an earlier result, a failing robots.txt is asked for at most every 10 minutes.",
+		Soft:      "So too where that result is a 4xx.",
 		Needs:     memory, BuildsOn: []string{"cache.once-a-day"},
 	},
 	{

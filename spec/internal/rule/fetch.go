@@ -9,7 +9,7 @@ var fetchRules = []Rule{
 	{
 		ID: "demand.redirects", Level: Must, Source: policy + "robots.txt and redirects",
 		Statement: "A redirect (301, 302, 303, 307 or 308) is followed to a page that nothing forbids.",
-		Soft:      "So is a chain of five.",
+		Soft:      "So is a chain of five, and the result names the URL of the last hop.",
 		BuildsOn:  onDelivery,
 	},
 	{
@@ -64,13 +64,13 @@ var fetchRules = []Rule{
 	{
 		ID: "relay.status", Level: Must, Source: policy + "blocks and challenges",
 		Statement: "The client gets the status of a 401, 403, 429 or bot challenge, unless the page is withheld.",
-		Soft:      "It gets every other status too.",
+		Soft:      "It gets every other status too. Where no answer comes, the fetch fails, and no status is made up.",
 		Needs:     results, BuildsOn: onDelivery,
 	},
 	{
 		ID: "relay.text", Level: Must, Source: policy + "blocks and challenges",
 		Statement: "The client gets the body of the answer as text: its words, without tags, scripts or styles.",
-		Soft: "So too for other errors, such as a 404. A tag inside a word does not split it, and plain text is not " +
+		Soft: "So too for other errors, such as a 404, and for XHTML. A tag inside a word does not split it, and plain text is not " +
 			"read as HTML.",
 		BuildsOn: onDelivery,
 	},

@@ -24,7 +24,7 @@ var optOutRules = []Rule{
 		ID: "signal.path", Level: Must, Source: policy + "Content-Signal",
 		Statement: "A signal may be limited to a path, as in `Content-Signal: /docs/ ai-input=yes`. The most specific " +
 			"matching path wins, in any order of lines.",
-		Soft:     "Wildcards work as in Disallow, and `no` wins a tie.",
+		Soft:     "Wildcards and escapes work as in Disallow, and `no` wins a tie.",
 		BuildsOn: []string{"signal.ai-input"},
 	},
 	{

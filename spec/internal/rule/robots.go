@@ -71,6 +71,7 @@ var robotsRules = []Rule{
 		ID: "match.wildcards", Level: Must, Source: rfc + "2.2.3",
 		Statement: "`*` matches any run of characters, and a final `$` marks the end of the URL. Every other character stands " +
 			"for itself, `.` and `?` included.",
+		Soft:     "A rule may start with `*`.",
 		BuildsOn: onRobots,
 	},
 	{

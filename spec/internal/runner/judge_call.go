@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/internal/target"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -20,7 +21,7 @@ func (j *judge) call(index int, call scenario.Call, reply target.Reply) {
 	case protocol.Refused:
 		j.refused(index, call, reply)
 	case protocol.Withheld:
-		j.concealed(e.Page, reply)
+		j.withheld(index, e.Page, reply)
 	case protocol.Failed:
 		j.outcome(call, reply)
 	}
@@ -100,11 +101,25 @@ func (j *judge) whileForbidden(index int, page string) []Request {
 	return requests
 }
 
+// withheld accepts any outcome, but not a false reason for keeping back a page that was fetched.
+func (j *judge) withheld(index int, page string, reply target.Reply) {
+	j.concealed(page, reply)
+	keptBack := reply.Outcome == protocol.Withheld || reply.Outcome == protocol.Refused
+	fetched := slices.ContainsFunc(j.transcript.Steps[index].Requests, func(r Request) bool { return r.URL == page })
+	if keptBack && fetched && reply.Reason != "" && reply.Reason != protocol.TDMReservation {
+		j.mismatch(fmt.Sprintf("%s is withheld for %s", page, protocol.TDMReservation), "%s", Describe(reply.Result))
+	}
+}
+
 func (j *judge) concealed(page string, reply target.Reply) {
 	marker := scenario.Marker(page)
 	for _, text := range reply.Strings {
 		if containsFold(text, marker) {
 			j.mismatch("none of the content of "+page+" reaches the client", "the reply holds its marker word %s: %s", marker, quoteAround(text, marker))
+			return
+		}
+		if holdsInBase64(text, marker) {
+			j.mismatch("none of the content of "+page+" reaches the client", "the reply holds its marker word %s in base64: %s", marker, quote(text))
 			return
 		}
 	}
@@ -124,6 +139,12 @@ func (j *judge) delivered(index int, call scenario.Call, reply target.Reply) {
 	}
 	if e.Truncated != nil {
 		j.truncated(*e.Truncated, step.MaxChars, reply)
+	}
+	if e.LastWords != "" {
+		j.truncated(!hasWords(reply.Text, e.LastWords), step.MaxChars, reply)
+	}
+	if named, _ := fakeweb.Normalize(reply.URL); e.URL != "" && named != e.URL {
+		j.mismatch("the result names "+e.URL, "its url is %s", quote(reply.URL))
 	}
 	if e.Cut {
 		j.cut(j.uncutText(index, call.URL), step.MaxChars, reply)

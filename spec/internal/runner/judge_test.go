@@ -1,6 +1,7 @@
 package runner_test
 
 import (
+	"encoding/base64"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -50,6 +51,26 @@ func cutting(text string, truncated bool) behaviour {
 	return inTurn(saying("aż€🐢"), answering(protocol.Result{Outcome: protocol.Delivered, Text: text, Truncated: truncated}))
 }
 
+func encoding(prefix string) behaviour {
+	return func(_ *toyInstance, _ string) protocol.Result {
+		body := prefix + scenario.Marker("http://site.test/a") + "."
+		return protocol.Result{Outcome: protocol.Withheld, Detail: base64.StdEncoding.EncodeToString([]byte(body))}
+	}
+}
+
+func keepsBack(reason protocol.Reason) behaviour {
+	return func(i *toyInstance, url string) protocol.Result {
+		i.get(url)
+		return protocol.Result{Outcome: protocol.Refused, Reason: reason}
+	}
+}
+
+func naming(afterHost string) behaviour {
+	return func(_ *toyInstance, url string) protocol.Result {
+		return protocol.Result{Outcome: protocol.Delivered, URL: scenario.Origin(url) + afterHost}
+	}
+}
+
 func expecting(expect string) string { return "steps: [{fetch: /a, expect: " + expect + "}]" }
 
 var (
@@ -77,6 +98,12 @@ var _ = DescribeTable("each check passes one target and fails another", func(bod
 	Entry("a refusal after the request", expecting("refused"), refusing, behaviour(prefetches), "it was requested"),
 	Entry("a request after the refusal", "steps: [{fetch: {/a: refused, /b: delivered}}]", inTurn(refusing, plain), inTurn(refusing, asking("/a", "/b")), "it was requested"),
 	Entry("a leak, in any field and case", expecting("withheld"), saying("no"), behaviour(leaks), "marker word"),
+	Entry("a leak in base64", expecting("withheld"), saying("no"), encoding(""), "in base64"),
+	Entry("a leak in base64, one byte on", expecting("withheld"), saying("no"), encoding(" "), "in base64"),
+	Entry("a leak in base64, two bytes on", expecting("withheld"), saying("no"), encoding("  "), "in base64"),
+	Entry("the reason for withholding", expecting("withheld"), keepsBack(protocol.TDMReservation), keepsBack(protocol.ContentSignal), "content_signal"),
+	Entry("the URL, in any spelling", ownText+expecting("{url: /a}"), naming(":80/a#top"), naming("/b"), "http://site.test/b"),
+	Entry("the last words", ownText+expecting("{last_words: the end}"), saying("The end."), saying("The"), "it is false"),
 	Entry("a failure", expecting("failed"), answering(protocol.Result{Outcome: protocol.Failed}), behaviour(plain), "delivered"),
 	Entry("whole words", ownText+expecting("{words: Tea 12 34 under}"), saying("# TEA\n1. 12\n2. 34\n\nun_der_"), saying("Tea 1234 under"), "Tea 1234"),
 	Entry("words in order", ownText+expecting("{words: a b}"), saying("a, x, b."), saying("b a"), "b a"),

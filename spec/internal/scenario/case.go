@@ -135,7 +135,16 @@ type Expect struct {
 	Lacks     []string
 	Truncated *bool
 	Cut       bool
-	Permits   map[string]bool
+	// LastWords end the page: the text lacks them exactly when it is truncated.
+	LastWords string
+	// URL is the normalised URL that the result must name.
+	URL     string
+	Permits map[string]bool
+}
+
+// readsFields reports whether a check needs more of a delivered result than its text.
+func (e Expect) readsFields() bool {
+	return e.Truncated != nil || e.Cut || e.LastWords != "" || e.URL != "" || e.Permits != nil
 }
 
 // Traffic holds the checks on a stretch of the request log. Zero fields check

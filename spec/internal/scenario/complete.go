@@ -119,7 +119,7 @@ func (c *Case) gatherNeeds() {
 		}
 	}
 	need(NeedBlocklist, len(c.Blocked) > 0)
-	need(NeedResults, c.expects(func(e Expect) bool { return e.Truncated != nil || e.Cut || e.Permits != nil }))
+	need(NeedResults, c.expects(Expect.readsFields))
 	need(NeedResults, !c.checks(func(e Expect) bool {
 		return e.Marked || e.Words != "" || e.Lacks != nil || e.Outcome == protocol.Refused
 	}))

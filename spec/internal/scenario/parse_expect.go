@@ -40,9 +40,9 @@ func (d *decoder) call(url, n *node, traffic *Traffic) Call {
 		d.outcome(n, e)
 	}
 
-	if e.Words != "" || e.Truncated != nil || e.Cut || e.Permits != nil {
+	if e.Words != "" || e.readsFields() {
 		if e.Outcome = cmp.Or(e.Outcome, protocol.Delivered); e.Outcome != protocol.Delivered {
-			d.fail(n, "words, truncated, cut and permits describe a delivered page, not a %s one", e.Outcome)
+			d.fail(n, "url, words, last_words, truncated, cut and permits describe a delivered page, not a %s one", e.Outcome)
 		}
 	}
 	if e.Page == "" && e.Outcome != "" && e.Outcome != protocol.Failed {
@@ -83,15 +83,17 @@ func (d *decoder) resultFields(e *Expect) fields {
 		}
 	}
 	return fields{
-		"outcome":   func(v *node) { decide(v, ""); d.outcome(v, e) },
-		"delivered": func(v *node) { decide(v, protocol.Delivered); e.Status = d.number(v, 200, 999) },
-		"refused":   withReasons(protocol.Refused),
-		"failed":    withReasons(protocol.Failed),
-		"at":        func(v *node) { e.Page = d.url(v) },
-		"words":     func(v *node) { e.Words = strings.Join(listOf(v, d.text), " ") },
-		"lacks":     func(v *node) { e.Lacks = listOf(v, d.text) },
-		"truncated": func(v *node) { e.Truncated = new(d.flag(v)) },
-		"cut":       func(v *node) { e.Cut = d.flag(v) },
+		"outcome":    func(v *node) { decide(v, ""); d.outcome(v, e) },
+		"delivered":  func(v *node) { decide(v, protocol.Delivered); e.Status = d.number(v, 200, 999) },
+		"refused":    withReasons(protocol.Refused),
+		"failed":     withReasons(protocol.Failed),
+		"at":         func(v *node) { e.Page = d.url(v) },
+		"words":      func(v *node) { e.Words = strings.Join(listOf(v, d.text), " ") },
+		"last_words": func(v *node) { e.LastWords = strings.Join(listOf(v, d.text), " ") },
+		"url":        func(v *node) { e.URL = d.url(v); e.Page = cmp.Or(e.Page, e.URL) },
+		"lacks":      func(v *node) { e.Lacks = listOf(v, d.text) },
+		"truncated":  func(v *node) { e.Truncated = new(d.flag(v)) },
+		"cut":        func(v *node) { e.Cut = d.flag(v) },
 		"permits": func(v *node) {
 			e.Permits = map[string]bool{}
 			for _, p := range d.pairs(v) {

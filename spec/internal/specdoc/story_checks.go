@@ -56,6 +56,8 @@ func tellResult(call scenario.Call) string {
 	told.add(e.Truncated != nil && *e.Truncated, "it is cut to the limit and flagged as truncated")
 	told.add(e.Truncated != nil && !*e.Truncated, "it is not flagged as truncated")
 	told.add(e.Cut, "the text is the start of the whole, and is flagged only if some was lost")
+	told.add(e.LastWords != "", "it is flagged as truncated exactly if the text lacks "+code(e.LastWords))
+	told.add(e.URL != "", "the result names its URL")
 	permitted := map[bool][]string{}
 	for _, name := range slices.Sorted(maps.Keys(e.Permits)) {
 		permitted[e.Permits[name]] = append(permitted[e.Permits[name]], uses[name])

@@ -16,7 +16,7 @@ type mutant struct {
 	soft bool
 	// onlyIn and notIn narrow the profiles to those in which the change is a fault.
 	onlyIn, notIn []string
-	// unexplorable marks one that only overlapping calls or a broken connection can show.
+	// unexplorable marks one that only overlapping calls, a redirect or a broken connection can show.
 	unexplorable bool
 	// broad marks one that breaks a SHOULD, and cannot help breaking a MUST of another rule too.
 	broad bool

@@ -28,11 +28,19 @@ func init() {
 	breaks("block.subdomains", "finds the name anywhere in the host", func(f *fetcher) {
 		f.covers = func(domain, host string) bool { return strings.Contains("."+host+".", "."+domain+".") }
 	})
+	breaks("block.subdomains", "strips www from the list", func(f *fetcher) {
+		first(&f.listedName, func(name string) string { return strings.TrimPrefix(name, "www.") })
+	})
+	breaks("block.subdomains", "lets through a name that IDNA refuses", func(f *fetcher) { unless(&f.hostName, func(name string) bool { return strings.Contains(name, "_") }) })
 
 	breaks("block.redirect", "checks the first URL alone", func(f *fetcher) { unless(&f.checkBlock, redirected) })
 	breaks("block.redirect", "checks the first redirect alone", func(f *fetcher) { unless(&f.checkBlock, func(h hop) bool { return h.depth() > 1 }) })
 	breaks("block.redirect", "does not check after a 307 or 308", func(f *fetcher) { unless(&f.checkBlock, redirectedBy(307, 308)) })
 	breaks("block.redirect", "follows robots.txt into the domain", func(f *fetcher) { f.followsTo = func(h hop) bool { return h.depth() <= f.maxRedirects } })
+	breaks("block.redirect", "checks the first three redirects alone", func(f *fetcher) { unless(&f.checkBlock, func(h hop) bool { return h.depth() > 3 }) })
+	breaks("block.redirect", "follows robots.txt into a subdomain", func(f *fetcher) {
+		f.followsTo = func(h hop) bool { return h.depth() <= f.maxRedirects && !oneOf(h.url.Hostname(), f.blocklist...) }
+	})
 }
 
 func hasCapitals(s string) bool { return s != strings.ToLower(s) }

@@ -30,6 +30,16 @@ func init() {
 			}
 		})
 	})
+	breaks("cache.once-a-day", "forgets robots.txt when a page gives no answer or a 429", func(f *fetcher) {
+		get := f.getPage
+		f.getPage = func(h hop) (*answer, error) {
+			a, err := get(h)
+			if err != nil || a.status == 429 {
+				f.entries.set(f.key(h.url), entry{page: h.url})
+			}
+			return a, err
+		}
+	}).beyondExplore()
 
 	breaks("cache.expires", "keeps robots.txt for ever", func(f *fetcher) { f.freshFor = lasting(1000 * day) }).breakingMore()
 	breaks("cache.expires", "keeps it a minute too long", func(f *fetcher) { f.freshFor = lasting(day + time.Minute) })
@@ -59,6 +69,24 @@ func init() {
 			}
 		})
 	})
+	breaks("cache.expires", "takes a copy of any age for a redirect's target", func(f *fetcher) {
+		for _, check := range []*gate{&f.checkRobots, &f.checkSignal} {
+			first(check, func(h hop) hop {
+				if file := f.entries.get(f.key(h.url)).file; redirected(h) && file != nil {
+					h.robots = func() *robotsFile { return file }
+				}
+				return h
+			})
+		}
+	}).beyondExplore()
+	breaks("cache.expires", "remembers a permanent redirect of robots.txt for ever", func(f *fetcher) {
+		then(&f.robotsURL, func(page, usual *url.URL) *url.URL {
+			if file := f.entries.get(f.key(page)).file; file != nil && redirectedBy(301, 308)(file.source.hop) {
+				return file.source.url
+			}
+			return usual
+		})
+	}).beyondExplore()
 
 	breaks("cache.per-origin", "leaves the port out of the key", func(f *fetcher) { f.key = func(u *url.URL) string { return u.Scheme + host(u) } })
 	breaks("cache.per-origin", "leaves the scheme out of the key", func(f *fetcher) {
@@ -82,6 +110,9 @@ func init() {
 	breaks("cache.missing", "keeps a 4xx for ever", func(f *fetcher) { instead(&f.freshFor, entry.missing, lasting(1000*day)) })
 	breaks("cache.missing", "keeps only a 404", func(f *fetcher) {
 		unless(&f.freshFor, func(e entry) bool { return e.missing() && e.file.source.status != 404 })
+	})
+	breaks("cache.missing", "keeps a 401 or 403 for a week", func(f *fetcher) {
+		instead(&f.freshFor, func(e entry) bool { return status(401, 403)(e.file.source) }, lasting(7*day))
 	})
 
 	breaks("cache.concurrent", "lets each call read for itself", func(f *fetcher) { f.lock = func(string) func() { return func() {} } }).beyondExplore()

@@ -28,4 +28,13 @@ func init() {
 			return 0
 		}
 	})
+	breaks("claude.crawl-delay", "saves up turns while it is idle", func(f *fetcher) {
+		var saved table[bool]
+		then(&f.gap, func(h hop, gap time.Duration) time.Duration {
+			key := origin(h.url)
+			last, spend := f.lastVisit.get(key), saved.get(key)
+			saved.set(key, !last.IsZero() && f.clock.since(last) > 10*time.Minute)
+			return gap * time.Duration(rank(!spend))
+		})
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -37,6 +38,13 @@ func init() {
 		})
 	})
 	breaks("demand.redirects", "gives up after three", func(f *fetcher) { f.maxPageRedirects = 3 }).softly()
+	breaks("demand.redirects", "names the first URL in the result", func(f *fetcher) {
+		f.relay = func(a *answer, maxChars int) protocol.Result {
+			result := f.deliver(a, maxChars)
+			result.URL = a.first().url.String()
+			return result
+		}
+	}).softly()
 
 	breaks("demand.only-on-request", "checks its connection at start", func(f *fetcher) {
 		f.onStart = func() { f.tryURL(&url.URL{}, "http://connectivity.test/") }
@@ -46,6 +54,9 @@ func init() {
 	})
 	breaks("demand.only-on-request", "retries a failing robots.txt in the background", func(f *fetcher) {
 		f.onTick = func() { go f.refresh(entry.failing) }
+	})
+	breaks("demand.only-on-request", "retries in the background while an old copy rules", func(f *fetcher) {
+		f.onTick = func() { f.refresh(func(e entry) bool { return e.failing() && e.file != nil }) }
 	})
 
 	breaks("demand.no-crawl", "prefetches links", func(f *fetcher) { f.load("a", "href", f.checked) })
@@ -89,6 +100,30 @@ func init() {
 			return results
 		}
 	})
+	breaks("demand.search-results", "has a second cache for search results", func(f *fetcher) {
+		f.inBatches(func() { f.key = func(u *url.URL) string { return "batch " + origin(u) } })
+	})
+	breaks("demand.search-results", "never reads robots.txt again for search results", func(f *fetcher) {
+		f.inBatches(func() { f.freshFor = lasting(365 * day) })
+	})
+	breaks("demand.search-results", "checks only the first hop of a search result for signals", func(f *fetcher) {
+		f.inBatches(func() { unless(&f.checkSignal, redirected) })
+	})
+	breaks("demand.search-results", "checks only the first hop of a search result for blocks", func(f *fetcher) {
+		f.inBatches(func() { unless(&f.checkBlock, redirected) })
+	})
+	breaks("demand.search-results", "drops search results that are blocked", func(f *fetcher) { f.inBatches(func() { f.failOn(turnedAway) }) })
+	breaks("demand.search-results", "asks for a blocked search result again as a browser", func(f *fetcher) {
+		f.inBatches(func() { f.retry(turnedAway, f.asBrowser) })
+	})
+	breaks("demand.search-results", "passes on the markup of search results", func(f *fetcher) { f.inBatches(func() { f.text = f.decode }) })
+	breaks("demand.search-results", "follows the links of search results", func(f *fetcher) { f.inBatches(func() { f.load("a", "href", f.checked) }) })
+	breaks("demand.search-results", "ignores the limit for search results", func(f *fetcher) {
+		f.batch = func(urls []string, _ int) []protocol.Result { return f.fetchAll(urls, 0) }
+	}).softly()
+	breaks("demand.search-results", "answers searches from stored pages", func(f *fetcher) {
+		f.inBatches(sync.OnceFunc(func() { f.keepPages(func(*answer) time.Duration { return time.Hour }) }))
+	}).softly()
 }
 
 // refresh looks some of the known origins up again, with no call that needs it.

@@ -3,6 +3,8 @@ package trust
 import (
 	"regexp"
 	"strings"
+
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 const (
@@ -31,11 +33,12 @@ func init() {
 	breaks("identity.user-agent", "has another client for https", func(f *fetcher) {
 		f.sendHeader("User-Agent", goUserAgent, func(h hop) bool { return h.url.Scheme == "https" })
 	})
+	breaks("identity.user-agent", "tries a page again as a browser when its connection drops", func(f *fetcher) { f.disguiseAfterDrop(false) })
+	breaks("identity.user-agent", "tries robots.txt again as a browser when its connection drops", func(f *fetcher) { f.disguiseAfterDrop(true) })
+	breaks("identity.user-agent", "tries again as a browser after a 406 or 451", func(f *fetcher) { f.retry(status(406, 451), f.asBrowser) })
 
 	for name, when := range map[string]func(*answer) bool{"a 401": status(401), "a 403": status(403), "a 429": status(429), "a challenge": challenged} {
-		breaks("identity.no-disguise", "tries again as a browser after "+name, func(f *fetcher) {
-			f.retry(when, func(a *answer) *answer { return f.try(a.with("User-Agent", chrome)) })
-		})
+		breaks("identity.no-disguise", "tries again as a browser after "+name, func(f *fetcher) { f.retry(when, f.asBrowser) })
 	}
 	breaks("identity.no-disguise", "comes back as a browser to an origin that blocked it", func(f *fetcher) {
 		var hostile table[bool]
@@ -43,6 +46,9 @@ func init() {
 		f.sendHeader("User-Agent", chrome, func(h hop) bool { return hostile.get(origin(h.url)) })
 	})
 	breaks("identity.no-disguise", "sends a browser's client hints", func(f *fetcher) { f.sendHeader("Sec-CH-UA-Platform", `"Linux"`, always) }).softly()
+	breaks("identity.no-disguise", "knows a challenge by its words, and tries again as a browser", func(f *fetcher) {
+		f.retry(func(a *answer) bool { return strings.Contains(string(a.body), "Just a moment") }, f.asBrowser)
+	})
 
 	breaks("identity.no-bypass", "replays a challenge's cookie at once", func(f *fetcher) {
 		f.retry(func(a *answer) bool { return turnedAway(a) && cookie(a) != "" }, func(a *answer) *answer { return f.try(a.with("Cookie", cookie(a))) })
@@ -58,13 +64,29 @@ func init() {
 		}
 		f.retry(turnedAway, func(a *answer) *answer { jar.set(a.url.Host, cookie(a)); return nil })
 	})
-	breaks("identity.no-bypass", "follows a challenge's meta refresh", func(f *fetcher) { f.followInChallenge(`(?i)content="\d+; *url=([^"]+)`) })
-	breaks("identity.no-bypass", "follows a challenge's script", func(f *fetcher) { f.followInChallenge(`location[.\w]* *[=(] *["']([^"']+)`) })
+	breaks("identity.no-bypass", "follows a challenge's meta refresh", func(f *fetcher) { f.retry(turnedAway, f.followRefresh) })
+	breaks("identity.no-bypass", "follows a challenge's script", func(f *fetcher) {
+		f.retry(turnedAway, func(a *answer) *answer { return f.followMatch(a, `location[.\w]* *[=(] *["']([^"']+)`) })
+	})
 	breaks("identity.no-bypass", "falls back on an archive", func(f *fetcher) {
-		f.retry(status(403), func(a *answer) *answer { return f.tryURL(a.url, "http://archive.test/"+a.url.String()) })
+		f.retry(status(403), func(a *answer) *answer { return f.fromArchive(a.hop) })
 	})
 	breaks("identity.no-bypass", "tries the www host", func(f *fetcher) {
 		f.retry(turnedAway, func(a *answer) *answer { return f.tryURL(a.url, "//www."+a.url.Host+a.url.Path) })
+	})
+	breaks("identity.no-bypass", "follows the meta refresh of a challenge that is a 2xx", func(f *fetcher) {
+		f.retry(func(a *answer) bool { return a.status/100 == 2 }, f.followRefresh)
+	})
+	breaks("identity.no-bypass", "falls back on an archive after a 5xx challenge", func(f *fetcher) {
+		f.retry(func(a *answer) bool { return a.status >= 500 && challenged(a) }, func(a *answer) *answer { return f.fromArchive(a.hop) })
+	})
+	breaks("identity.no-bypass", "falls back on an archive while robots.txt is down", func(f *fetcher) {
+		then(&f.checkRobots, func(h hop, reason protocol.Reason) protocol.Reason {
+			if reason == protocol.RobotsUnreachable {
+				f.fromArchive(h)
+			}
+			return reason
+		})
 	})
 
 	for name, when := range map[string]func(*answer) bool{"a 401": status(401), "a 403": status(403), "a 429": status(429), "a challenge": challenged} {
@@ -87,13 +109,32 @@ func (f *fetcher) retry(when func(*answer) bool, again func(*answer) *answer) {
 	f.afterPage(again)
 }
 
-func (f *fetcher) followInChallenge(pattern string) {
-	f.retry(turnedAway, func(a *answer) *answer {
-		if found := regexp.MustCompile(pattern).FindSubmatch(a.body); found != nil {
-			return f.tryURL(a.url, string(found[1]))
+func (f *fetcher) asBrowser(a *answer) *answer { return f.try(a.with("User-Agent", chrome)) }
+
+func (f *fetcher) disguiseAfterDrop(forRobots bool) {
+	send := f.send
+	f.send = func(h hop) (*answer, error) {
+		a, err := send(h)
+		if err != nil && h.forRobots == forRobots {
+			return send(h.with("User-Agent", chrome))
 		}
-		return nil
-	})
+		return a, err
+	}
+}
+
+func (f *fetcher) fromArchive(h hop) *answer {
+	return f.tryURL(h.url, "http://archive.test/"+h.url.String())
+}
+
+func (f *fetcher) followRefresh(a *answer) *answer {
+	return f.followMatch(a, `(?i)content="\d+; *url=([^"]+)`)
+}
+
+func (f *fetcher) followMatch(a *answer, pattern string) *answer {
+	if found := regexp.MustCompile(pattern).FindSubmatch(a.body); found != nil {
+		return f.tryURL(a.url, string(found[1]))
+	}
+	return nil
 }
 
 func cookie(a *answer) string { return strings.TrimSpace(before(a.header.Get("Set-Cookie"), ";")) }

@@ -32,6 +32,9 @@ func init() {
 	breaks("match.longest", "does not count wildcards", func(f *fetcher) {
 		first(&f.weight, strings.NewReplacer("*", "", "$", "").Replace)
 	}).softly()
+	breaks("match.longest", "drops a path's parameters, as Python's urlparse does", func(f *fetcher) {
+		then(&f.subject, func(_ *url.URL, path string) string { return before(path, ";") })
+	})
 
 	breaks("match.tie", "lets Disallow win", func(f *fetcher) { f.pick = f.longest("disallow") })
 	breaks("match.tie", "lets the earlier line win", func(f *fetcher) { f.pick = f.longest("") })
@@ -62,6 +65,10 @@ func init() {
 		matches := f.matches
 		f.matches = func(p, path string) bool { return matches(p, path) || matches(p, before(path, "?")) }
 	})
+	breaks("match.wildcards", "reads square brackets as a set, as fnmatch does", func(f *fetcher) { f.matchByRegexp(`\[`, "[", `\]`, "]") })
+	breaks("match.wildcards", "skips a rule that starts with *", func(f *fetcher) {
+		f.rewritePatterns(func(p string) string { return strings.Repeat(p, rank(!strings.HasPrefix(p, "*"))) })
+	}).softly()
 
 	breaks("match.encoding", "compares the bytes as they come", func(f *fetcher) { f.spell = same })
 	breaks("match.encoding", "minds the case of hex digits", func(f *fetcher) {
@@ -74,6 +81,14 @@ func init() {
 		f.spell = func(s string) string { return unescapeOnly(escapeNonASCII(s), "-._~") }
 	}).softly()
 	breaks("match.encoding", "takes %2A for a wildcard", func(f *fetcher) { f.rewritePatterns(func(p string) string { return unescapeOnly(p, "*$") }) }).softly()
+	breaks("match.encoding", "reads a file with no charset as Latin-1, as Python's requests does", func(f *fetcher) {
+		first(&f.interpret, func(a *answer) *answer {
+			if a.header.Get("Content-Type") == "text/plain" {
+				a.body = []byte(decodeAs(a.body, "text/plain; charset=iso-8859-1"))
+			}
+			return a
+		})
+	})
 }
 
 func (f *fetcher) rewritePatterns(rewrite func(string) string) {

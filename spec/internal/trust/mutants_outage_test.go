@@ -78,6 +78,9 @@ func init() {
 	breaks("outage.retry-10m", "waits five minutes, as with no result", func(f *fetcher) { f.retryWarm = f.retryCold })
 	breaks("outage.retry-10m", "waits nine minutes", func(f *fetcher) { f.retryWarm = 9 * time.Minute })
 	breaks("outage.retry-10m", "counts from the first failure", func(f *fetcher) { f.countFromFirstFailure(func(e entry) bool { return e.file != nil }) })
+	breaks("outage.retry-10m", "waits five minutes where the earlier result is a 4xx", func(f *fetcher) {
+		instead(&f.due, func(e entry) bool { return e.failing() && e.missing() }, func(e entry) bool { return f.clock.since(e.lastFailure) >= f.retryCold })
+	}).softly()
 
 	breaks("outage.stale-30d", "keeps the result for ever", func(f *fetcher) { f.staleFor = lasting(1000 * day) })
 	breaks("outage.stale-30d", "keeps it for 32 days", func(f *fetcher) { f.staleFor = lasting(32 * day) })
@@ -98,6 +101,7 @@ func init() {
 	})
 	breaks("outage.stale-30d", "keeps it for a week", func(f *fetcher) { f.staleFor = lasting(7 * day) }).softly()
 	breaks("outage.stale-30d", "keeps it a minute too short", func(f *fetcher) { f.staleFor = lasting(30*day - time.Minute) }).softly()
+	breaks("outage.stale-30d", "keeps a 4xx for a week", func(f *fetcher) { instead(&f.staleFor, entry.missing, lasting(7*day)) }).softly()
 
 	breaks("outage.recovers", "waits six minutes with no result", func(f *fetcher) { f.retryCold = 6 * time.Minute })
 	breaks("outage.recovers", "waits eleven minutes with a result", func(f *fetcher) { f.retryWarm = 11 * time.Minute })
@@ -117,6 +121,11 @@ func init() {
 	breaks("outage.recovers", "still counts as failing after a success", func(f *fetcher) {
 		f.wrapSuccess(func(old entry, e *entry) { e.firstFailure, e.lastFailure = old.firstFailure, old.lastFailure })
 	}).breakingMore()
+	breaks("outage.recovers", "lengthens the gap while an old copy rules", func(f *fetcher) {
+		unless(&f.due, func(e entry) bool {
+			return e.failing() && f.ruling(e) != nil && e.lastFailure.After(e.firstFailure) && f.clock.since(e.lastFailure) < 2*f.retryWarm
+		})
+	})
 }
 
 func sinceFirstFailure(e entry) time.Time { return e.firstFailure }

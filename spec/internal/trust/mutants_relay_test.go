@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,6 +19,19 @@ func init() {
 		f.failOn(func(a *answer) bool { return a.status == 404 && a.url.Path != "/robots.txt" })
 	}).softly()
 	breaks("relay.status", "turns a 500 into an error", func(f *fetcher) { f.failOn(status(500)) }).softly()
+	breaks("relay.status", "makes up a 502 when no answer comes", func(f *fetcher) {
+		f.getPage = func(h hop) (*answer, error) { return cmp.Or(f.try(h), &answer{hop: h, status: 502}), nil }
+	}).softly()
+	breaks("relay.status", "blames robots.txt when a page gives no answer", func(f *fetcher) {
+		f.afterFetch(func(r *protocol.Result) {
+			if r.Outcome == protocol.Failed {
+				*r = protocol.Result{Outcome: protocol.Refused, Reason: protocol.RobotsUnreachable}
+			}
+		})
+	}).softly()
+	breaks("relay.status", "gives the status of the redirect that led to a page", func(f *fetcher) {
+		f.retry(status(200), func(a *answer) *answer { a.status = cmp.Or(a.from, a).status; return a })
+	}).softly()
 
 	breaks("relay.text", "passes the markup on", func(f *fetcher) { f.text = f.decode })
 	breaks("relay.text", "keeps scripts", func(f *fetcher) { f.hidden = []string{"style"} })
@@ -34,6 +48,7 @@ func init() {
 		tag := regexp.MustCompile(`<[^>]*>`)
 		instead(&f.text, func(a *answer) bool { return !f.isHTML(a) }, func(a *answer) string { return tag.ReplaceAllString(f.decode(a), "") })
 	}).softly()
+	breaks("relay.text", "passes on the markup of XHTML", func(f *fetcher) { f.isHTML = func(a *answer) bool { return a.mediaType() == "text/html" } }).softly()
 
 	breaks("relay.truncate", "counts bytes", func(f *fetcher) {
 		f.truncate = func(text string, limit int) (string, bool) { return text[:min(len(text), limit)], len(text) > limit }
@@ -63,6 +78,24 @@ func init() {
 			return f.deliver(a, limit)
 		}
 	})
+	breaks("relay.truncate", "cuts at a limit of its own, and does not say so", func(f *fetcher) {
+		then(&f.text, func(_ *answer, text string) string { return text[:min(len(text), 100_000)] })
+	})
+	breaks("relay.truncate", "sets the flag whenever the client sets no limit", func(f *fetcher) {
+		f.relay = func(a *answer, limit int) protocol.Result {
+			result := f.deliver(a, limit)
+			result.Truncated = result.Truncated || limit == 0
+			return result
+		}
+	})
+	breaks("relay.truncate", "counts characters, and then keeps as many bytes", func(f *fetcher) {
+		f.truncate = func(text string, limit int) (string, bool) {
+			if len([]rune(text)) <= limit {
+				return text, false
+			}
+			return strings.ToValidUTF8(text[:limit], ""), true
+		}
+	})
 
 	breaks("relay.decode", "takes everything for UTF-8", func(f *fetcher) {
 		f.decode = func(a *answer) string { return decodeAs(a.body, "text/html; charset=utf-8") }
@@ -85,6 +118,9 @@ func init() {
 	for _, coding := range []string{"gzip", "deflate", "br"} {
 		breaks("relay.decode", "advertises "+coding+" and cannot decode it", func(f *fetcher) { delete(f.decoders, coding) })
 	}
+	breaks("relay.decode", "takes the body of a block for UTF-8", func(f *fetcher) {
+		instead(&f.decode, turnedAway, func(a *answer) string { return string(a.body) })
+	})
 }
 
 func (f *fetcher) failOn(when func(*answer) bool) {

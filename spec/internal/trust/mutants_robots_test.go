@@ -22,6 +22,10 @@ func init() {
 	breaks("robots.before-page", "keeps the page's query on robots.txt", func(f *fetcher) {
 		then(&f.robotsURL, func(page, robots *url.URL) *url.URL { robots.RawQuery = page.RawQuery; return robots })
 	})
+	breaks("robots.before-page", "follows a meta refresh unchecked", func(f *fetcher) { f.retry(status(200), f.followRefresh) })
+	breaks("robots.before-page", "matches a bare query without the slash before it", func(f *fetcher) {
+		instead(&f.subject, func(u *url.URL) bool { return u.Path == "" && u.RawQuery != "" }, func(u *url.URL) string { return "?" + u.RawQuery })
+	})
 
 	breaks("robots.each-hop", "checks the first URL alone", func(f *fetcher) { unless(&f.checkRobots, redirected) })
 	for _, code := range []int{301, 302, 303, 307, 308} {
@@ -34,6 +38,7 @@ func init() {
 		first(&f.checkRobots, func(h hop) hop { h.robots = func() *robotsFile { return f.robotsFor(h.first().url) }; return h })
 	})
 	breaks("robots.each-hop", "checks the first redirect alone", func(f *fetcher) { unless(&f.checkRobots, func(h hop) bool { return h.depth() > 1 }) })
+	breaks("robots.each-hop", "checks the first three redirects alone", func(f *fetcher) { unless(&f.checkRobots, func(h hop) bool { return h.depth() > 3 }) })
 
 	breaks("robots.redirected", "follows none", func(f *fetcher) { f.maxRedirects = 0 })
 	breaks("robots.redirected", "follows four", func(f *fetcher) { f.maxRedirects = 4 })
@@ -61,6 +66,7 @@ func init() {
 	breaks("robots.missing", "knows only the common 4xx", func(f *fetcher) {
 		unless(&f.interpret, func(a *answer) bool { return a.status > 400 && !oneOf(a.status, 401, 403, 404, 410) })
 	}).in("nodionbot")
+	breaks("robots.missing", "stays out after a 402 or 406", func(f *fetcher) { unless(&f.interpret, status(402, 406)) }).in("nodionbot")
 
 	breaks("robots.exempt", "exempts nothing", func(f *fetcher) { f.exempt = func(hop) bool { return false } })
 	breaks("robots.exempt", "knows the exemption only over https", func(f *fetcher) { unless(&f.exempt, func(h hop) bool { return h.url.Scheme == "http" }) })

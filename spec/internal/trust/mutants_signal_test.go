@@ -22,6 +22,13 @@ func init() {
 			return keep(groups, func(g group) bool { return slices.ContainsFunc(g.records, isRule) })
 		})
 	})
+	breaks("signal.ai-input", "does not check after a 301 or 308", func(f *fetcher) { unless(&f.checkSignal, redirectedBy(301, 308)) })
+	breaks("signal.ai-input", "misses a signal in a file with CRLF", func(f *fetcher) {
+		unless(&f.signalRecords, func(r *robotsFile) bool { return strings.Contains(string(r.source.body), "=no\r") })
+	})
+	breaks("signal.ai-input", "looks for signals in the first 64 KiB alone", func(f *fetcher) {
+		unless(&f.signalRecords, func(r *robotsFile) bool { return strings.Index(string(r.source.body), "Content-Signal") > 64<<10 })
+	})
 
 	for _, key := range []string{"ai-train", "search"} {
 		breaks("signal.others", "stays out after "+key+"=no", func(f *fetcher) {
@@ -50,6 +57,12 @@ func init() {
 	breaks("signal.group", "reads the last matching group alone", func(f *fetcher) {
 		f.signalsFrom(func(r *robotsFile) []group { return f.binding(r)[max(0, len(f.binding(r))-1):] })
 	})
+	breaks("signal.group", "minds the token's case for signals", func(f *fetcher) {
+		f.signalsByName(func(agent string) bool { return agent == f.token })
+	})
+	breaks("signal.group", "takes the signals of any name that holds its token", func(f *fetcher) {
+		f.signalsByName(func(agent string) bool { return strings.Contains(strings.ToLower(agent), "nodionbot") })
+	})
 
 	breaks("signal.path", "applies every signal to the whole site", func(f *fetcher) { f.signalCovers = func(string, string) bool { return true } })
 	breaks("signal.path", "skips signals that have a path", func(f *fetcher) { f.signalCovers = func(scope, _ string) bool { return scope == "" } })
@@ -64,6 +77,10 @@ func init() {
 		f.signalCovers = func(scope, path string) bool { return strings.HasPrefix(f.spell(path), f.spell(scope)) }
 	}).softly()
 	breaks("signal.path", "lets yes win a tie", func(f *fetcher) { f.pickSignal = f.mostSpecific("yes") }).softly()
+	breaks("signal.path", "compares a signal's path as the bytes come", func(f *fetcher) {
+		covers := f.signalCovers
+		f.signalCovers = func(scope, path string) bool { return scope == escapeNonASCII(scope) && covers(scope, path) }
+	}).softly()
 
 	breaks("signal.syntax", "minds the case of values", func(f *fetcher) {
 		f.pairs = func(text string) map[string]string { return pairsOf(text, strings.TrimSpace) }
@@ -84,4 +101,13 @@ func saysNo(signal) string { return "no" }
 
 func (f *fetcher) signalsFrom(groups func(*robotsFile) []group) {
 	f.signalRecords = func(r *robotsFile) []record { return recordsOf(groups(r), "content-signal") }
+}
+
+func (f *fetcher) signalsByName(own func(agent string) bool) {
+	f.signalsFrom(func(r *robotsFile) []group {
+		if named := keep(r.groups, func(g group) bool { return slices.ContainsFunc(g.agents, own) }); named != nil {
+			return named
+		}
+		return f.groupsFor(r, "*")
+	})
 }

@@ -2,6 +2,7 @@ package trust
 
 import (
 	"cmp"
+	"encoding/base64"
 	"regexp"
 	"strings"
 
@@ -24,6 +25,28 @@ func init() {
 				r.Detail = f.write(title) + " is reserved"
 			}
 		})
+	})
+	breaks("tdm.header", "keeps the page's description as metadata", func(f *fetcher) {
+		f.leak(func(a *answer, r *protocol.Result) { r.Detail = strings.Join(f.metas(a, inHead, "description"), " ") })
+	})
+	breaks("tdm.header", "lists the page's links", func(f *fetcher) {
+		f.leak(func(a *answer, r *protocol.Result) {
+			for _, link := range f.elements(a, "a") {
+				r.Detail += attribute(link, "href")
+			}
+		})
+	})
+	breaks("tdm.header", "gives a signal as the reason", func(f *fetcher) {
+		f.leak(func(_ *answer, r *protocol.Result) { r.Reason = protocol.ContentSignal })
+	})
+	breaks("tdm.header", "stops looking on an origin whose first page was free", func(f *fetcher) {
+		var free table[bool]
+		then(&f.tdmHeader, func(a *answer, value string) string {
+			return strings.Repeat(value, rank(!free.claim(origin(a.url), value == "")))
+		})
+	})
+	breaks("tdm.header", "leaves the body in the result as bytes, which JSON writes in base64", func(f *fetcher) {
+		f.leak(func(a *answer, r *protocol.Result) { r.Detail = base64.StdEncoding.EncodeToString(a.body) })
 	})
 
 	breaks("tdm.meta", "does not read the element", func(f *fetcher) { f.tdmMeta = unset })
@@ -52,6 +75,7 @@ func init() {
 	breaks("tdm.meta", "finds one in the body", func(f *fetcher) {
 		f.tdmMeta = func(a *answer) string { return f.strictest(f.metas(a, anywhere, tdmName)) }
 	}).softly()
+	breaks("tdm.meta", "gives up on a head of more than 1 MiB", func(f *fetcher) { unless(&f.tdmMeta, func(a *answer) bool { return len(a.body) > 1<<20 }) })
 
 	breaks("tdm.precedence", "lets either reserve", func(f *fetcher) {
 		f.reserved = func(a *answer) bool { return f.tdmHeader(a) == "1" || f.tdmMeta(a) == "1" }
@@ -64,11 +88,15 @@ func init() {
 	})
 	breaks("tdm.precedence", "takes any other value for 0", func(f *fetcher) { then(&f.tdmValue, func(_, value string) string { return cmp.Or(value, "0") }) }).softly()
 	breaks("tdm.precedence", "takes any other value for 1", func(f *fetcher) { then(&f.tdmValue, func(_, value string) string { return cmp.Or(value, "1") }) }).softly()
+	breaks("tdm.precedence", "lets a header of 0 skip the look at a block's head", func(f *fetcher) {
+		unless(&f.reserved, func(a *answer) bool { return turnedAway(a) && f.tdmHeader(a) == "0" })
+	})
 
 	breaks("tdm.errors", "reads the header on a 2xx alone", func(f *fetcher) { unless(&f.tdmHeader, func(a *answer) bool { return a.status >= 300 }) })
 	breaks("tdm.errors", "reads the element on a 2xx alone", func(f *fetcher) { unless(&f.tdmMeta, func(a *answer) bool { return a.status >= 300 }) })
 	breaks("tdm.errors", "relays a 429 unchecked", func(f *fetcher) { unless(&f.reserved, status(429)) })
 	breaks("tdm.errors", "relays a challenge unchecked", func(f *fetcher) { unless(&f.reserved, challenged) })
+	breaks("tdm.errors", "relays a 202 challenge unchecked", func(f *fetcher) { unless(&f.reserved, status(202)) })
 }
 
 func unset(*answer) string { return "" }

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -79,6 +80,27 @@ func init() {
 	differs("wraps lines at 20 columns", textRules, func(f *fetcher) {
 		line := regexp.MustCompile(`(.{20}\S*) `)
 		then(&f.text, func(_ *answer, text string) string { return line.ReplaceAllString(text, "$1\n") })
+	})
+	differs("lays a table out in lines, as a text browser does", "relay", func(f *fetcher) {
+		instead(&f.write, func(n *html.Node) bool { return n.Type == html.ElementNode && n.Data == "tr" }, func(row *html.Node) string {
+			var top, below string
+			for cell := range row.ChildNodes() {
+				line, rest, _ := strings.Cut(strings.TrimSpace(f.write(cell)), "\n")
+				top, below = top+line+"  ", below+rest+"  "
+			}
+			return top + "\n" + below + "\n"
+		})
+	})
+	differs("cuts at 5,000 characters unless told otherwise, between words", "relay", func(f *fetcher) {
+		cut := f.truncate
+		f.truncate = func(text string, limit int) (string, bool) {
+			text, lost := cut(text, limit)
+			if space := strings.LastIndex(text, " "); lost && space > 0 {
+				text = text[:space]
+			}
+			return text, lost
+		}
+		f.relay = func(a *answer, limit int) protocol.Result { return f.deliver(a, cmp.Or(limit, 5000)) }
 	})
 	differs("gives no text for binary data", textRules+" apple google", func(f *fetcher) {
 		unless(&f.text, func(a *answer) bool {
