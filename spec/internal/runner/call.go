@@ -68,6 +68,7 @@ func (p *play) whileNudging(ctx context.Context, calls func() error) error {
 	if !p.paced {
 		return calls()
 	}
+	defer p.learnSpeed(time.Now())
 	done := make(chan error, 1)
 	go func() { done <- calls() }()
 	grace := p.grace
@@ -84,6 +85,17 @@ func (p *play) whileNudging(ctx context.Context, calls func() error) error {
 		}
 	}
 	return <-done
+}
+
+// maxLearnedGrace leaves a held call time to end within the default limit on a call.
+const maxLearnedGrace = 5 * time.Second
+
+// learnSpeed adds the time of a play's first calls to the grace of later ones.
+// Otherwise the clock would do a slow target's waiting for it.
+func (p *play) learnSpeed(began time.Time) {
+	if !p.timed {
+		p.grace, p.timed = max(p.grace, min(quick.grace+time.Since(began), maxLearnedGrace)), true
+	}
 }
 
 // send makes the pending calls at once, and puts their replies in place.

@@ -47,8 +47,8 @@ func inTurn(first, later behaviour) behaviour {
 	}
 }
 
-func cutting(text string, truncated bool) behaviour {
-	return inTurn(saying("aż€🐢"), answering(protocol.Result{Outcome: protocol.Delivered, Text: text, Truncated: truncated}))
+func cutting(text string) behaviour {
+	return inTurn(saying("aż€🐢"), answering(protocol.Result{Outcome: protocol.Delivered, Text: text, Truncated: true}))
 }
 
 func encoding(prefix string) behaviour {
@@ -109,8 +109,8 @@ var _ = DescribeTable("each check passes one target and fails another", func(bod
 	Entry("words in order", ownText+expecting("{words: a b}"), saying("a, x, b."), saying("b a"), "b a"),
 	Entry("a stray BOM", ownText+expecting("{words: a}"), saying("a"), saying("\uFEFFa"), `\ufeffa`),
 	Entry("absent text", expecting("{lacks: [<p>]}"), saying("p"), saying("İİ <P>"), "<P>"),
-	Entry("a cut in code points", cutSteps, cutting("aż€", true), cutting("aż€🐢", true), "it has 4"),
-	Entry("a cut on a boundary", cutSteps, cutting("aż…", true), cutting("aż\uFFFD", true), "aż"),
+	Entry("a cut in code points", cutSteps, cutting("aż€"), cutting("aż€🐢"), "it has 4"),
+	Entry("a cut on a boundary", cutSteps, cutting("aż…"), cutting("aż\uFFFD"), "aż"),
 	Entry("permits", ownText+expecting("{permits: {index: false}}"),
 		answering(protocol.Result{Outcome: protocol.Delivered, Permits: &protocol.Permits{}}), saying(""), "it has not"),
 	Entry("asks", expecting("{asks: [/b, /a]}"), asking("/b", "/c", "/a"), asking("/a"), "it was not"),

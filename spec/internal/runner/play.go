@@ -32,6 +32,7 @@ type play struct {
 	// paced lets the clock move on while the target delays a call.
 	paced bool
 	grace time.Duration
+	timed bool
 	abort context.CancelCauseFunc
 	// holders release the held answers.
 	holders sync.WaitGroup

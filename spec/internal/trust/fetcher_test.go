@@ -68,14 +68,14 @@ func (h hop) depth() int {
 	if h.from == nil {
 		return 0
 	}
-	return h.from.hop.depth() + 1
+	return h.from.depth() + 1
 }
 
 func (h hop) first() hop {
 	if h.from == nil {
 		return h
 	}
-	return h.from.hop.first()
+	return h.from.first()
 }
 
 func (h hop) with(name, value string) hop {

@@ -31,11 +31,11 @@ func breaks(ruleID, name string, change change) *mutant {
 	return m
 }
 
-func (m *mutant) softly() *mutant                   { m.soft = true; return m }
-func (m *mutant) in(profiles ...string) *mutant     { m.onlyIn = profiles; return m }
-func (m *mutant) except(profiles ...string) *mutant { m.notIn = profiles; return m }
-func (m *mutant) breakingMore() *mutant             { m.broad = true; return m }
-func (m *mutant) beyondExplore() *mutant            { m.unexplorable = true; return m }
+func (m *mutant) softly()                       { m.soft = true }
+func (m *mutant) in(profiles ...string) *mutant { m.onlyIn = profiles; return m }
+func (m *mutant) except(profiles ...string)     { m.notIn = profiles }
+func (m *mutant) breakingMore()                 { m.broad = true }
+func (m *mutant) beyondExplore()                { m.unexplorable = true }
 
 // level gives the level of what the mutant breaks in a profile: Ungraded if nothing.
 func (m *mutant) level(p rule.Profile) rule.Level {

@@ -35,6 +35,9 @@ func init() {
 	breaks("match.longest", "drops a path's parameters, as Python's urlparse does", func(f *fetcher) {
 		then(&f.subject, func(_ *url.URL, path string) string { return before(path, ";") })
 	})
+	breaks("match.longest", "matches a bare query without the slash before it", func(f *fetcher) {
+		instead(&f.subject, func(u *url.URL) bool { return u.Path == "" && u.RawQuery != "" }, func(u *url.URL) string { return "?" + u.RawQuery })
+	})
 
 	breaks("match.tie", "lets Disallow win", func(f *fetcher) { f.pick = f.longest("disallow") })
 	breaks("match.tie", "lets the earlier line win", func(f *fetcher) { f.pick = f.longest("") })

@@ -23,9 +23,6 @@ func init() {
 		then(&f.robotsURL, func(page, robots *url.URL) *url.URL { robots.RawQuery = page.RawQuery; return robots })
 	})
 	breaks("robots.before-page", "follows a meta refresh unchecked", func(f *fetcher) { f.retry(status(200), f.followRefresh) })
-	breaks("robots.before-page", "matches a bare query without the slash before it", func(f *fetcher) {
-		instead(&f.subject, func(u *url.URL) bool { return u.Path == "" && u.RawQuery != "" }, func(u *url.URL) string { return "?" + u.RawQuery })
-	})
 
 	breaks("robots.each-hop", "checks the first URL alone", func(f *fetcher) { unless(&f.checkRobots, redirected) })
 	for _, code := range []int{301, 302, 303, 307, 308} {
