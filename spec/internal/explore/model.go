@@ -13,7 +13,7 @@ const (
 	retryWarm = 10 * time.Minute
 	staleMax  = 30 * day
 	// That an earlier result lasts its full 30 days is a SHOULD. This much of it is asked as a MUST.
-	staleMin = 2 * day
+	shortestStale = 2 * day
 )
 
 // A state is what a correct fetcher may remember of one origin. Times count from the timeline's start.
@@ -48,7 +48,7 @@ func (m moment) usesResult(s state) choice {
 		return choice{mayNot: true}
 	}
 	uses := choice{may: m.now-s.firstFailure <= staleMax, mayNot: m.now-s.readAt >= staleMax}
-	if m.level == rule.Must && (s.result.missing() || m.now-s.readAt >= staleMin) {
+	if m.level == rule.Must && (s.result.missing() || m.now-s.readAt >= shortestStale) {
 		uses.mayNot = true
 	}
 	return uses
@@ -113,7 +113,7 @@ func (m moment) delivers(before, s state, path string) (choice, string) {
 	switch {
 	case !s.known:
 		return delivers, "outage.closed"
-	case !uses.may || allowed && m.now-s.readAt >= staleMin:
+	case !uses.may || allowed && m.now-s.readAt >= shortestStale:
 		return delivers, "outage.stale-30d"
 	default:
 		return delivers, "outage.stale"

@@ -66,6 +66,9 @@ func (f Folder) load(token string) ([]*Case, error) {
 func (f Folder) files() ([]string, error) {
 	var files []string
 	err := fs.WalkDir(f.FS, ".", func(file string, entry fs.DirEntry, err error) error {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok && file == "." {
+			return cause.Err // the caller names the folder
+		}
 		if err != nil {
 			return err
 		}

@@ -42,6 +42,12 @@ var _ = Describe("Load", func() {
 		Entry("with keys in another case", strings.NewReplacer("steps", "Steps", "delivered", "DELIVERED").Replace(clean)),
 	)
 
+	It("names a folder that is not there", func() {
+		absent, err := fs.Sub(fstest.MapFS{}, "absent")
+		Expect(err).NotTo(HaveOccurred())
+		Expect(scenario.Load("NodionBot", scenario.Folder{FS: absent, Name: "team"})).Error().To(MatchError("reading the cases in team: file does not exist"))
+	})
+
 	DescribeTable("refuses", func(files map[string]string, cause string) {
 		Expect(scenario.Load("NodionBot", folder(files))).Error().To(MatchError(ContainSubstring(cause)))
 	},
