@@ -38,6 +38,8 @@ var _ = DescribeTable("ParseBlockable reads a name as browsers do",
 	Entry(nil, "ann.github.io", "ann.github.io"),
 	Entry(nil, "http://192.0.2.1/", "192.0.2.1"),
 	Entry(nil, "[2001:DB8:0::1]", "2001:db8::1"),
+	Entry(nil, "2001:db8::001.", "2001:db8::1"),
+	Entry(nil, "２001:db8:0::1", "2001:db8::1"),
 )
 
 var _ = DescribeTable("ParseBlockable refuses",

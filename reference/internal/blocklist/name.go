@@ -43,11 +43,12 @@ func Normalize(domain string) (string, error) {
 
 // fold maps host as far as it can, even when it also returns an error.
 func fold(host string) (string, error) {
-	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+	name, err := browser.ToASCII(host)
+	name = strings.TrimRight(name, ".")
+	if address, err := netip.ParseAddr(strings.Trim(name, "[]")); err == nil {
 		return address.Unmap().WithZone("").String(), nil
 	}
-	name, err := browser.ToASCII(host)
-	return strings.TrimRight(name, "."), err
+	return name, err
 }
 
 func isAddress(name string) bool {
