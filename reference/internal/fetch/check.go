@@ -17,11 +17,7 @@ func (f *Fetcher) check(ctx context.Context, h *hop) (rules robotscache.Rules, e
 		return rules, err
 	}
 	if len(f.profile.Tokens) > 0 && !h.url.IsRobotsTxt() {
-		page := h.url
-		rules, err = f.robots.Get(ctx, page.Origin(), func(ctx context.Context) robotscache.Reading {
-			return f.readRobots(ctx, page)
-		})
-		if err != nil {
+		if rules, err = f.rulesFor(ctx, h); err != nil {
 			return rules, err
 		}
 	}

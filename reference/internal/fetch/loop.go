@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,6 +27,9 @@ type hop struct {
 	// first is where the chain began, and redirects how many have led here.
 	first     string
 	redirects int
+	// deadline ends the whole chain, in real time. Each wait takes it up, since a
+	// context for the chain would cost a small fetch a thirtieth of its time.
+	deadline time.Time
 	// release gives back the place that Config.Admit gave to the request.
 	release func()
 }
@@ -54,8 +58,7 @@ func (f *Fetcher) Fetch(ctx context.Context, rawURL string, opts Options) Result
 	if f.pacer != nil {
 		h = f.pacer.resume(h)
 	}
-	ctx, cancel := f.withFetchTimeout(ctx)
-	defer cancel()
+	h.deadline = f.newDeadline()
 	defer h.end()
 
 	for {
@@ -98,8 +101,8 @@ func Each(urls []string, fetch func(url string) Result) ([]Result, error) {
 	return results, fetches.Wait()
 }
 
-func (f *Fetcher) withFetchTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, max(fetchTimeout, f.config.Timeout))
+func (f *Fetcher) newDeadline() time.Time {
+	return time.Now().Add(max(fetchTimeout, f.config.Timeout))
 }
 
 func (f *Fetcher) requestPage(ctx context.Context, h *hop) error {
@@ -118,10 +121,8 @@ func (f *Fetcher) requestPage(ctx context.Context, h *hop) error {
 
 // request sends h's request. No request leaves by any other way.
 func (f *Fetcher) request(ctx context.Context, h *hop, req wire.Request) (err error) {
-	if f.config.Admit != nil {
-		if h.release, err = f.config.Admit(ctx, h.url.Origin()); err != nil {
-			return cmp.Or[error](ctx.Err(), refusal(protocol.TooSoon, "", err.Error()))
-		}
+	if err := f.admit(ctx, h); err != nil {
+		return err
 	}
 	// A page's host was checked before, but a block may have come while it waited.
 	if err := f.checkHost(ctx, h); err != nil {
@@ -131,11 +132,24 @@ func (f *Fetcher) request(ctx context.Context, h *hop, req wire.Request) (err er
 		return err
 	}
 	h.Time = f.config.Clock.Now()
+	req.Deadline = h.deadline
 	h.Response, err = f.client.Get(ctx, req)
 	h.Took = f.config.Clock.Now().Sub(h.Time)
 	h.Status = h.Response.Status
 	h.Sent = wire.MayHaveArrived(err)
 	return err
+}
+
+func (f *Fetcher) admit(ctx context.Context, h *hop) (err error) {
+	if f.config.Admit == nil {
+		return nil
+	}
+	ctx, cancel := context.WithDeadline(ctx, h.deadline)
+	defer cancel()
+	if h.release, err = f.config.Admit(ctx, h.url.Origin()); err != nil {
+		return cmp.Or[error](ctx.Err(), refusal(protocol.TooSoon, "", err.Error()))
+	}
+	return nil
 }
 
 // follow logs a redirect and moves h on to its target.

@@ -68,6 +68,21 @@ var _ = Describe("the loop", func() {
 		Expect(w.fetch(pageURL)).To(And(deliver("moved"), HaveField("Status", 302)))
 	})
 
+	It("gives all hops of a fetch one minute between them", func() {
+		var deadlines []time.Time
+		w = newWorld(fetch.Config{Admit: func(ctx context.Context, _ string) (func(), error) {
+			deadline, _ := ctx.Deadline()
+			deadlines = append(deadlines, deadline)
+			return func() {}, nil
+		}})
+		w.serve(site+"/old", fakeweb.Redirect(302, pageURL))
+		before := time.Now()
+		Expect(w.fetch(site + "/old")).To(deliver("words"))
+		Expect(deadlines).To(HaveLen(3)) // robots.txt, and two hops
+		Expect(deadlines).To(HaveEach(And(BeTemporally(">=", before.Add(time.Minute)), BeTemporally("<=", time.Now().Add(time.Minute)))))
+		Expect(deadlines[2]).To(Equal(deadlines[1]))
+	})
+
 	It("tells a timeout from a broken connection", func() {
 		w.serve(pageURL, fakeweb.Response{Fault: fakeweb.Reset})
 		Expect(w.fetch(pageURL)).To(fail(protocol.Network))

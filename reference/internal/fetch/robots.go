@@ -13,12 +13,21 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/wire"
 )
 
+// rulesFor gives the rules of h's origin, and reads them first if that is due.
+func (f *Fetcher) rulesFor(ctx context.Context, h *hop) (robotscache.Rules, error) {
+	page := h.url
+	if rules, ok := f.robots.AtHand(page.Origin()); ok {
+		return rules, nil
+	}
+	ctx, cancel := context.WithDeadline(ctx, h.deadline)
+	defer cancel()
+	return f.robots.Get(ctx, page.Origin(), func(ctx context.Context) robotscache.Reading { return f.readRobots(ctx, page) })
+}
+
 // readRobots requests the robots.txt that rules page, and follows its redirects.
 func (f *Fetcher) readRobots(ctx context.Context, page weburl.URL) robotscache.Reading {
-	ctx, cancel := f.withFetchTimeout(ctx)
-	defer cancel()
-
 	h := firstHop(store.KindRobots, page.RobotsTxt(), page.String())
+	h.deadline = f.newDeadline()
 	defer h.end()
 	for {
 		err := f.request(ctx, &h, wire.Request{URL: h.url, Prefix: robots.MaxBytes + 1})

@@ -110,14 +110,20 @@ func isBinary(text []byte, f format) bool {
 	} else if hasNUL || bytes.HasPrefix(text, []byte("%PDF-")) {
 		return true
 	}
-	const controls uint32 = 1<<32 - 1 - (1<<'\b' | 1<<'\t' | 1<<'\n' | 1<<'\v' | 1<<'\f' | 1<<'\r' | 1<<0x1b)
 	for _, c := range text {
-		if c < ' ' {
-			allowed -= int(controls >> c & 1)
-		}
+		allowed -= int(foreignToText[c])
 	}
 	return allowed < 0
 }
+
+var foreignToText = func() (table [256]uint8) {
+	for c := range ' ' {
+		if !strings.ContainsRune("\b\t\n\v\f\r\x1b", c) {
+			table[c] = 1
+		}
+	}
+	return table
+}()
 
 // isFalseUTF16 catches binary data whose control characters were decoded away in pairs. Lone surrogates betray it.
 func isFalseUTF16(body, text []byte) bool {
@@ -162,6 +168,9 @@ func lookupCharset(contentType string) (encoding.Encoding, string) {
 	label = strings.TrimLeft(label, " \t=\"'")
 	if end := strings.IndexAny(label, " \t;,\"'"); end >= 0 {
 		label = label[:end]
+	}
+	if label == "utf-8" { // nearly always, and the lookup takes a hundredth of a small fetch
+		return unicode.UTF8, label
 	}
 	return charset.Lookup(label)
 }

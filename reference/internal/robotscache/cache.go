@@ -157,6 +157,17 @@ func (c *Cache) Get(ctx context.Context, origin string, read func(context.Contex
 	return f.entry.rules(c.clock.Now())
 }
 
+// AtHand returns origin's rules if Get would do so at once.
+func (c *Cache) AtHand(origin string) (Rules, bool) {
+	now := c.clock.Now()
+	e, ok := c.current(origin, now)
+	if !ok {
+		return Rules{}, false
+	}
+	rules, err := e.rules(now)
+	return rules, err == nil
+}
+
 func (c *Cache) current(origin string, now time.Time) (*entry, bool) {
 	e, ok := c.parsed.GetIfPresent(origin)
 	return e, ok && !e.due(now)

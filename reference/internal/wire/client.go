@@ -125,6 +125,8 @@ type Request struct {
 	Header http.Header
 	// Prefix, if set, asks for no more than that many decoded bytes of the body, however long it is.
 	Prefix int
+	// Deadline, if set, may end the request before the client's Timeout does.
+	Deadline time.Time
 }
 
 // A Response is an origin's answer.
@@ -150,7 +152,11 @@ func (c *Client) Get(ctx context.Context, req Request) (Response, error) {
 	if err := c.CheckHost(req.URL.Host()); err != nil {
 		return Response{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	deadline := time.Now().Add(c.config.Timeout)
+	if !req.Deadline.IsZero() && req.Deadline.Before(deadline) {
+		deadline = req.Deadline
+	}
+	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 
 	resp, err := c.roundTrip(ctx, req)

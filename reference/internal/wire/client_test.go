@@ -91,6 +91,13 @@ var _ = Describe("a client", func() {
 		}
 	})
 
+	It("times out at a request's own deadline", func(ctx SpecContext) {
+		url, _ := stalling(0)
+		req := request(url)
+		req.Deadline = time.Now().Add(50 * time.Millisecond)
+		Expect(newClient(Config{AllowPrivate: true, Timeout: time.Hour}).Get(ctx, req)).Error().To(MatchError(ErrTimeout))
+	}, SpecTimeout(20*time.Second))
+
 	It("does not wait for the body of a redirect", func(ctx SpecContext) {
 		url, _ := stalling(http.StatusFound)
 		Expect(direct().Get(ctx, request(url))).To(HaveField("Location", "/next"))
