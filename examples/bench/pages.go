@@ -137,7 +137,14 @@ func pagesOf(size int) [][]byte {
 }
 
 func pageGrowth(m meter) ([]row, error) {
-	const size = 200 << 10
-	c, err := m.compare(toText(ourText).of(pagesOf(size)...), toText(ourText).of(pagesOf(10*size)...))
-	return growthRow("page size", "200 KiB", c), err
+	var rows []row
+	// Both sizes of a row lie on one side of the size up to which the converter reuses its buffer.
+	for _, size := range []int{20 << 10, 1 << 20} {
+		c, err := m.compare(toText(ourText).of(pagesOf(size)...), toText(ourText).of(pagesOf(10*size)...))
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, growthRow("page size", fmt.Sprintf("%d KiB", size>>10), c)...)
+	}
+	return rows, nil
 }
