@@ -7,7 +7,7 @@ MODULE := github.com/nodionbot/conformance
 LDFLAGS := -X $(MODULE)/spec/cli.version=$(VERSION) -X $(MODULE)/reference/cli.version=$(VERSION)
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 
-.PHONY: help build test mutants lint spec bench fuzz soak dist
+.PHONY: help build test mutants trust lint spec bench fuzz soak dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -15,11 +15,14 @@ help: ## List these targets
 build: ## Build both programs into bin/
 	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
 
-test: ## Run the tests; TESTFLAGS=-race adds the race detector
-	go test -timeout 30m $(TESTFLAGS) ./...
+test: ## Run all tests but the next two; TESTFLAGS=-race adds the race detector
+	go test -short -timeout 30m $(TESTFLAGS) ./...
 
 mutants: ## Check that the cases catch every wrong fetcher
 	go test -count=1 ./spec/internal/trust -ginkgo.label-filter mutants
+
+trust: ## Check that correct fetchers pass, and that explore finds wrong ones
+	go test -count=1 -timeout 30m ./spec/internal/trust -ginkgo.label-filter 'variants || soft || explore'
 
 lint: ## Run go vet and golangci-lint
 	go vet -tags soak ./...

@@ -24,7 +24,11 @@ var thorough = flag.Bool("thorough", false, "play every case against each varian
 
 func TestTrust(t *testing.T) {
 	RegisterFailHandler(Fail)
-	RunSpecs(t, "Trust")
+	suite, reporter := GinkgoConfiguration()
+	if testing.Short() && suite.LabelFilter == "" {
+		suite.LabelFilter = "!(mutants || variants || soft || explore)" // make mutants and make trust play these
+	}
+	RunSpecs(t, "Trust", suite, reporter)
 }
 
 func profile(name string) rule.Profile {
