@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/benbjohnson/clock"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/nodionbot/conformance/reference/internal/blocklist"
 	"github.com/nodionbot/conformance/reference/internal/robotscache"
@@ -73,8 +74,8 @@ type Fetcher struct {
 	robots    *robotscache.Cache
 	pacer     *pacer     // nil unless the profile paces itself
 	kept      *keptPages // nil unless the profile revalidates
-	// converters holds a token for each large body that is being turned into text.
-	converters chan struct{}
+	// converting holds the bytes of the large bodies that are being turned into text.
+	converting *semaphore.Weighted
 }
 
 // New returns a Fetcher, which must be closed. It sends nothing until it is asked to.
@@ -102,7 +103,7 @@ func New(config Config) (*Fetcher, error) {
 		config:     config,
 		profile:    profile,
 		blocklist:  blocked,
-		converters: make(chan struct{}, maxConverters),
+		converting: semaphore.NewWeighted(maxConvertingBytes),
 		robots:     robotscache.New(config.Store, config.Clock, robotscache.Options{MaxBytes: config.CacheBytes}),
 		client: wire.New(wire.Config{
 			UserAgent:    profile.UserAgent,

@@ -1,6 +1,7 @@
 package fetch
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"strings"
@@ -15,10 +16,10 @@ import (
 
 const scriptShellNote = "This page is an empty shell that scripts fill in, and scripts are not run."
 
-// Turning a body into text can take several times its size, so large ones take turns.
+// Turning a body into text can take many times its size, so large ones take turns.
 const (
-	largeBodyBytes = 256 << 10
-	maxConverters  = 2
+	largeBodyBytes     = 256 << 10
+	maxConvertingBytes = wire.MaxBodyBytes
 )
 
 // relay turns the final response into the client's result.
@@ -66,9 +67,9 @@ func (f *Fetcher) relay(h *hop, file *robots.File, opts Options) Result {
 }
 
 func (f *Fetcher) convert(body []byte, opts page.Options) (page.Page, error) {
-	if len(body) > largeBodyBytes {
-		f.converters <- struct{}{}
-		defer func() { <-f.converters }()
+	if size := int64(min(len(body), maxConvertingBytes)); size > largeBodyBytes {
+		_ = f.converting.Acquire(context.Background(), size) // fails only when its context ends
+		defer f.converting.Release(size)
 	}
 	return page.Read(body, opts)
 }

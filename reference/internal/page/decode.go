@@ -223,5 +223,8 @@ func toUTF8(body []byte, enc encoding.Encoding) ([]byte, error) {
 		enc = unicode.UTF8
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(enc.NewDecoder()), body)
-	return bytes.ToValidUTF8(text, []byte("\ufffd")), err
+	if !utf8.Valid(text) { // ToValidUTF8 copies even a valid text
+		text = bytes.ToValidUTF8(text, []byte("\ufffd"))
+	}
+	return text, err
 }

@@ -133,6 +133,7 @@ func (w *writer) text(s []byte) {
 		w.verbatim(s)
 		return
 	}
+	w.buf = slices.Grow(w.buf, len(s))
 	for len(s) > 0 {
 		if isSpace(s[0]) {
 			w.space, s = true, s[1:]
