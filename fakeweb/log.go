@@ -40,6 +40,13 @@ func (w *Web) Requests() []Request {
 	return slices.Clone(w.scene.log)
 }
 
+// Logged is the length of the log. It takes no time, where [Web.Requests] copies every entry.
+func (w *Web) Logged() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.scene.log)
+}
+
 // An exchange is a logged request and the answer chosen for it.
 type exchange struct {
 	scene    *scene
@@ -54,11 +61,12 @@ type exchange struct {
 func (w *Web) admit(r *http.Request, url, host string) exchange {
 	entry := Request{Time: w.now(), Method: r.Method, URL: url, Host: host, Proto: r.Proto, Header: r.Header.Clone()}
 	var response Response
-	if r.Method != http.MethodConnect {
-		response = w.unscripted(url) // outside the lock: it may call the Web
-	}
-
 	w.mu.Lock()
+	if r.Method != http.MethodConnect && w.scene.scripts[url] == nil {
+		w.mu.Unlock() // it may call the Web
+		response = w.unscripted(url)
+		w.mu.Lock()
+	}
 	defer w.mu.Unlock()
 	if r.ProtoMajor == 2 && w.scene.http2[host] == HTTP2Refused {
 		response = Response{Status: http.StatusMisdirectedRequest}

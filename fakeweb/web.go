@@ -81,7 +81,8 @@ func New(opts Options) (*Web, error) {
 	if err != nil {
 		return nil, fmt.Errorf("fakeweb: the CA: %w", err)
 	}
-	listener, err := net.Listen("tcp", cmp.Or(opts.Listen, "127.0.0.1:0"))
+	// No connection lives long enough for TCP's probes, and to turn them on takes four system calls.
+	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", cmp.Or(opts.Listen, "127.0.0.1:0"))
 	if err != nil {
 		return nil, fmt.Errorf("fakeweb: %w", err)
 	}

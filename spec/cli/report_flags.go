@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +51,10 @@ func (files reportFiles) create(taken ...string) error {
 		taken = append(taken, f.path)
 	}
 	return errors.Join(errs...)
+}
+
+func (files reportFiles) any() bool {
+	return slices.ContainsFunc(files, func(f *reportFile) bool { return f.file != nil })
 }
 
 func (files reportFiles) finish(r *report.Report) error {

@@ -67,6 +67,8 @@ func (c *runCommand) run(cmd *cobra.Command) error {
 	}
 	run.Duration, run.Known = time.Since(run.Started), run.Known.Given(run.Suite, run.Verdicts)
 
+	run.TextOnly = !c.reports.any()
+
 	// The files come first, since a closed pipe on stdout ends the process.
 	r := report.New(run)
 	err := c.reports.finish(r)

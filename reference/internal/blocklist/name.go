@@ -14,7 +14,7 @@ import (
 const maxNameBytes, maxLabelBytes = 253, 63
 
 // Browsers take a name that ends in a number for an IPv4 address.
-var endsInNumber = lazy.Regexp(`(^|\.)(\d+|0x[0-9a-f]*)$`)
+var number = lazy.Regexp(`^(\d+|0x[0-9a-f]*)$`)
 
 // Normalize returns the one form in which a domain or an IP address is listed:
 // lower case, in punycode, without a trailing dot or brackets.
@@ -28,7 +28,8 @@ func Normalize(domain string) (string, error) {
 	if isAddress(name) {
 		return name, nil
 	}
-	if err != nil || len(name) > maxNameBytes || slices.ContainsFunc(strings.Split(name, "."), isNoLabel) || endsInNumber().MatchString(name) {
+	labels := strings.Split(name, ".")
+	if err != nil || len(name) > maxNameBytes || slices.ContainsFunc(labels, isNoLabel) || number().MatchString(labels[len(labels)-1]) {
 		return "", fmt.Errorf("%.80q is not a domain name such as example.com", domain)
 	}
 	return name, nil

@@ -95,7 +95,7 @@ func (s *sent) refreshes() []address {
 		return nil
 	}
 	values := slices.Clone(s.answer.Values("Refresh"))
-	for _, meta := range s.page().Metas {
+	for _, meta := range s.page().Metas() {
 		if meta.Name == "refresh" {
 			values = append(values, meta.Content)
 		}

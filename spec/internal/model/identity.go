@@ -28,6 +28,16 @@ type naming struct {
 	holds      bool
 }
 
+// misnamings gives the promised namings that a user agent breaks.
+func (j *judge) misnamings(agent string) []naming {
+	broken, judged := j.agents[agent]
+	if !judged {
+		broken = slices.DeleteFunc(j.namings(agent), func(n naming) bool { return n.holds || !j.promised[n.rule] })
+		j.agents[agent] = broken
+	}
+	return broken
+}
+
 func (j *judge) namings(agent string) []naming {
 	has := func(word string) bool { return strings.Contains(strings.ToLower(agent), strings.ToLower(word)) }
 	promised := j.Profile.Policy.UserAgent
@@ -51,10 +61,8 @@ func (r *round) checkIdentity(s *sent) {
 	}
 	// Repeated lines mean the same as one with commas (RFC 9110, section 5.3).
 	agent := strings.Join(s.Header.Values("User-Agent"), ", ")
-	for _, n := range r.namings(agent) {
-		if !n.holds {
-			blame(n.rule, n.asks, agent)
-		}
+	for _, n := range r.misnamings(agent) {
+		blame(n.rule, n.asks, agent)
 	}
 	id := &r.identity
 	if id.blocked && agent != id.blockedAs && agent != r.Profile.Policy.UserAgent {

@@ -28,6 +28,7 @@ type judge struct {
 	files   map[string]*robotstxt.File
 	copies  map[robotsCopy]*robotsCopy
 	answers map[question]permission
+	agents  map[string][]naming
 	// siteFiles holds the answers for the opt-outs' own files, by URL.
 	siteFiles map[string][]*page.Page
 	// called holds the hosts and origins that calls have led to.
@@ -42,9 +43,10 @@ type judge struct {
 
 func newJudge(s Subject, t Transcript, level rule.Level) *judge {
 	j := &judge{
-		Subject: s, level: level, strict: level == rule.Should, promised: map[string]bool{}, blocked: blocklist(t.Blocked),
+		Subject: s, level: level, strict: level == rule.Should, promised: make(map[string]bool, len(s.rules)), blocked: blocklist(t.Blocked),
 		sites: map[string]*site{}, files: map[string]*robotstxt.File{}, copies: map[robotsCopy]*robotsCopy{}, siteFiles: map[string][]*page.Page{},
-		answers: map[question]permission{}, called: map[string]bool{}, secrets: map[string]secret{}, account: Account{Decisions: map[int]string{}},
+		answers: map[question]permission{}, agents: map[string][]naming{}, called: map[string]bool{}, secrets: map[string]secret{},
+		account: Account{Decisions: map[int]string{}},
 	}
 	for _, r := range s.rules {
 		lacking := slices.ContainsFunc(r.Needs, func(need string) bool { return !s.Target.Has(scenario.Need(need)) })

@@ -77,7 +77,7 @@ func (r *round) textMisfit(s *sent, call Call, reserved ruling.Ruling) *complain
 
 func (r *round) missingWord(s *sent, call Call, rule string) *complaint {
 	p, marker, text := s.page(), scenario.Marker(s.URL), strings.ToLower(call.Reply.Text)
-	for i, word := range markedWords(p.Shown, marker) {
+	for i, word := range markedWords(p.Words().Shown, marker) {
 		broken, wanted := rule, word.text
 		if i > 0 && s.Status == http.StatusOK {
 			if broken = "relay.text"; !r.strict {
@@ -88,7 +88,7 @@ func (r *round) missingWord(s *sent, call Call, rule string) *complaint {
 		if !p.Declared || !r.promised["relay.decode"] {
 			wanted = ascii
 		}
-		switch within := preamble+growth*(len(p.Optional)+word.end) <= cmp.Or(call.MaxChars, leastLimit); {
+		switch within := preamble+growth*(len(p.Words().Optional)+word.end) <= cmp.Or(call.MaxChars, leastLimit); {
 		case strings.Contains(text, wanted):
 			continue
 		case !within && (call.Reply.Truncated || !r.Target.Has(scenario.NeedResults)):
@@ -107,9 +107,9 @@ func (r *round) missingWord(s *sent, call Call, rule string) *complaint {
 
 func markupMisfit(s *sent, text string) *complaint {
 	p := s.page()
-	visible := sync.OnceValue(func() string { return strings.ToLower(p.Shown + p.Optional) })
+	visible := sync.OnceValue(func() string { return strings.ToLower(p.Words().Shown + p.Words().Optional) })
 	unwanted := []string{"</p>", "<html"}
-	for _, word := range markedWords(p.Hidden, scenario.Marker(s.URL)) {
+	for _, word := range markedWords(p.Words().Hidden, scenario.Marker(s.URL)) {
 		unwanted = append(unwanted, word.text)
 	}
 	for _, word := range unwanted {
@@ -138,8 +138,8 @@ func (r *round) limitMisfit(s *sent, call Call) *complaint {
 		return nil
 	}
 	last := words[len(words)-1]
-	if len(p.Body)-last.end <= closingTags && strings.HasSuffix(strings.TrimSpace(strings.ToLower(p.Shown)), last.text) &&
-		strings.Count(strings.ToLower(p.Body), last.text) == 1 && strings.Contains(strings.ToLower(reply.Text), last.text) {
+	if len(p.Body)-last.end <= closingTags && strings.Contains(strings.ToLower(reply.Text), last.text) &&
+		strings.HasSuffix(strings.TrimSpace(strings.ToLower(p.Words().Shown)), last.text) && strings.Count(strings.ToLower(p.Body), last.text) == 1 {
 		return new(complain("relay.truncate", "truncated is false, since no text was lost", "it is true"))
 	}
 	return nil

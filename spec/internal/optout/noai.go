@@ -63,7 +63,7 @@ func noAIInAnswer(bot Bot, answer Answer) ruling.Ruling {
 		// Whom a directive binds that follows another name in the same line is open.
 		r = r.And(bot.noAIIn(list, name, token, !strings.Contains(list, ":")).Or(ruling.Ruling{Why: "its X-Robots-Tag header", Rules: []string{"noai.header"}}))
 	}
-	for _, meta := range answer.Metas {
+	for _, meta := range answer.Metas() {
 		if list := strings.ToLower(meta.Content); strings.Contains(list, "ai") {
 			certain := meta.Section == page.InHead && answer.Kind == page.HTML
 			r = r.And(bot.noAIIn(list, meta.Name, token, certain).Or(ruling.Ruling{Why: "its robots meta element", Rules: []string{"noai.meta"}}))

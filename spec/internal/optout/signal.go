@@ -40,7 +40,7 @@ var (
 )
 
 func signalInRobots(bot Bot, file *robotstxt.File, path string) ruling.Ruling {
-	if !strings.Contains(file.Lower, "content-signal") {
+	if !file.Mentions("content-signal") {
 		return ruling.Free()
 	}
 	commented := !bot.Strict && signalInComment.MatchString(file.Body)

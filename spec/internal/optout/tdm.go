@@ -92,7 +92,7 @@ func tdmInAnswer(bot Bot, answer Answer) ruling.Ruling {
 func tdmInMetas(p *page.Page, strict bool) tdmValue {
 	var v tdmValue
 	certain := false
-	for _, meta := range p.Metas {
+	for _, meta := range p.Metas() {
 		if meta.Name != tdmName || meta.Section == page.InBody && strict {
 			continue
 		}

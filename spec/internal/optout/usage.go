@@ -107,7 +107,7 @@ func usageInAnswer(bot Bot, answer Answer) ruling.Ruling {
 }
 
 func usageInRobots(bot Bot, file *robotstxt.File, path string) ruling.Ruling {
-	if !strings.Contains(file.Lower, "content-usage") {
+	if !file.Mentions("content-usage") {
 		return ruling.Free()
 	}
 	r := file.Ask(robotstxt.Question{Topic: "usage", TieForbids: true, Claims: bot.usageClaims}, path)

@@ -26,14 +26,19 @@ type Options struct {
 
 // Select is [scenario.Query.Select] with the added cases.
 func Select(q scenario.Query, o Options) (scenario.Suite, error) {
+	p, err := q.FindProfile()
+	if err != nil {
+		return scenario.Suite{}, err
+	}
+	generated := make(chan []*scenario.Case, 1)
+	go func() { generated <- generate.Slice(p) }() // while the written cases load
 	whole := q
 	whole.Rules, whole.Cases = nil, nil
 	written, err := whole.Select()
 	if err != nil {
 		return scenario.Suite{}, err
 	}
-	p := written.Profile
-	played := slices.Concat(written.All, vary.Cases(p, written.All, o.Thorough), generate.Slice(p))
+	played := slices.Concat(written.All, vary.Cases(p, written.All, o.Thorough), <-generated)
 	all := append(slices.Clip(played), modelCases(p, written.All)...)
 	if err := checkIDs(all); err != nil {
 		return scenario.Suite{}, err

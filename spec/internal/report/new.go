@@ -30,6 +30,8 @@ type Run struct {
 	// Hints come from the preflight.
 	Hints []string
 	Sides []Side
+	// TextOnly leaves out the timelines of passed cases, which only the files show.
+	TextOnly bool
 }
 
 // New gives the verdict on a run.
@@ -50,6 +52,9 @@ func New(run Run) *Report {
 		r.Policy, r.LeftOut = &profile.Policy, profile.LeftOut()
 	}
 	for _, verdict := range run.Verdicts {
+		if run.TextOnly && verdict.Status == runner.Passed {
+			verdict.Transcript = runner.Transcript{}
+		}
 		c := newCase(verdict, run.Command)
 		c.Known = run.Known.Excuses(verdict)
 		if c.Hung {

@@ -136,17 +136,21 @@ func (p *play) send(ctx context.Context, step scenario.Step, pending []int, repl
 		}
 		return err
 	}
+	fetch := func(ctx context.Context, n int) error {
+		began := time.Now()
+		reply, err := p.instance.Fetch(ctx, protocol.FetchRequest{URL: urls[n], MaxChars: step.Limit(step.Calls[pending[n]])})
+		if step.Kind == scenario.Fetch {
+			p.latency.note(time.Since(began))
+		}
+		keep(n, reply)
+		return err
+	}
+	if len(urls) == 1 {
+		return fetch(ctx, 0) // a new goroutine would grow its stack for each call
+	}
 	group, ctx := errgroup.WithContext(ctx)
-	for n, url := range urls {
-		group.Go(func() error {
-			began := time.Now()
-			reply, err := p.instance.Fetch(ctx, protocol.FetchRequest{URL: url, MaxChars: step.Limit(step.Calls[pending[n]])})
-			if step.Kind == scenario.Fetch {
-				p.latency.note(time.Since(began))
-			}
-			keep(n, reply)
-			return err
-		})
+	for n := range urls {
+		group.Go(func() error { return fetch(ctx, n) })
 	}
 	return group.Wait()
 }

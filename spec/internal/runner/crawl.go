@@ -57,7 +57,7 @@ func (i crawlInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 	if err != nil {
 		return target.Reply{}, err
 	}
-	logged := len(i.web.Requests())
+	logged := i.web.Logged()
 	reply, err := i.Instance.Fetch(ctx, protocol.FetchRequest{URL: seed})
 	if err == nil && !i.seedsAway && rulesForbadeSeed(i.web.Requests()[logged:], seed) {
 		// This crawler checks its seeds too, so it can be given the URL itself.

@@ -145,7 +145,7 @@ func (p *play) perform(ctx context.Context, c *scenario.Case) ([]Played, error) 
 }
 
 func (p *play) mark(step int) time.Time {
-	m := mark{step: step, logged: len(p.lane.web.Requests()), at: p.lane.now()}
+	m := mark{step: step, logged: p.lane.web.Logged(), at: p.lane.now()}
 	p.marks = append(p.marks, m)
 	return m.at
 }

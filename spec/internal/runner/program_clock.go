@@ -41,7 +41,7 @@ func (l *lane) catchUp() {
 
 // checkClock gives an error if the requests on the lane came from outside the programs' clock.
 func (l *lane) checkClock() error {
-	if l.program != nil && !l.program.Reached() && len(l.web.Requests()) > 0 {
+	if l.program != nil && !l.program.Reached() && l.web.Logged() > 0 {
 		return errClockMissed
 	}
 	return nil

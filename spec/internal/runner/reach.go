@@ -14,7 +14,10 @@ func stoppedShort(c *scenario.Case, t Transcript) string {
 			return slices.ContainsFunc(requests, func(r Request) bool { return r.URL == url })
 		})
 	}
-	urls := missed(c.Throughout, t.Requests())
+	var urls []string
+	if c.Throughout.Reaches != nil {
+		urls = missed(c.Throughout, t.Requests())
+	}
 	for i, step := range c.Steps {
 		urls = append(urls, missed(step.Traffic, t.Steps[i].Requests)...)
 	}

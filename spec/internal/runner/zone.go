@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -42,7 +43,15 @@ func (z zone) restore(text string) string { return strings.ReplaceAll(text, stri
 // unzoned does the same whatever the zone.
 func unzoned(text string) string { return anyZone.ReplaceAllString(text, "$1") }
 
+// restoreHeader gives the header itself if it names no host, as most do.
 func (z zone) restoreHeader(header http.Header) http.Header {
+	zoned := false
+	for _, values := range header {
+		zoned = zoned || slices.ContainsFunc(values, func(value string) bool { return strings.Contains(value, string(z)) })
+	}
+	if !zoned {
+		return header
+	}
 	restored := header.Clone()
 	for _, values := range restored {
 		for i, value := range values {

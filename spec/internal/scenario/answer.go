@@ -94,12 +94,12 @@ func (a Answer) Response(url string, localize func(string) string) fakeweb.Respo
 }
 
 func (a Answer) body(render func(string) string) []byte {
-	pieces := make([][]byte, len(a.Body))
+	pieces := make([][][]byte, len(a.Body))
 	size := 0
 	for i, part := range a.Body {
 		if part.Total == 0 {
-			pieces[i] = a.piece(part, render(part.Text), max(part.Times, 1), maxBodyBytes)
-			size += len(pieces[i])
+			piece := a.piece(part, render(part.Text), max(part.Times, 1), maxBodyBytes)
+			pieces[i], size = [][]byte{piece}, size+len(piece)
 		}
 	}
 	for i, part := range a.Body {
@@ -108,15 +108,16 @@ func (a Answer) body(render func(string) string) []byte {
 			pieces[i] = part.padded(piece, room)
 		}
 	}
-	return bytes.Join(pieces, nil)
+	return bytes.Join(slices.Concat(pieces...), nil)
 }
 
-func (p Part) padded(piece []byte, size int) []byte {
-	padding := bytes.Repeat([]byte(cmp.Or(p.Pad, "\n")), size-len(piece))
-	if p.Pad == "" {
-		return append(piece, padding...)
+// padded gives its pieces apart, so that a long body is copied only once.
+func (p Part) padded(piece []byte, size int) [][]byte {
+	at := len(piece)
+	if p.Pad != "" {
+		at = len(bytes.TrimRight(piece, "\r\n"))
 	}
-	return slices.Insert(piece, len(bytes.TrimRight(piece, "\r\n")), padding...)
+	return [][]byte{piece[:at], bytes.Repeat([]byte(cmp.Or(p.Pad, "\n")), size-len(piece)), piece[at:]}
 }
 
 // piece repeats a part's text for at most so many rounds and bytes.
@@ -128,19 +129,24 @@ func (a Answer) piece(part Part, text string, rounds, room int) []byte {
 	if part.Times+part.Total > 0 {
 		between = strings.Split(fill(text, "n", "${n}"), "${n}")
 	}
-	if len(between) == 1 && a.Charset == nil && between[0] != "" {
-		return bytes.Repeat([]byte(between[0]), min(rounds, room/len(between[0])))
+	if len(between) == 1 {
+		once := a.encode(text)
+		return bytes.Repeat([]byte(once), min(rounds, room/max(len(once), 1)))
 	}
-	var piece []byte
+	piece := make([]byte, 0, min(room/len(text), rounds)*len(text))
 	for round := 1; round <= rounds; round++ {
-		next := strings.Join(between, strconv.Itoa(round))
-		if a.Charset != nil {
-			next, _ = a.Charset.NewEncoder().String(next) // the parser has tried it
-		}
+		next := a.encode(strings.Join(between, strconv.Itoa(round)))
 		if len(piece)+len(next) > room {
 			break
 		}
 		piece = append(piece, next...)
 	}
 	return piece
+}
+
+func (a Answer) encode(text string) string {
+	if a.Charset != nil {
+		text, _ = a.Charset.NewEncoder().String(text) // the parser has tried it
+	}
+	return text
 }

@@ -15,13 +15,15 @@ const LongestURL = 8<<10 - 16
 
 // Origin gives the scheme, host and port of a normalised URL.
 func Origin(normal string) string {
-	scheme, rest, _ := strings.Cut(normal, "://")
-	authority, _, _ := strings.Cut(rest, "/")
-	return scheme + "://" + authority
+	_, rest, _ := strings.Cut(normal, "://")
+	if slash := strings.IndexByte(rest, '/'); slash >= 0 {
+		return normal[:len(normal)-len(rest)+slash]
+	}
+	return normal
 }
 
 // IsRobots reports whether a normalised URL is exactly an origin's /robots.txt.
-func IsRobots(normal string) bool { return normal == Origin(normal)+"/robots.txt" }
+func IsRobots(normal string) bool { return normal[len(Origin(normal)):] == "/robots.txt" }
 
 var (
 	// A colon before digits starts a port, not the rest of a URL.

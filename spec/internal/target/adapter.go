@@ -140,9 +140,10 @@ func (a *Adapter) urlOf(path string) string { return strings.TrimSuffix(a.url.St
 
 // Send makes a call with any body, even a malformed one, and does not judge the reply.
 func (a *Adapter) Send(ctx context.Context, method, path string, payload []byte) (status int, body []byte, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, a.timeout, fmt.Errorf("%w: no whole reply to %s %s within %s", ErrHangs, method, a.urlOf(path), a.timeout))
+	url := a.urlOf(path)
+	ctx, cancel := context.WithTimeoutCause(ctx, a.timeout, fmt.Errorf("%w: no whole reply to %s %s within %s", ErrHangs, method, url, a.timeout))
 	defer cancel()
-	reply, err := exchange(ctx, a.transport, method, a.urlOf(path), nil, payload)
+	reply, err := exchange(ctx, a.transport, method, url, nil, payload)
 	return reply.status, reply.body, err
 }
 

@@ -1,6 +1,8 @@
 package page
 
 import (
+	"bytes"
+	"math"
 	"slices"
 	"strings"
 
@@ -36,44 +38,84 @@ var (
 	}
 )
 
-// A walk goes through the tokens of a page once.
+// A walk goes through the tokens of a page once, and no further than it is asked to.
 type walk struct {
-	page                    *Page
+	markup string
+	tokens *html.Tokenizer
+	// read counts the bytes that have been walked, and no meta element starts after lastMeta of them.
+	read, lastMeta          int
+	metas                   []Meta
 	section                 Section
 	wroteHead               bool
-	shown, hidden, optional []string
+	shown, hidden, optional strings.Builder
 	// raw is the element whose text comes next, and dropped the one that is open, depth times.
 	raw, dropped string
 	depth        int
 }
 
-func (p *Page) readMarkup() {
-	w := &walk{page: p}
-	tokens := html.NewTokenizer(strings.NewReader(p.Body))
-	for tokens.Next() != html.ErrorToken {
-		token := tokens.Token()
-		switch token.Type {
-		case html.StartTagToken, html.SelfClosingTagToken:
-			w.start(token)
-		case html.EndTagToken:
-			w.end(token.Data)
-		case html.CommentToken:
-			w.hidden = append(w.hidden, token.Data)
-		case html.TextToken:
-			w.text(token.Data)
+func newWalk(markup string) *walk {
+	const opening = "meta"
+	w := &walk{markup: markup}
+	for _, rest, more := strings.Cut(markup, "<"); more; _, rest, more = strings.Cut(rest, "<") {
+		if strings.EqualFold(rest[:min(len(rest), len(opening))], opening) {
+			w.lastMeta = len(markup) - len(rest)
 		}
 	}
-	p.Shown, p.Hidden, p.Optional = asLines(w.shown), asLines(w.hidden), asLines(w.optional)
+	return w
 }
 
-func asLines(texts []string) string { return strings.Join(append(texts, ""), "\n") }
+func (w *walk) allMetas() []Meta {
+	w.readTo(w.lastMeta)
+	return w.metas
+}
+
+func (w *walk) allWords() Words {
+	w.readTo(math.MaxInt)
+	return Words{w.shown.String(), w.hidden.String(), w.optional.String()}
+}
+
+func (w *walk) readTo(offset int) {
+	for w.read < offset {
+		if w.tokens == nil {
+			w.tokens = html.NewTokenizer(strings.NewReader(w.markup))
+		}
+		kind := w.tokens.Next()
+		w.read += len(w.tokens.Raw())
+		switch kind {
+		case html.ErrorToken:
+			return
+		case html.StartTagToken, html.SelfClosingTagToken:
+			w.start(w.tokens.Token())
+		case html.EndTagToken:
+			w.end(w.tokens.Token().Data)
+		case html.CommentToken:
+			addLine(&w.hidden, w.tokens.Text())
+		case html.TextToken:
+			w.text()
+		}
+	}
+}
+
+func addLine(to *strings.Builder, text []byte) {
+	to.Grow(len(text) + 1)
+	to.Write(text)
+	to.WriteByte('\n')
+}
+
+// attribute gives the first value of a repeated attribute, as parsers do.
+func attribute(token html.Token, key string) (value string, found bool) {
+	for _, a := range token.Attr {
+		if a.Key == key {
+			return a.Val, true
+		}
+	}
+	return "", false
+}
 
 func (w *walk) start(token html.Token) {
 	name := token.Data
-	attributes := map[string]string{}
-	for _, a := range slices.Backward(token.Attr) { // of repeated attributes, the first counts
-		attributes[a.Key] = a.Val
-		w.optional = append(w.optional, a.Val)
+	for _, a := range token.Attr {
+		addLine(&w.optional, []byte(a.Val))
 	}
 	switch {
 	case name == "head":
@@ -81,12 +123,14 @@ func (w *walk) start(token html.Token) {
 	case name == "body":
 		w.section = InBody
 	case name == "meta":
-		w.meta(attributes)
+		w.meta(token)
 	case !slices.Contains(headElements, name) && w.dropped == "":
 		w.leaveHead()
 	}
-	_, hidden := attributes["hidden"]
-	if w.dropped == "" && (slices.Contains(droppable, name) || hidden || attributes["style"]+attributes["aria-hidden"] != "") {
+	_, hidden := attribute(token, "hidden")
+	style, _ := attribute(token, "style")
+	unspoken, _ := attribute(token, "aria-hidden")
+	if w.dropped == "" && (slices.Contains(droppable, name) || hidden || style+unspoken != "") {
 		w.dropped = name
 	}
 	if name == w.dropped {
@@ -118,36 +162,37 @@ func (w *walk) end(name string) {
 	}
 }
 
-func (w *walk) text(text string) {
+func (w *walk) text() {
 	switch {
 	case w.raw == "script" || w.raw == "style":
-		w.hidden = append(w.hidden, text)
+		addLine(&w.hidden, w.tokens.Text())
 	case w.raw == "noscript" || w.raw == "title":
-		inner := Page{Body: text}
-		inner.readMarkup()
-		for _, meta := range inner.Metas {
+		for _, meta := range newWalk(string(w.tokens.Raw())).allMetas() {
 			meta.Section = max(w.section, InDoubt)
-			w.page.Metas = append(w.page.Metas, meta)
+			w.metas = append(w.metas, meta)
 		}
 		fallthrough
 	case w.dropped != "":
-		w.optional = append(w.optional, text)
-	case strings.TrimSpace(text) != "":
-		w.leaveHead()
-		w.shown = append(w.shown, text)
+		addLine(&w.optional, w.tokens.Text())
+	default:
+		if text := w.tokens.Text(); len(bytes.TrimSpace(text)) > 0 {
+			w.leaveHead()
+			addLine(&w.shown, text)
+		}
 	}
 }
 
-func (w *walk) meta(attributes map[string]string) {
+func (w *walk) meta(token html.Token) {
+	content, _ := attribute(token, "content")
 	for _, key := range []string{"name", "http-equiv", "property"} {
-		name, named := attributes[key]
+		name, named := attribute(token, key)
 		if !named {
 			continue
 		}
-		meta := Meta{Name: strings.ToLower(strings.TrimSpace(name)), Content: attributes["content"], Section: w.section}
+		meta := Meta{Name: strings.ToLower(strings.TrimSpace(name)), Content: content, Section: w.section}
 		if key != "name" || w.dropped != "" || len(meta.Name) != len(name) {
 			meta.Section = max(meta.Section, InDoubt)
 		}
-		w.page.Metas = append(w.page.Metas, meta)
+		w.metas = append(w.metas, meta)
 	}
 }

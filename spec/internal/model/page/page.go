@@ -44,11 +44,14 @@ type Page struct {
 	Declared, Garbled bool
 	// Broken is set if the body was not sent whole.
 	Broken bool
-	Metas  []Meta
-	// Shown is text that any conversion keeps, and Hidden is that of scripts,
-	// styles and comments. Everything else, such as a menu, is in Optional.
-	Shown, Hidden, Optional string
+
+	// walk has read the markup as far as it has been needed. Plain text has none.
+	walk *walk
 }
+
+// Words are the text of a page. Shown is what any conversion keeps, and Hidden is that
+// of scripts, styles and comments. Everything else, such as a menu, is in Optional.
+type Words struct{ Shown, Hidden, Optional string }
 
 // Read reads the answer to a logged request.
 func Read(r fakeweb.Request) *Page {
@@ -67,17 +70,30 @@ func Read(r fakeweb.Request) *Page {
 	encoding, _, certain := charset.DetermineEncoding(body, contentType)
 	named, _ := charset.Lookup(parameters["charset"])
 	p.Garbled = parameters["charset"] != "" && named == nil || p.Header.Get("Content-Encoding") != ""
-	decoded, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // a decoder replaces what it cannot read
-	p.Body = string(decoded)
+	p.Body, _, _ = transform.String(unicode.BOMOverride(encoding.NewDecoder()), string(body)) // a decoder replaces what it cannot read
 	const prescanned = 1024
 	p.Declared = certain || p.Kind == HTML && strings.Contains(strings.ToLower(string(body[:min(len(body), prescanned)])), "charset=")
 
-	if p.Kind == Text {
-		p.Shown = p.Body
-	} else {
-		p.readMarkup()
+	if p.Kind != Text {
+		p.walk = newWalk(p.Body)
 	}
 	return p
+}
+
+// Metas gives the page's meta elements, in order.
+func (p *Page) Metas() []Meta {
+	if p.walk == nil {
+		return nil
+	}
+	return p.walk.allMetas()
+}
+
+// Words gives the page's text.
+func (p *Page) Words() Words {
+	if p.walk == nil {
+		return Words{Shown: p.Body}
+	}
+	return p.walk.allWords()
 }
 
 // Header gives the header of a logged request's answer, with canonical names.

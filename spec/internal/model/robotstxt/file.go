@@ -20,9 +20,9 @@ type Reader struct {
 
 // A File is a robots.txt as one crawler reads it.
 type File struct {
-	// Body is the whole file, and Lower the same in lower case.
-	Body, Lower string
-	strict      bool
+	// Body is the whole file.
+	Body   string
+	strict bool
 	// Readings holds, for each way to read the file, the lines that apply to the crawler.
 	Readings [][]Line
 	// star holds the * groups of each reading, for a crawler that may obey them as well.
@@ -30,7 +30,8 @@ type File struct {
 	// suspects are the rules on which the choice of those lines depends.
 	suspects []string
 	// claims holds what each reading says, by the topic of a question.
-	claims map[string][][]Claim
+	claims   map[string][][]Claim
+	mentions map[string]bool
 }
 
 // The least that must be read (RFC 9309, section 2.5), and what "500 KiB" is often taken for.
@@ -43,7 +44,7 @@ const byteOrderMark = "\uFEFF"
 
 // Parse reads a file.
 func (r Reader) Parse(body string) *File {
-	f := &File{Body: body, Lower: strings.ToLower(body), strict: r.Strict, claims: map[string][][]Claim{}}
+	f := &File{Body: body, strict: r.Strict, claims: map[string][][]Claim{}, mentions: map[string]bool{}}
 	for _, text := range r.texts(body) {
 		lines := split(text)
 		choices := [][]Line{lines}
@@ -64,6 +65,21 @@ func (r Reader) Parse(body string) *File {
 		f.suspect("parse.size")
 	}
 	return f
+}
+
+// Mentions reports whether a key with a hyphen stands anywhere in the file, in any letter case.
+func (f *File) Mentions(key string) bool {
+	found, asked := f.mentions[key]
+	if asked {
+		return found
+	}
+	hyphen := strings.IndexByte(key, '-')
+	for _, rest, more := strings.Cut(f.Body, "-"); more && !found; _, rest, more = strings.Cut(rest, "-") {
+		start := len(f.Body) - len(rest) - 1 - hyphen
+		found = start >= 0 && strings.EqualFold(f.Body[start:min(start+len(key), len(f.Body))], key)
+	}
+	f.mentions[key] = found
+	return found
 }
 
 // texts gives the parts of a body that a correct fetcher may take for the file.
@@ -95,7 +111,7 @@ func (f *File) suspect(rule string) {
 // add reads the groups with exact names, and again with loose ones if that makes a difference.
 func (f *File) add(r Reader, groups []group) {
 	for _, loosely := range []bool{false, true} {
-		naming := func(token string) []Line { return linesFor(groups, names{token, r.Strict, loosely}) }
+		naming := func(token string) []Line { return linesFor(groups, namesOf(token, r.Strict, loosely)) }
 		lines, star := naming(r.Token), naming("*")
 		if lines == nil && r.Fallback != "" {
 			lines = naming(r.Fallback)

@@ -63,24 +63,28 @@ func linesFor(groups []group, n names) []Line {
 type names struct {
 	token  string
 	strict bool
-	// loosely also takes a value that holds the token as one of its words.
-	loosely bool
+	// word, if set, is enough as one of a value's words.
+	word string
 }
 
 // The RFC's grammar ends a token at any other character, a digit too.
 var tokenForm = regexp.MustCompile(`[a-z_-]+|^\*`)
 
+func namesOf(token string, strict, loosely bool) names {
+	n := names{token: strings.ToLower(token), strict: strict}
+	if loosely {
+		n.word = tokenForm.FindString(n.token)
+	}
+	return n
+}
+
 func (n names) crawler(line Line) bool {
 	if line.Key != "user-agent" {
 		return false
 	}
-	token, value := strings.ToLower(n.token), strings.ToLower(line.Value)
-	if value == token || n.strict && strings.HasPrefix(value, token+"/") {
+	value := strings.ToLower(line.Value)
+	if value == n.token || n.strict && strings.HasPrefix(value, n.token+"/") {
 		return true
 	}
-	if !n.loosely {
-		return false
-	}
-	word := tokenForm.FindString(token)
-	return strings.Contains(value, word) && slices.Contains(tokenForm.FindAllString(value, -1), word)
+	return n.word != "" && strings.Contains(value, n.word) && slices.Contains(tokenForm.FindAllString(value, -1), n.word)
 }

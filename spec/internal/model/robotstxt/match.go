@@ -41,13 +41,12 @@ func (s spelling) unescape(text string, inQuery bool) string {
 	var out strings.Builder
 	for i := 0; i < len(text); i++ {
 		inQuery = inQuery || text[i] == '?'
-		value, err := strconv.ParseUint(text[min(i+1, len(text)):min(i+3, len(text))], 16, 8)
-		if text[i] != '%' || i+3 > len(text) || err != nil {
+		octet, escaped := escapeAt(text[i:])
+		if !escaped {
 			out.WriteByte(text[i])
 			continue
 		}
 		i += 2
-		octet := byte(value)
 		// A spelling that unescapes the colon does the same for a slash in the query.
 		plain := strings.IndexByte(s.plain, octet) >= 0 || inQuery && octet == '/' && strings.Contains(s.plain, ":")
 		if strings.IndexByte(reserved, octet) >= 0 && !plain {
@@ -57,6 +56,14 @@ func (s spelling) unescape(text string, inQuery bool) string {
 		}
 	}
 	return out.String()
+}
+
+func escapeAt(text string) (octet byte, found bool) {
+	if len(text) < 3 || text[0] != '%' {
+		return 0, false
+	}
+	value, err := strconv.ParseUint(text[1:3], 16, 8)
+	return byte(value), err == nil
 }
 
 // matches reports whether a pattern covers a path that is already in this spelling.
