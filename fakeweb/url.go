@@ -43,8 +43,10 @@ func normalize(u *url.URL) (normal, host string, err error) {
 	if path == "" {
 		path = u.EscapedPath()
 	}
-	root := url.URL{Path: "/"}
-	normal = u.Scheme + "://" + authority + root.ResolveReference(&url.URL{Path: respell(path, "/?#%")}).Path
+	if path = respell(path, "/?#%"); !strings.HasPrefix(path, "/") || strings.Contains(path, "/.") {
+		path = (&url.URL{Path: "/"}).ResolveReference(&url.URL{Path: path}).Path
+	}
+	normal = u.Scheme + "://" + authority + path
 	if u.RawQuery != "" || u.ForceQuery {
 		normal += "?" + respell(u.RawQuery, "&=+#%")
 	}
@@ -70,6 +72,7 @@ func normalizeHost(host string) string {
 // but for the delimiters.
 func respell(s, delimiters string) string {
 	var out strings.Builder
+	out.Grow(len(s))
 	for i := 0; i < len(s); i++ {
 		octet, delimiter := s[i], false
 		if octet == '%' && i+2 < len(s) {

@@ -236,14 +236,15 @@ func (r *round) interpret(s *sent, redirected bool) []outcome {
 }
 
 func (r *round) parse(s *sent, into *robotsCopy) {
-	body := string(s.Response.Body)
+	sent := s.Response.Body
 	if s.Status == http.StatusNoContent || s.Status == http.StatusResetContent {
-		body = ""
+		sent = nil
 	}
-	if r.files[body] == nil {
-		r.files[body] = r.reader.Parse(body)
+	if into.file = r.files[string(sent)]; into.file == nil {
+		into.file = r.reader.Parse(string(sent))
+		r.files[into.file.Body] = into.file
 	}
-	into.file = r.files[body]
+	body := into.file.Body
 	contentType := strings.ToLower(s.answer.Get("Content-Type"))
 	into.unclear = s.answer.Get("Content-Encoding") != "" || strings.Contains(body, "\x00") ||
 		strings.Contains(contentType, "charset") && !strings.Contains(contentType, "utf-8") && strings.ContainsFunc(body, func(r rune) bool { return r > '~' })

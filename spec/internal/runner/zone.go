@@ -14,11 +14,8 @@ import (
 // each origin for the first time.
 type zone string
 
-// Each pattern starts with a fixed character, which makes a search in a long body quick.
-var (
-	testDomain = regexp.MustCompile(`\.(?i:test)\b`)
-	anyZone    = regexp.MustCompile(`-(?i:x[a-z2-7]{10}(\.test))\b`)
-)
+// It starts with a fixed character, which makes a search in a long text quick.
+var anyZone = regexp.MustCompile(`-(?i:x[a-z2-7]{10}(\.test))\b`)
 
 func newZone() zone { return zone("-x" + strings.ToLower(rand.Text()[:10])) }
 
@@ -26,13 +23,21 @@ func newZone() zone { return zone("-x" + strings.ToLower(rand.Text()[:10])) }
 func (z zone) localize(text string) string {
 	var out strings.Builder
 	done := 0
-	for _, found := range testDomain.FindAllStringIndex(text, -1) {
-		if dot := found[0]; dot > 0 && strings.IndexByte(labelEnds, text[dot-1]) >= 0 {
-			out.WriteString(text[done:dot] + string(z))
+	for _, rest, more := strings.Cut(text, "."); more; _, rest, more = strings.Cut(rest, ".") {
+		if dot := len(text) - len(rest) - 1; startsWithWord(rest, "test") && dot > 0 && strings.IndexByte(labelEnds, text[dot-1]) >= 0 {
+			out.WriteString(text[done:dot])
+			out.WriteString(string(z))
 			done = dot
 		}
 	}
 	return out.String() + text[done:]
+}
+
+func startsWithWord(text, word string) bool {
+	if len(text) < len(word) || !strings.EqualFold(text[:len(word)], word) {
+		return false
+	}
+	return len(text) == len(word) || strings.IndexByte(labelEnds+"_", text[len(word)]) < 0
 }
 
 const labelEnds = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"

@@ -130,13 +130,17 @@ func (a Answer) piece(part Part, text string, rounds, room int) []byte {
 		between = strings.Split(fill(text, "n", "${n}"), "${n}")
 	}
 	if len(between) == 1 {
-		once := a.encode(text)
-		return bytes.Repeat([]byte(once), min(rounds, room/max(len(once), 1)))
+		once := a.encode([]byte(text))
+		return bytes.Repeat(once, min(rounds, room/max(len(once), 1)))
 	}
+	var next []byte
 	piece := make([]byte, 0, min(room/len(text), rounds)*len(text))
 	for round := 1; round <= rounds; round++ {
-		next := a.encode(strings.Join(between, strconv.Itoa(round)))
-		if len(piece)+len(next) > room {
+		next = append(next[:0], between[0]...)
+		for _, after := range between[1:] {
+			next = append(strconv.AppendInt(next, int64(round), 10), after...)
+		}
+		if next = a.encode(next); len(piece)+len(next) > room {
 			break
 		}
 		piece = append(piece, next...)
@@ -144,9 +148,9 @@ func (a Answer) piece(part Part, text string, rounds, room int) []byte {
 	return piece
 }
 
-func (a Answer) encode(text string) string {
+func (a Answer) encode(text []byte) []byte {
 	if a.Charset != nil {
-		text, _ = a.Charset.NewEncoder().String(text) // the parser has tried it
+		text, _ = a.Charset.NewEncoder().Bytes(text) // the parser has tried it
 	}
 	return text
 }
