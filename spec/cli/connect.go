@@ -4,9 +4,6 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/pem"
-	"fmt"
-	"net"
-	"net/http"
 	"slices"
 
 	"github.com/nodionbot/conformance/fakeweb"
@@ -87,13 +84,11 @@ func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (tar
 }
 
 func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanups) (adapter *target.Adapter, err error) {
-	url := f.url
-	if url == "" {
-		if url, err = startReference(p, later); err != nil {
-			return nil, err
-		}
-	}
-	if adapter, err = target.NewAdapter(url, f.timeout); err != nil {
+	if f.url == "" {
+		reference := p.newReference(p.version)
+		later.add(reference.Close)
+		adapter = target.ServeAdapter("reference", reference, f.timeout)
+	} else if adapter, err = target.NewAdapter(f.url, f.timeout); err != nil {
 		return nil, err
 	}
 	if f.launch.clock {
@@ -105,17 +100,4 @@ func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanup
 		err = f.start.Explain(ctx, f.start.StartAdapter(ctx, adapter))
 	}
 	return adapter, err
-}
-
-func startReference(p program, later *cleanups) (url string, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", fmt.Errorf("starting the reference: %w", err)
-	}
-	adapter := p.newReference(p.version)
-	server := &http.Server{Handler: adapter}
-	go func() { _ = server.Serve(listener) }() // ends with Close
-	later.add(adapter.Close)
-	later.add(func() { _ = server.Close() })
-	return "http://" + listener.Addr().String(), nil
 }

@@ -46,7 +46,7 @@ func (f *targetFlags) registerOthers(cmd *cobra.Command) {
 // registerAdapter adds the flags that reach an adapter.
 func (f *targetFlags) registerAdapter(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.url, "target", "", "the `URL` of an adapter (default: the reference, started on loopback)")
+	flags.StringVar(&f.url, "target", "", "the `URL` of an adapter (default: the built-in reference)")
 	flags.DurationVar(&f.timeout, "call-timeout", target.DefaultTimeout, "how long the target may take over one call before it counts as hung")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1", "the fake web's `HOST[:PORT]`; job i listens on PORT+i")
 	flags.StringVar(&f.advertise, "advertise", "", "the `HOST[:PORT]` at which the target finds the fake web (default: as --listen)")

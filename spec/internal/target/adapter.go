@@ -30,6 +30,8 @@ type Adapter struct {
 	url       *url.URL
 	timeout   time.Duration
 	transport *http.Transport
+	// server is set by ServeAdapter.
+	server *http.Server
 }
 
 // NewAdapter returns the target at a URL. A timeout of 0 means [DefaultTimeout].
@@ -41,12 +43,16 @@ func NewAdapter(rawURL string, timeout time.Duration) (*Adapter, error) {
 	if base.User != nil || base.RawQuery != "" || base.Fragment != "" {
 		return nil, errors.New("the target's URL cannot hold a user, a password, a query or a fragment")
 	}
+	return adapterAt(base, timeout), nil
+}
+
+func adapterAt(base *url.URL, timeout time.Duration) *Adapter {
 	return &Adapter{
 		url:     base,
 		timeout: cmp.Or(timeout, DefaultTimeout),
 		// A POST cannot be resent, so let go of idle connections before a server does.
 		transport: &http.Transport{IdleConnTimeout: time.Second, MaxIdleConnsPerHost: 64},
-	}, nil
+	}
 }
 
 func parseHTTPURL(text string) (u *url.URL, ok bool) {
@@ -59,7 +65,12 @@ func parseHTTPURL(text string) (u *url.URL, ok bool) {
 func (a *Adapter) DisableKeepAlives() { a.transport.DisableKeepAlives = true }
 
 // Close drops the idle connections.
-func (a *Adapter) Close() { a.transport.CloseIdleConnections() }
+func (a *Adapter) Close() {
+	a.transport.CloseIdleConnections()
+	if a.server != nil {
+		_ = a.server.Close()
+	}
+}
 
 // Describe implements [Target].
 func (a *Adapter) Describe(ctx context.Context) (Description, error) {

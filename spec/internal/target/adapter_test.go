@@ -58,6 +58,22 @@ var _ = Describe("an Adapter", func() {
 		}))
 	})
 
+	It("reaches a handler of this process, gives up on a call that hangs, and stops serving once closed", func(ctx context.Context) {
+		gone := make(chan struct{})
+		adapter := target.ServeAdapter("own", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodDelete {
+				<-r.Context().Done()
+				close(gone)
+			}
+			_, _ = io.WriteString(w, `{"name": "x"}`)
+		}), time.Second)
+		Expect(adapter.Describe(ctx)).To(HaveField("Name", "x"))
+		Expect(adapter.Send(ctx, http.MethodDelete, "/a", nil)).Error().To(MatchError(ContainSubstring("no whole reply to DELETE http://own/a")))
+		Eventually(gone).Should(BeClosed())
+		adapter.Close()
+		Expect(adapter.Describe(ctx)).Error().To(MatchError(ContainSubstring("the target is down")))
+	})
+
 	It("keeps every string of a reply, unescaped, for the search for leaks", func(ctx context.Context) {
 		reply, err := replying(ctx, `{"outcome": "withheld", "x": 1e999, "debug": [{"key": "\u0061b", "key": ""}]}`).Fetch(ctx, protocol.FetchRequest{})
 		Expect(err).NotTo(HaveOccurred())
