@@ -94,6 +94,23 @@ var _ = Describe("a Web", func() {
 		))
 	})
 
+	It("asks for an answer only where there is no script, and takes a script that is made then", func() {
+		asked := make(chan string, 2)
+		var lazy *fakeweb.Web
+		lazy, err := fakeweb.New(fakeweb.Options{Unscripted: func(url string) fakeweb.Response {
+			asked <- url
+			_ = lazy.Serve(url, fakeweb.Text("made"))
+			return fakeweb.Text("unscripted")
+		}})
+		Expect(err).NotTo(HaveOccurred())
+		defer lazy.Close()
+		for range 2 {
+			Expect(get(context.Background(), lazy.Client().Transport, "http://a.test/")).To(HaveField("Body", "made"))
+		}
+		Expect(asked).To(HaveLen(1))
+		Expect(lazy.Logged()).To(Equal(2))
+	})
+
 	It("has certificates that hold at the mock time too", func() {
 		transport := web.Client().Transport.(*http.Transport).Clone()
 		transport.TLSClientConfig = &tls.Config{RootCAs: transport.TLSClientConfig.RootCAs, Time: func() time.Time { return mockNow }}

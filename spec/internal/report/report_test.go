@@ -134,6 +134,15 @@ var _ = Describe("a timeline", func() {
 })
 
 var _ = Describe("the terminal report", func() {
+	It("needs no timeline of a passed case", func() {
+		run := mixed()
+		whole := written(verbose, run)
+		Expect(report.New(run).Cases[0].Timeline).NotTo(BeEmpty())
+		run.TextOnly = true
+		Expect(report.New(run).Cases[0].Timeline).To(BeEmpty())
+		Expect(written(verbose, run)).To(Equal(whole))
+	})
+
 	It("explains a failure, marks the skips, and ends with the table and the verdict", func() {
 		text := written(brief, mixed())
 		Expect(text).To(HavePrefix("FAILED broken (MUST): The title of broken\n  rule      tdm.header: "))

@@ -69,6 +69,14 @@ var _ = It("names the line that decides, and the rule that it takes to read it",
 	Expect(r.Rules).To(HaveExactElements("match.wildcards"))
 })
 
+var _ = DescribeTable("A mention of a key", func(file string, found bool) {
+	Expect(robotstxt.Reader{Token: "Bot"}.Parse(file).Mentions("content-signal")).To(Equal(found))
+},
+	Entry("as the whole file, in capitals", "CONTENT-SIGNAL", true),
+	Entry("in a comment, among other hyphens", star+"# -Content-Signal- a-b", true),
+	Entry("cut off at either end", "t-signal content-sig", false),
+)
+
 func FuzzAccess(f *testing.F) {
 	f.Add(star+"Disallow: /*%2a$\nAllow: /ż", "/%C5%BC?%")
 	f.Fuzz(func(t *testing.T, file, path string) {
