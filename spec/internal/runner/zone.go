@@ -14,7 +14,7 @@ import (
 // each origin for the first time.
 type zone string
 
-// It starts with a fixed character, which makes a search in a long text quick.
+// anyZone starts with a fixed character, which makes a search in a long text quick.
 var anyZone = regexp.MustCompile(`-(?i:x[a-z2-7]{10}(\.test))\b`)
 
 func newZone() zone { return zone("-x" + strings.ToLower(rand.Text()[:10])) }
