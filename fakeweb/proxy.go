@@ -75,9 +75,9 @@ func (w *Web) serveHTTP(t *tunnel, host string) {
 		_ = t.Close()
 	case first[0] == tlsHandshake:
 		t.scheme = "https"
-		w.tunnels.offer(tls.Server(t, w.tlsConfig(host)))
+		w.tunnels.Offer(tls.Server(t, w.tlsConfig(host)))
 	default:
-		w.tunnels.offer(t)
+		w.tunnels.Offer(t)
 	}
 }
 
@@ -131,32 +131,3 @@ func withConn(ctx context.Context, conn net.Conn) context.Context {
 }
 
 func connOf(r *http.Request) connection { return r.Context().Value(connectionKey{}).(connection) }
-
-// A tunnelListener feeds tunnels to the server as if they were new connections.
-type tunnelListener struct {
-	addr  net.Addr
-	conns chan net.Conn
-	life  context.Context
-}
-
-func (l *tunnelListener) offer(conn net.Conn) {
-	select {
-	case l.conns <- conn:
-	case <-l.life.Done():
-		_ = conn.Close()
-	}
-}
-
-func (l *tunnelListener) Accept() (net.Conn, error) {
-	select {
-	case conn := <-l.conns:
-		return conn, nil
-	case <-l.life.Done():
-		return nil, net.ErrClosed
-	}
-}
-
-// Close has nothing to do: the server closes only after the Web's life has ended.
-func (l *tunnelListener) Close() error { return nil }
-
-func (l *tunnelListener) Addr() net.Addr { return l.addr }

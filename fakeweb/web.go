@@ -22,6 +22,8 @@ import (
 	"net/url"
 	"sync"
 	"time"
+
+	"github.com/nodionbot/conformance/internal/handoff"
 )
 
 // Options configure a [Web]. The zero value is ready to use.
@@ -43,7 +45,7 @@ type Web struct {
 	unscripted func(url string) Response
 	authority  *authority
 	server     *http.Server
-	tunnels    *tunnelListener
+	tunnels    *handoff.Listener // feeds tunnels to the server as if they were new connections
 	transport  *http.Transport
 	url        string
 	// life ends with Close.
@@ -81,7 +83,7 @@ func New(opts Options) (*Web, error) {
 	if err != nil {
 		return nil, fmt.Errorf("fakeweb: the CA: %w", err)
 	}
-	// No connection lives long enough for TCP's probes, and to turn them on takes four system calls.
+	// Close ends every connection, so TCP's probes are not worth their four system calls for each.
 	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", cmp.Or(opts.Listen, "127.0.0.1:0"))
 	if err != nil {
 		return nil, fmt.Errorf("fakeweb: %w", err)
@@ -100,7 +102,7 @@ func New(opts Options) (*Web, error) {
 		now:        opts.Now,
 		unscripted: opts.Unscripted,
 		authority:  authority,
-		tunnels:    &tunnelListener{addr: listener.Addr(), conns: make(chan net.Conn), life: life},
+		tunnels:    handoff.NewListener(life, listener.Addr()),
 		url:        proxy.String(),
 		life:       life,
 		end:        end,

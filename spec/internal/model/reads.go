@@ -236,12 +236,12 @@ func (r *round) interpret(s *sent, redirected bool) []outcome {
 }
 
 func (r *round) parse(s *sent, into *robotsCopy) {
-	sent := s.Response.Body
+	served := s.Response.Body
 	if s.Status == http.StatusNoContent || s.Status == http.StatusResetContent {
-		sent = nil
+		served = nil
 	}
-	if into.file = r.files[string(sent)]; into.file == nil {
-		into.file = r.reader.Parse(string(sent))
+	if into.file = r.files[string(served)]; into.file == nil {
+		into.file = r.reader.Parse(string(served))
 		r.files[into.file.Body] = into.file
 	}
 	body := into.file.Body

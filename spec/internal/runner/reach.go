@@ -14,10 +14,7 @@ func stoppedShort(c *scenario.Case, t Transcript) string {
 			return slices.ContainsFunc(requests, func(r Request) bool { return r.URL == url })
 		})
 	}
-	var urls []string
-	if c.Throughout.Reaches != nil {
-		urls = missed(c.Throughout, t.Requests())
-	}
+	urls := missed(c.Throughout, t.Requests())
 	for i, step := range c.Steps {
 		urls = append(urls, missed(step.Traffic, t.Steps[i].Requests)...)
 	}

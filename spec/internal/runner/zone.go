@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/nodionbot/conformance/spec/internal/anycase"
 )
 
 // A zone is the suffix that makes a case's host names unique: site.test is
@@ -21,10 +23,11 @@ func newZone() zone { return zone("-x" + strings.ToLower(rand.Text()[:10])) }
 
 // localize adds the zone to each name whose label before .test ends in an ASCII letter or digit.
 func (z zone) localize(text string) string {
+	const domain = ".test"
 	var out strings.Builder
 	done := 0
-	for _, rest, more := strings.Cut(text, "."); more; _, rest, more = strings.Cut(rest, ".") {
-		if dot := len(text) - len(rest) - 1; startsWithWord(rest, "test") && dot > 0 && strings.IndexByte(labelEnds, text[dot-1]) >= 0 {
+	for dot := range anycase.Offsets(text, domain) {
+		if isOneOf(text, dot-1, labelEnds) && !isOneOf(text, dot+len(domain), labelEnds+"_") {
 			out.WriteString(text[done:dot])
 			out.WriteString(string(z))
 			done = dot
@@ -33,11 +36,8 @@ func (z zone) localize(text string) string {
 	return out.String() + text[done:]
 }
 
-func startsWithWord(text, word string) bool {
-	if len(text) < len(word) || !strings.EqualFold(text[:len(word)], word) {
-		return false
-	}
-	return len(text) == len(word) || strings.IndexByte(labelEnds+"_", text[len(word)]) < 0
+func isOneOf(text string, offset int, characters string) bool {
+	return offset >= 0 && offset < len(text) && strings.IndexByte(characters, text[offset]) >= 0
 }
 
 const labelEnds = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"

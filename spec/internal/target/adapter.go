@@ -64,7 +64,7 @@ func parseHTTPURL(text string) (u *url.URL, ok bool) {
 // an adapter whose clock will jump: it then closes its idle connections.
 func (a *Adapter) DisableKeepAlives() { a.transport.DisableKeepAlives = true }
 
-// Close drops the idle connections.
+// Close drops the idle connections, and stops the server of [ServeAdapter].
 func (a *Adapter) Close() {
 	a.transport.CloseIdleConnections()
 	if a.server != nil {
@@ -151,10 +151,10 @@ func (a *Adapter) urlOf(path string) string { return strings.TrimSuffix(a.url.St
 
 // Send makes a call with any body, even a malformed one, and does not judge the reply.
 func (a *Adapter) Send(ctx context.Context, method, path string, payload []byte) (status int, body []byte, err error) {
-	url := a.urlOf(path)
-	ctx, cancel := context.WithTimeoutCause(ctx, a.timeout, fmt.Errorf("%w: no whole reply to %s %s within %s", ErrHangs, method, url, a.timeout))
+	address := a.urlOf(path)
+	ctx, cancel := context.WithTimeoutCause(ctx, a.timeout, fmt.Errorf("%w: no whole reply to %s %s within %s", ErrHangs, method, address, a.timeout))
 	defer cancel()
-	reply, err := exchange(ctx, a.transport, method, url, nil, payload)
+	reply, err := exchange(ctx, a.transport, method, address, nil, payload)
 	return reply.status, reply.body, err
 }
 

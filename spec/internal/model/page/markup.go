@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/nodionbot/conformance/spec/internal/anycase"
 )
 
 // A Meta is a meta element.
@@ -54,12 +56,9 @@ type walk struct {
 }
 
 func newWalk(markup string) *walk {
-	const opening = "meta"
 	w := &walk{markup: markup}
-	for _, rest, more := strings.Cut(markup, "<"); more; _, rest, more = strings.Cut(rest, "<") {
-		if strings.EqualFold(rest[:min(len(rest), len(opening))], opening) {
-			w.lastMeta = len(markup) - len(rest)
-		}
+	for start := range anycase.Offsets(markup, "<meta") {
+		w.lastMeta = start + 1
 	}
 	return w
 }

@@ -5,6 +5,8 @@ package robotstxt
 import (
 	"slices"
 	"strings"
+
+	"github.com/nodionbot/conformance/spec/internal/anycase"
 )
 
 // A Reader is the crawler for which a file is read.
@@ -73,10 +75,8 @@ func (f *File) Mentions(key string) bool {
 	if asked {
 		return found
 	}
-	hyphen := strings.IndexByte(key, '-')
-	for _, rest, more := strings.Cut(f.Body, "-"); more && !found; _, rest, more = strings.Cut(rest, "-") {
-		start := len(f.Body) - len(rest) - 1 - hyphen
-		found = start >= 0 && strings.EqualFold(f.Body[start:min(start+len(key), len(f.Body))], key)
+	for range anycase.Offsets(f.Body, key) {
+		found = true
 	}
 	f.mentions[key] = found
 	return found

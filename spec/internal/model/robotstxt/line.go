@@ -42,10 +42,10 @@ var misspellings = map[string]string{
 // split cuts a file at LF, CRLF and CR, and keeps the lines that hold a record.
 func split(text string) []Line {
 	lines := make([]Line, 0, strings.Count(text, ":"))
-	fed := strings.ReplaceAll(text, "\r", "\n")
+	withLF := strings.ReplaceAll(text, "\r", "\n") // one byte is quicker to find than either of two
 	for number, start := 1, 0; start < len(text); number++ {
 		end := len(text)
-		if i := strings.IndexByte(fed[start:], '\n'); i >= 0 {
+		if i := strings.IndexByte(withLF[start:], '\n'); i >= 0 {
 			end = start + i
 		}
 		if line, found := record(text[start:end]); found {
