@@ -77,6 +77,7 @@ func (f *File) Mentions(key string) bool {
 	}
 	for range anycase.Offsets(f.Body, key) {
 		found = true
+		break
 	}
 	f.mentions[key] = found
 	return found
