@@ -9,8 +9,8 @@ MODULE := github.com/nodionbot/conformance
 LDFLAGS := -X $(MODULE)/spec/cli.version=$(VERSION) -X $(MODULE)/reference/cli.version=$(VERSION)
 SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 # The SQLite and Redis drivers are left out, since they take minutes to compile again for the race detector.
-CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner target) \
-	$(addprefix ./reference/internal/,admit fetch mcpserver render/chromium robotscache server store verify wire)
+CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner drive/target) \
+	$(addprefix ./reference/internal/,fetch fetch/robotscache fetch/wire service/... state/store text/render/chromium owner/verify)
 
 .PHONY: help build test race mutants trust steady lint spec picture bench fuzz soak dist
 
@@ -40,7 +40,7 @@ lint: ## Run go vet and golangci-lint
 	golangci-lint run
 
 spec: ## Regenerate SPEC.md, NodionBot's page and the ids of the added cases
-	go generate ./spec/internal/plan ./spec/internal/specdoc
+	go generate ./spec/internal/cases/plan ./spec/internal/show/specdoc
 
 picture: ## Redraw docs/report.png; as root, set CHROMIUM='chromium --no-sandbox'
 	go build -o bin/ ./cmd/conformance ./internal/testing/hasty

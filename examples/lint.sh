@@ -7,7 +7,7 @@ tools=$(./install.sh linters)/bin
 ./install.sh crawlee >/dev/null # for their types
 ./install.sh simplecrawler >/dev/null
 runtimes=../cmd/conformance/testdata/runtimes
-waits=../spec/internal/process/testdata
+waits=../spec/internal/drive/process/testdata
 
 "$tools/ruff" check --quiet --config ruff.toml . $runtimes $waits
 "$tools/ruff" format --quiet --diff --config ruff.toml . $runtimes $waits

@@ -16,10 +16,10 @@ import (
 
 	"github.com/benbjohnson/clock"
 
-	"github.com/nodionbot/conformance/reference/internal/botpolicy"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/render"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/fetch/botpolicy"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/reference/internal/text/render"
 	"github.com/nodionbot/conformance/spec/policy"
 	"github.com/nodionbot/conformance/spec/protocol"
 )

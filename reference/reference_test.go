@@ -12,7 +12,7 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/testing/storetest"
 	"github.com/nodionbot/conformance/reference/internal/testing/webtest"
 	"github.com/nodionbot/conformance/spec/policy"

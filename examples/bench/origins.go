@@ -6,8 +6,8 @@ import (
 
 	"github.com/benbjohnson/clock"
 
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // visitOrigins fills a new memory-only cache with small robots.txt files, and calls done while it still stands.

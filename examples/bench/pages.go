@@ -14,7 +14,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"github.com/PuerkitoBio/goquery"
 
-	"github.com/nodionbot/conformance/reference/internal/page"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"codeberg.org/readeck/go-readability/v2/render"
 	"golang.org/x/net/html"
 
-	"github.com/nodionbot/conformance/reference/internal/article"
-	"github.com/nodionbot/conformance/reference/internal/page"
+	"github.com/nodionbot/conformance/reference/internal/text/article"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
 
 var pagesFolder = flag.String("pages", "", "a `FOLDER` of real pages in UTF-8, NAME.html, with what each one's article should be in any NAME.article")

@@ -8,7 +8,7 @@ import (
 
 	"github.com/temoto/robotstxt"
 
-	"github.com/nodionbot/conformance/reference/internal/robots"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 )
 
 const (

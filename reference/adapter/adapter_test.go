@@ -17,7 +17,7 @@ import (
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference"
 	"github.com/nodionbot/conformance/reference/adapter"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/nodionbot/conformance/reference"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/jsonhttp"
+	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/reference/internal/botpolicy"
-	"github.com/nodionbot/conformance/reference/internal/directive"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/fetch/botpolicy"
+	"github.com/nodionbot/conformance/reference/internal/fetch/directive"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
 	"github.com/nodionbot/conformance/reference/internal/lazy"
-	"github.com/nodionbot/conformance/reference/internal/optout"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/reference/adapter"
-	"github.com/nodionbot/conformance/reference/internal/render/chromium"
+	"github.com/nodionbot/conformance/reference/internal/text/render/chromium"
 	"github.com/nodionbot/conformance/reference/parts"
 )
 

@@ -16,13 +16,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/nodionbot/conformance/internal/outfile"
-	"github.com/nodionbot/conformance/reference/internal/audit"
-	"github.com/nodionbot/conformance/reference/internal/audit/render"
-	"github.com/nodionbot/conformance/reference/internal/audit/want"
-	"github.com/nodionbot/conformance/reference/internal/crawler"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+	"github.com/nodionbot/conformance/reference/internal/owner/audit"
+	"github.com/nodionbot/conformance/reference/internal/owner/audit/render"
+	"github.com/nodionbot/conformance/reference/internal/owner/audit/want"
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/terminal"
-	"github.com/nodionbot/conformance/reference/internal/weburl"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/reference/internal/blocklist"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/blocklist"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // importBatch is the most blocks in one transaction, during which other writers wait.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/reference/internal/blocklist"
-	"github.com/nodionbot/conformance/reference/internal/ownership"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/owner/ownership"
+	"github.com/nodionbot/conformance/reference/internal/state/blocklist"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/terminal"
 )
 

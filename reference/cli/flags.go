@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/reference/internal/crawler"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
 // nonEmpty refuses an unset shell variable, which would bring in the default unseen: another state, or no proxy.

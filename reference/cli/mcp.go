@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/mcpserver"
+	"github.com/nodionbot/conformance/reference/internal/service/mcpserver"
 )
 
 func newMCPCommand() *cobra.Command {

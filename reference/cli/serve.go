@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/reference/internal/admit"
-	"github.com/nodionbot/conformance/reference/internal/server"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/service/admit"
+	"github.com/nodionbot/conformance/reference/internal/service/server"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // mostRequests is far past any machine's memory, and keeps the limits that follow from it in range.

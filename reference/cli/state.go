@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/terminal"
 	"github.com/nodionbot/conformance/reference/redisstore"
 	"github.com/nodionbot/conformance/reference/sqlitestore"

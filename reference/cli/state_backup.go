@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/internal/outfile"
-	"github.com/nodionbot/conformance/reference/internal/backup"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/backup"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 func newBackupCommand(state *stateFlags) *cobra.Command {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nodionbot/conformance/reference/internal/owner/verify"
 	"github.com/nodionbot/conformance/reference/internal/terminal"
-	"github.com/nodionbot/conformance/reference/internal/verify"
 )
 
 type verifyCommand struct {

@@ -9,9 +9,9 @@ import (
 	"context"
 
 	"github.com/nodionbot/conformance/reference"
-	"github.com/nodionbot/conformance/reference/internal/article"
-	"github.com/nodionbot/conformance/reference/internal/pdf"
-	"github.com/nodionbot/conformance/reference/internal/render/chromium"
+	"github.com/nodionbot/conformance/reference/internal/text/article"
+	"github.com/nodionbot/conformance/reference/internal/text/pdf"
+	"github.com/nodionbot/conformance/reference/internal/text/render/chromium"
 )
 
 // New returns the parts but for the browser. It starts nothing, and all fetchers of a process share their bounds on time and memory.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // scanRows is how many keys or fields one step of a scan looks at.

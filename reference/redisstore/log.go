@@ -11,7 +11,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // The log is a sorted set for each hour, scored in Unix microseconds, which Redis

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // formatVersion is kept under nodionbot:version. It rises only when an earlier release would misread the state.

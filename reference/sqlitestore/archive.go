@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // robotsPageRows is small, since a record can have half a megabyte.

@@ -6,7 +6,7 @@ import (
 	"iter"
 	"math"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 const (

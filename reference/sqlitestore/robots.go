@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 const recordColumns = `read_at, missing, failed_at, failure, failing_since, body`

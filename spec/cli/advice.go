@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/target"
 )
 
 const callAdvice = "If it refused the call, see to --http-body, or give its login with --http-header."

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/target"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 )
 
 // commandFlags name a target that has no adapter.

@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/internal/outfile"
-	"github.com/nodionbot/conformance/spec/internal/compare"
-	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/show/compare"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 var compareFormats = map[string]func(io.Writer, *compare.Comparison) error{

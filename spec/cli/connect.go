@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/target"
 )
 
 // cleanups are run last first.

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/spec/internal/doctor"
-	"github.com/nodionbot/conformance/spec/internal/report"
 	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 type doctorCommand struct {

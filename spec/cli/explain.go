@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/plan"
+	"github.com/nodionbot/conformance/spec/internal/cases/plan"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/specdoc"
+	"github.com/nodionbot/conformance/spec/internal/show/specdoc"
 )
 
 func newExplainCommand() *cobra.Command {

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/spec/internal/generate"
-	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/cases/generate"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/specdoc"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/internal/show/specdoc"
 )
 
 // A sheet is the text about one rule or case.

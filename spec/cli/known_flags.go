@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/internal/outfile"
-	"github.com/nodionbot/conformance/spec/internal/known"
-	"github.com/nodionbot/conformance/spec/internal/report"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/known"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 // knownFlags name the list of accepted failures.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/process"
+	"github.com/nodionbot/conformance/spec/internal/drive/process"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/ownerpage"
+	"github.com/nodionbot/conformance/spec/internal/show/ownerpage"
 )
 
 var pageFormats = map[string]func(*ownerpage.Page, io.Writer) error{"markdown": (*ownerpage.Page).Markdown, "html": (*ownerpage.Page).HTML}

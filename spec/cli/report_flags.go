@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/internal/outfile"
-	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 // A reportFile is one format of the report, and where it goes.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 const (

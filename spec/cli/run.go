@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/report"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/sides"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/sides"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/internal/suite"
 )
 

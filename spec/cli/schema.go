@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/nodionbot/conformance/spec/internal/yamltree"
+	"github.com/nodionbot/conformance/spec/internal/cases/yamltree"
 )
 
 var (

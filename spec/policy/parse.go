@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/spec/internal/yamltree"
+	"github.com/nodionbot/conformance/spec/internal/cases/yamltree"
 )
 
 const formatVersion = 1

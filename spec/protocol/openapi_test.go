@@ -24,9 +24,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/reference/adapter"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/target"
 	"github.com/nodionbot/conformance/spec/policy"
 	"github.com/nodionbot/conformance/spec/protocol"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/robots"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

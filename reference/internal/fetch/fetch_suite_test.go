@@ -15,9 +15,9 @@ import (
 	"github.com/onsi/gomega/gbytes"
 
 	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/reference/internal/botpolicy"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/fetch/botpolicy"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/testing/webtest"
 	"github.com/nodionbot/conformance/spec/policy"
 	"github.com/nodionbot/conformance/spec/protocol"

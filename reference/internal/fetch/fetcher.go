@@ -12,18 +12,18 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/page"
-	"github.com/nodionbot/conformance/reference/internal/render"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
+	"github.com/nodionbot/conformance/reference/internal/text/render"
 
 	"github.com/benbjohnson/clock"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/nodionbot/conformance/reference/internal/blocklist"
-	"github.com/nodionbot/conformance/reference/internal/optout"
-	"github.com/nodionbot/conformance/reference/internal/robots"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/state/blocklist"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // Defaults and limits. Those on URLs and responses are in weburl and wire.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/nodionbot/conformance/reference/internal/optout"
-	"github.com/nodionbot/conformance/reference/internal/robots"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/weburl"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

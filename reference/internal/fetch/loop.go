@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/nodionbot/conformance/reference/internal/optout"
-	"github.com/nodionbot/conformance/reference/internal/page"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/weburl"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 const (

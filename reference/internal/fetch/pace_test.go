@@ -14,7 +14,7 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/directive"
-	"github.com/nodionbot/conformance/reference/internal/optout"
-	"github.com/nodionbot/conformance/reference/internal/robots"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/weburl"
+	"github.com/nodionbot/conformance/reference/internal/fetch/directive"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/page"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

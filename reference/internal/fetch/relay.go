@@ -5,9 +5,9 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/nodionbot/conformance/reference/internal/directive"
-	"github.com/nodionbot/conformance/reference/internal/page"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/directive"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

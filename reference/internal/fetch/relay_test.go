@@ -12,7 +12,7 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"net/http"
 
-	"github.com/nodionbot/conformance/reference/internal/render"
-	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/weburl"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/reference/internal/text/render"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

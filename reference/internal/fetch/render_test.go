@@ -9,12 +9,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/reference/internal/directive"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/optout"
-	"github.com/nodionbot/conformance/reference/internal/render"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/fetch/directive"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/reference/internal/text/render"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

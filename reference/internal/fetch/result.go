@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/page"
-	"github.com/nodionbot/conformance/reference/internal/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/store"
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/wire"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 )
 
 // The copies in a store are spread over shelves, so that no list of them grows long.

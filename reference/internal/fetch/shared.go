@@ -8,7 +8,7 @@ import (
 	"hash/maphash"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // sharedValues reads and changes, as JSON, the values that all who use a store share.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/weburl"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
 )
 
 // minSiteRate is the lowest at which robots.txt, a few redirects and a page fit into the time of one fetch.

@@ -5,8 +5,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/spec/internal/model"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/target"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -24,9 +24,9 @@ import (
 	"github.com/nodionbot/conformance/internal/testing/port"
 	"github.com/nodionbot/conformance/reference/adapter"
 	"github.com/nodionbot/conformance/spec/internal/doctor"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/target"
 )
 
 func TestDoctor(t *testing.T) {

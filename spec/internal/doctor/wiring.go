@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/model"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nodionbot/conformance/spec/internal/generate"
+	"github.com/nodionbot/conformance/spec/internal/cases/generate"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
 // A Search says what to play.

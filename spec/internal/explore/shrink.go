@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/generate"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/generate"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 

@@ -1,6 +1,6 @@
 package rule
 
-import "github.com/nodionbot/conformance/spec/internal/optout"
+import "github.com/nodionbot/conformance/spec/internal/judge/optout"
 
 func optOutRules() []Rule {
 	var rules []Rule

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nodionbot/conformance/spec/internal/optout"
+	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/target"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 )
 
 // trialsAfterHang is how many calls' time a target has to answer again after a hang.

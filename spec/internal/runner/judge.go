@@ -3,7 +3,7 @@ package runner
 import (
 	"fmt"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // judgeCase finds every check of a case that does not hold in its whole transcript.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/target"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 )
 
 // A lane plays one case at a time on a fake web of its own, so that a request to

@@ -3,7 +3,7 @@ package runner
 import (
 	"slices"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // A Ledger gathers the model's breaches from the cases of a run, for the model's

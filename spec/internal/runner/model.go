@@ -4,9 +4,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/model"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
 // consultModel gives the model's breaches in a whole transcript, and notes in it

@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // A Pool plays many cases at once. It goes on after a hang; any other error stops it.

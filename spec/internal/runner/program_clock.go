@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/target"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 )
 
 var errClockMissed = errors.New(`--clock did not take: the requests came from a process that the command did not start,

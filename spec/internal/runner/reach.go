@@ -3,7 +3,7 @@ package runner
 import (
 	"slices"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // stoppedShort says why a transcript in which no check failed still proves nothing.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
 // Run skips a case, or plays and judges it. An error means no verdict. The

@@ -8,10 +8,10 @@ import (
 	"crypto/tls"
 	"slices"
 
-	"github.com/nodionbot/conformance/spec/internal/model"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
-	"github.com/nodionbot/conformance/spec/internal/target"
 )
 
 // Options configure a Runner.

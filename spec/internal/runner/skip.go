@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/spec/internal/optout"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

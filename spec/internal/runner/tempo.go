@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // A tempo holds the real times of a play.

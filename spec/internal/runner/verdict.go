@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
 // A Status says how one case ended.

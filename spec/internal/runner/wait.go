@@ -3,7 +3,7 @@ package runner
 import (
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // A drift keeps a case's waits on their side of a window's edge, although the

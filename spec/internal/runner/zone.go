@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/spec/internal/anycase"
+	"github.com/nodionbot/conformance/spec/internal/judge/anycase"
 )
 
 // A zone is the suffix that makes a case's host names unique: site.test is

@@ -19,9 +19,9 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 	"github.com/nodionbot/conformance/reference/internal/testing/pdftest"
 	"github.com/nodionbot/conformance/reference/internal/testing/servertest"
-	"github.com/nodionbot/conformance/reference/internal/wire"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

@@ -17,8 +17,8 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/server"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/service/server"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/testing/servertest"
 	"github.com/nodionbot/conformance/reference/internal/testing/storetest"
 	"github.com/nodionbot/conformance/reference/internal/testing/testenv"

@@ -11,7 +11,7 @@ import (
 	. "github.com/onsi/gomega"
 	"github.com/redis/go-redis/v9"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 var _ = DescribeTableSubtree("what an operator can rely on, in", operatorsContract, Entry("SQLite", inSQLite), Entry("Redis", inRedis))

@@ -3,7 +3,7 @@ package storetest
 import (
 	"testing"
 
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/sqlitestore"
 )
 

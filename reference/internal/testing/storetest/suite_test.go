@@ -16,7 +16,7 @@ import (
 	"github.com/nodionbot/conformance/reference"
 	"github.com/nodionbot/conformance/reference/adapter"
 	"github.com/nodionbot/conformance/reference/cli"
-	"github.com/nodionbot/conformance/reference/internal/store"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/testing/storetest"
 	"github.com/nodionbot/conformance/reference/redisstore"
 	"github.com/nodionbot/conformance/reference/sqlitestore"

@@ -7,8 +7,8 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/explore"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

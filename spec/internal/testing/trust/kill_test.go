@@ -11,14 +11,14 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
 )
 
 var update = flag.Bool("update", false, "write the counts of mutants that SPEC.md shows")
 
-const countsFile = "../../specdoc/mutants.json"
+const countsFile = "../../show/specdoc/mutants.json"
 
 func (m *mutant) String() string { return m.rule + ": " + m.name }
 

@@ -12,11 +12,11 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
-	"github.com/nodionbot/conformance/spec/internal/plan"
-	"github.com/nodionbot/conformance/spec/internal/report"
+	"github.com/nodionbot/conformance/spec/internal/cases/plan"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/scenario"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 

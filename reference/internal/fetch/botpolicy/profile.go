@@ -1,0 +1,54 @@
+// Package botpolicy turns a policy file into the profile that the fetch loop runs.
+package botpolicy
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/spec/policy"
+)
+
+// rfcCache is the longest that RFC 9309 lets a copy of robots.txt be used.
+const rfcCache = 24 * time.Hour
+
+// Apply returns base with all that p decides. It takes on any identity: for the real web, use [Own].
+func Apply(p policy.Policy, base fetch.Profile) (*fetch.Profile, error) {
+	if err := p.Check(); err != nil {
+		return nil, err
+	}
+	profile := base
+	profile.UserAgent = cmp.Or(p.UserAgent, base.UserAgent, p.Token+"/1.0")
+	if len(base.Tokens) > 0 {
+		profile.Tokens = append([]string{p.Token}, base.Tokens[1:]...)
+	}
+	profile.Windows = windows(p.Robots)
+	profile.BackOff, profile.Revalidate, profile.Render = p.BackOff, p.Revalidate, p.Render
+	profile.MaxCrawlDelay = 0
+	if p.CrawlDelay != nil {
+		profile.MaxCrawlDelay = cmp.Or(time.Duration(p.CrawlDelay.Max), fetch.AnyCrawlDelay)
+	}
+	profile.Use, profile.OptOuts = optout.Use(p.Use), nil
+	for _, name := range p.OptOuts {
+		o, err := optout.Named(string(name))
+		if err != nil {
+			return nil, p.Mistake(err.Error(), "opt_outs")
+		}
+		profile.OptOuts = append(profile.OptOuts, o)
+	}
+	return &profile, nil
+}
+
+func windows(r policy.Robots) robotscache.Windows {
+	// With no promise of a cache, a copy still must not outlast the stale window.
+	unpromised := min(rfcCache, cmp.Or(time.Duration(r.Stale), rfcCache))
+	return robotscache.Windows{
+		Fresh:      cmp.Or(time.Duration(r.Cache), unpromised),
+		Stale:      time.Duration(r.Stale),
+		Retry:      time.Duration(r.Retry),
+		RetryStale: time.Duration(r.RetryStale),
+		OpenAfter:  time.Duration(r.OpenAfter),
+	}
+}

@@ -1,0 +1,32 @@
+package optout
+
+import (
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// usageCategories has none for AI input, since the draft has none.
+var usageCategories = map[Use]string{AITrain: "train-ai", Search: "search"}
+
+// ContentUsage is the robots.txt rule and the header of draft-ietf-aipref-attach.
+// Either one's "n" stands whatever the other says, so the rule spares the site a request.
+var ContentUsage = register(OptOut{
+	Name: "content-usage",
+	Refuses: func(v Visit) *Objection {
+		verdict := v.Group.Usage(usageCategories[v.Use], v.Target)
+		if verdict.Allowed {
+			return nil
+		}
+		return &Objection{protocol.ContentUsage, "usage.robots", "forbids using this page " + v.Use.phrase(), verdict.Line}
+	},
+	Withholds: func(v Visit) *Objection {
+		category := usageCategories[v.Use]
+		if !robots.UsageForbids(category, v.Header["Content-Usage"]...) {
+			return nil
+		}
+		return &Objection{
+			Reason: protocol.ContentUsage, Rule: "usage.header",
+			Detail: "the site forbids using this page " + v.Use.phrase() + ": Content-Usage: " + category + "=n",
+		}
+	},
+})

@@ -1,0 +1,80 @@
+package audit
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+)
+
+// checkFile finds what keeps crawlers from reading the file, or a line of it.
+func (a *auditor) checkFile() {
+	s := a.source
+	switch {
+	case s.State == Unreachable:
+		a.find(Error, robotsUnreachable, nil, "robots.txt cannot be read: %s.", s.Detail)
+	case s.State == Missing && s.Detail != "":
+		a.find(Warning, robotsMissing, nil, "robots.txt counts as missing after %s.", s.Detail)
+	case s.State == Missing && s.Status != http.StatusNotFound && s.Status != http.StatusGone:
+		a.find(Warning, robotsMissing, nil, "robots.txt answers %d, which counts as missing and not as a ban.", s.Status)
+	case s.State == Missing:
+		a.find(Note, robotsMissing, nil, "There is no robots.txt.")
+	case s.isHTML():
+		a.find(Error, robotsHTML, nil, "robots.txt is an HTML page.")
+	default:
+		a.checkFormat()
+		a.checkLines()
+		a.checkKeys()
+		a.checkNames()
+	}
+}
+
+func (a *auditor) checkFormat() {
+	s := a.source
+	if len(s.body) > robots.MaxBytes {
+		a.find(Error, robotsTooBig, nil, "robots.txt is longer than %d bytes.", robots.MaxBytes)
+	}
+	records := s.file.Records()
+	if s.isBinary() {
+		a.find(Warning, robotsFormat, nil, "robots.txt is UTF-16 or binary.")
+	} else if len(records) > 0 && !slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind != robots.Unknown }) {
+		a.find(Warning, robotsFormat, nil, "No line is a line of robots.txt, so all is allowed. Is this an error message, or another file?")
+	}
+	if label := s.header.Get("Content-Type"); label != "" && !strings.HasPrefix(strings.ToLower(label), "text/plain") {
+		a.find(Warning, robotsFormat, nil, "robots.txt is served as %s.", shorten(label))
+	}
+}
+
+func (a *auditor) checkLines() {
+	var orphans, pathless, agents, unknown []robots.Record
+	misspelt := map[int]bool{}
+	for _, slip := range a.source.slips {
+		misspelt[slip.Line.Number] = true
+	}
+	inGroup := false
+	for _, r := range a.source.file.Records() {
+		switch {
+		case r.Kind == robots.UserAgent:
+			inGroup = true
+			if r.Token() == "" || strings.Contains(r.Value, ",") || strings.Contains(strings.ToLower(r.Value), "allow:") {
+				agents = append(agents, r)
+			}
+		case r.Kind == robots.Unknown && !misspelt[r.Line.Number]:
+			unknown = append(unknown, r)
+		case r.IsRule() && !inGroup:
+			orphans = append(orphans, r)
+		case r.IsRule() && r.Value != "" && !robots.IsPattern(r.Value):
+			pathless = append(pathless, r)
+		}
+	}
+	report := func(level Level, lines []robots.Record, message string) {
+		if len(lines) > 0 {
+			a.find(level, lineIgnored, lines, "%s", message)
+		}
+	}
+	report(Warning, orphans, "Rules above the first User-agent line bind nobody.")
+	report(Warning, pathless, "Rules whose path does not start with / or * match nothing.")
+	report(Warning, agents, "Only the first name on a User-agent line counts, and nothing after it.")
+	report(Note, unknown, "NodionBot skips lines that it does not know.")
+}

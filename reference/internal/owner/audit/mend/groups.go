@@ -1,0 +1,73 @@
+package mend
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
+)
+
+// A RunOn is what looks like a group with no rules, and is the start of the next one.
+type RunOn struct {
+	Edit
+	// Next is the User-agent line that seems to start a new group.
+	Next robots.Line
+	// Closes names "*" and the major search crawlers, where it shuts them out of the site.
+	Closes []string
+}
+
+// RunOns finds those that bring a Disallow upon the agents above. file is text, parsed.
+func RunOns(text string, file *robots.File, list crawler.List) (runOns []RunOn) {
+	lines := slices.Collect(robots.Lines(text))
+	closed := closedToSearch(file, list)
+	for block := range robots.Blocks(file.Records()) {
+		if !slices.ContainsFunc(block, func(r robots.Record) bool { return r.Kind == robots.Disallow && r.Value != "" }) {
+			continue
+		}
+		first := len(runOns)
+		var above []string
+		for i, r := range block {
+			if r.Kind != robots.UserAgent {
+				continue
+			}
+			// Lists of names often have blank lines, but one after "*" is meant as its end.
+			if len(above) > 0 && (block[i-1].Kind != robots.UserAgent || block[i-1].Token() == "*" && hasBlank(lines, block[i-1].Line, r.Line)) {
+				last := block[i-1].Line
+				runOns = append(runOns, RunOn{Edit{last, last.Text, "Disallow:"}, r.Line, namesOf(above, closed)})
+				above = nil
+			}
+			above = append(above, crawler.Key(r.Value))
+		}
+		if len(runOns) > first && opensHome(block) {
+			for i := first; i < len(runOns); i++ {
+				runOns[i].Closes = nil // they are shut out by other lines
+			}
+		}
+	}
+	return runOns
+}
+
+// closedToSearch returns "*" and the major search crawlers, by key, where file forbids them the home page.
+func closedToSearch(file *robots.File, list crawler.List) map[string]string {
+	closed := map[string]string{}
+	for _, c := range append(crawler.List{{Token: "*"}}, list...) {
+		if (c.Token == "*" || c.Major && c.Purpose == crawler.Search) && !c.Check(file, "/").Allowed {
+			closed[crawler.Key(c.Token)] = c.Token
+		}
+	}
+	return closed
+}
+
+func namesOf(keys []string, names map[string]string) (found []string) {
+	for _, key := range keys {
+		if name := names[key]; name != "" && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+func hasBlank(lines []string, from, to robots.Line) bool {
+	return to.Number <= len(lines) && slices.ContainsFunc(lines[from.Number:to.Number-1], func(line string) bool { return strings.TrimSpace(line) == "" })
+}

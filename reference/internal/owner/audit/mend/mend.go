@@ -1,0 +1,42 @@
+// Package mend finds the slips that keep a robots.txt from saying what its writer
+// plainly meant, each with the edit that puts it right.
+package mend
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+)
+
+const bom = "\uFEFF"
+
+// An Edit changes one line, and keeps its comment and its end.
+type Edit struct {
+	// Line holds the text to replace.
+	Line robots.Line
+	With string
+	// Below is a line to add, if any.
+	Below string
+}
+
+// Apply returns text with the edits, at most one a line, made.
+func Apply(text string, edits []Edit) string {
+	if len(edits) == 0 {
+		return text
+	}
+	lines := slices.Collect(robots.Lines(text))
+	eol := cmp.Or(robots.LineEnd(lines[0]), "\n")
+	for _, e := range edits {
+		line := strings.Replace(lines[e.Line.Number-1], e.Line.Text, e.With, 1)
+		if end := robots.LineEnd(line); e.Below != "" {
+			line = strings.TrimSuffix(line, end) + eol + e.Below + end
+		}
+		lines[e.Line.Number-1] = line
+	}
+	return strings.Join(lines, "")
+}
+
+// opensHome reports whether a block's rules, taken alone, allow "/".
+func opensHome(block []robots.Record) bool { return robots.GroupOf(block).Check("/").Allowed }

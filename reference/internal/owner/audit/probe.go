@@ -1,0 +1,122 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// A probe is NodionBot, with a record of what the origins answered. It makes one fetch at a time.
+type probe struct {
+	fetcher *fetch.Fetcher
+
+	mu sync.Mutex
+	// sources holds each robots.txt that was asked for, by origin.
+	sources map[string]*source
+	// reading is the origin whose robots.txt is being redirected.
+	reading string
+	// last is the latest hop of a page.
+	last fetch.Event
+}
+
+// auditStore keeps a store's blocklist and request log, but not its copies of
+// robots.txt: the owner asks for the file as it is now. The policy exempts a client's
+// request for robots.txt from the windows, and such a request starts none.
+type auditStore struct {
+	store.Robots
+	store.BlockFinder
+	store.Recorder
+	store.Values
+}
+
+// AppendLog keeps an audit's read from passing for one that rules the origin.
+func (s auditStore) AppendLog(entry store.Entry) {
+	if entry.Kind == store.KindRobots && entry.Sent {
+		entry.Rule = "robots.exempt"
+	}
+	entry.Kind = store.KindAudit
+	s.Recorder.AppendLog(entry)
+}
+
+func newProbe(config fetch.Config) (p *probe, err error) {
+	p = &probe{sources: map[string]*source{}}
+	config.Observe, config.Profile = p.observe, nil
+	if s := config.Store; s != nil {
+		config.Store = auditStore{store.NewMemory(0), s, s, s}
+	}
+	p.fetcher, err = fetch.New(config)
+	return p, err
+}
+
+func (p *probe) observe(e fetch.Event) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if e.Kind == store.KindPage {
+		p.last = e
+		return
+	}
+	if p.reading == "" {
+		url, _ := weburl.Parse(e.URL) // the loop has parsed it before
+		p.reading = url.Origin()
+	}
+	switch state := State(e.Outcome); state {
+	case Read, Missing, Unreachable:
+		s := &source{Robots: Robots{e.URL, state, e.Status, e.Detail}, name: "robots.txt", header: e.Response.Header}
+		if state == Read {
+			s.parse(e.Response.Body)
+		}
+		p.sources[p.reading] = s
+	}
+	if e.Outcome != "redirected" {
+		p.reading = ""
+	}
+}
+
+// A visit is one fetch: the robots.txt of the URL asked for, and the last hop.
+type visit struct {
+	source *source
+	last   fetch.Event
+	text   string
+}
+
+// visit fails if NodionBot may not contact url's host at all.
+func (p *probe) visit(ctx context.Context, url weburl.URL) (visit, error) {
+	result := p.fetcher.Fetch(ctx, url.String(), fetch.Options{})
+	if err := ctx.Err(); err != nil {
+		return visit{}, err
+	}
+	v := visit{source: p.source(url), text: result.Text}
+	if v.source == nil {
+		return v, &NotAskedError{url.Origin(), result.Reason, result.Detail}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	v.last = p.last
+	if last, err := weburl.Parse(v.last.URL); err == nil && result.Reason == protocol.RobotsUnreachable && p.sources[last.Origin()] != nil {
+		// The fetcher's own words name the end of a window, and an audit starts none.
+		v.last.Detail = "robots.txt cannot be read: " + p.sources[last.Origin()].Detail
+	}
+	return v, nil
+}
+
+func (p *probe) source(url weburl.URL) *source {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.sources[url.Origin()]
+}
+
+// A NotAskedError says why an origin's robots.txt was not even requested.
+type NotAskedError struct {
+	Origin string
+	Reason protocol.Reason
+	Detail string
+}
+
+func (e *NotAskedError) Error() string {
+	return fmt.Sprintf("%s was not asked: %s", e.Origin, e.Detail)
+}

@@ -1,0 +1,68 @@
+package audit
+
+import (
+	"bytes"
+	"net/http"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/owner/audit/mend"
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
+)
+
+// A source is a robots.txt, from a site or a file.
+type source struct {
+	Robots
+	// name is what a diff calls it.
+	name   string
+	header http.Header
+	body   []byte
+	// file is as a tolerant parser reads it, and strict is without the slips.
+	file, strict *robots.File
+	slips        []mend.KeySlip
+}
+
+func (s *source) parse(body []byte) {
+	s.body, s.file = body, robots.Parse(body)
+	s.strict = s.file
+	if s.isBinary() || s.isHTML() {
+		return
+	}
+	if s.slips = mend.Keys(string(body)); len(s.slips) > 0 {
+		s.strict = robots.Parse([]byte(mend.Without(string(body), s.slips)))
+	}
+}
+
+// readBy returns the file as c can be relied on to read it.
+func (s *source) readBy(c crawler.Crawler) *robots.File {
+	if c.Tolerant {
+		return s.file
+	}
+	return s.strict
+}
+
+func (s *source) isBinary() bool { return bytes.Contains(s.body, []byte{0}) }
+
+// isEditable reports whether body is the whole file, as text.
+func (s *source) isEditable() bool { return !s.isBinary() && len(s.body) <= robots.MaxBytes }
+
+func (s *source) check(c crawler.Crawler, path string) robots.Verdict {
+	if s.State == Unreachable {
+		return robots.Verdict{}
+	}
+	return c.Check(s.readBy(c), path)
+}
+
+// isHTML reports whether the file is a web page in which no crawler finds a rule.
+// A User-agent line is not enough: a page's script may well have "userAgent: ua".
+func (s *source) isHTML() bool {
+	tagged, inGroup := false, false
+	for _, r := range s.file.Records() {
+		if inGroup && (r.IsRule() && (r.Value == "" || robots.IsPattern(r.Value)) || r.Kind == robots.ContentSignal) {
+			return false
+		}
+		tagged = tagged || strings.HasPrefix(r.Line.Text, "<")
+		inGroup = inGroup || r.Kind == robots.UserAgent
+	}
+	return tagged
+}

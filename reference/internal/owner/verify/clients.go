@@ -1,0 +1,53 @@
+package verify
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
+)
+
+const microsoft = "Microsoft"
+
+// clients are the bots of the big search engines, known whatever the list of crawlers is.
+// An audit leaves most of them out, since they have nothing to do with AI.
+var clients = sync.OnceValue(func() (all []crawler.Crawler) {
+	// like adds a built-in crawler, and others that come from the same addresses.
+	like := func(token string, change func(*crawler.Crawler), names ...string) {
+		c, _ := crawler.BuiltIn().Find(token)
+		all = append(all, c)
+		change(&c)
+		for _, c.Token = range names {
+			all = append(all, c)
+		}
+	}
+	same := func(*crawler.Crawler) {}
+	special := func(c *crawler.Crawler) { c.Ranges = []string{"special-crawlers.json"} }
+	undocumented := func(c *crawler.Crawler) { c.Unnamed, c.Ranges = crawler.Some, nil }
+
+	like("Applebot", same, "iTMS")
+	like("Bingbot", undocumented, "msnbot", "adidxbot", "BingPreview", "MicrosoftPreview")
+	like("Googlebot", same, "GoogleOther", "Google-InspectionTool", "Google-CloudVertexBot")
+	like("Googlebot", special, "AdsBot-Google", "Mediapartners-Google", "APIs-Google", "Storebot-Google", "Google-Safety")
+	like("Google-NotebookLM", same, "Google-GeminiNotebook", "FeedFetcher-Google", "Google-Read-Aloud", "google-speakr",
+		"Google-Site-Verification", "Google-CWS", "Google-Pinpoint", "GoogleMessages", "GoogleProducer")
+	like("Google-Agent", undocumented, "GoogleAgent", "GoogleImageProxy", "Google-PageRenderer", "Google-AdWords")
+	return all
+})
+
+// clientNamed finds the client of a product in lower case. One whose name goes on after a hyphen keeps that name.
+func clientNamed(product string) (crawler.Crawler, bool) {
+	for _, c := range clients() {
+		n := len(c.Token)
+		switch {
+		case len(product) < n || !strings.EqualFold(product[:n], c.Token):
+		case len(product) == n:
+			return c, true
+		case product[n] == '-':
+			c.Token = fmt.Sprintf("%.64s", product)
+			return c, true
+		}
+	}
+	return crawler.Crawler{}, false
+}

@@ -1,0 +1,100 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
+)
+
+// appEngineDomain names the addresses from which Google fetches for its cloud's customers.
+// Google also lists its parent, googleusercontent.com, where every such customer gets a name.
+const appEngineDomain = "gae.googleusercontent.com"
+
+// checkDNS trusts no reverse name alone, since an address's owner can set it to anything.
+// forged says that the address has a name which poses as a crawler's.
+func (v *Verifier) checkDNS(ctx context.Context, claim Claim, bots []crawler.Crawler) (finding Finding, forged bool) {
+	ctx, cancel := context.WithTimeout(ctx, v.Timeout)
+	defer cancel()
+
+	finding = Finding{Claim: claim, Verdict: Fake, Detail: "it has no reverse name"}
+	// Doubt outweighs a no for another of the address's names.
+	note := func(verdict Verdict, format string, args ...any) {
+		if finding.Verdict != Unknown {
+			finding.Verdict, finding.Detail = verdict, fmt.Sprintf(format, args...)
+		}
+	}
+	names, err := v.Resolver.LookupAddr(ctx, claim.Addr.String())
+	if cause := failure(err); cause != "" {
+		note(Unknown, "the reverse look-up failed: %s", cause)
+	}
+	for _, name := range names {
+		name = strings.ToLower(strings.TrimSuffix(name, "."))
+		i := slices.IndexFunc(bots, func(c crawler.Crawler) bool { return isUnder(name, c.Domains...) })
+		onAppEngine := isUnder(name, appEngineDomain) && slices.ContainsFunc(bots, isGoogleFetcher)
+		if i < 0 && !onAppEngine {
+			note(Fake, "%s is not a name of %s", name, cmp.Or(claim.Bot, claim.Vendor, "a known crawler"))
+			forged = forged || imitates(name, bots)
+			continue
+		}
+		switch confirmed, cause := v.resolvesTo(ctx, name, claim.Addr); {
+		case cause != "":
+			note(Unknown, "the look-up of %s failed: %s", name, cause)
+		case !confirmed:
+			note(Fake, "%s does not resolve back to it", name)
+			forged = true
+		case onAppEngine:
+			note(Unknown, "%s fetches for any customer of Google's cloud", name)
+		default:
+			claim.Vendor = bots[i].Vendor
+			return Finding{claim, Verified, "dns", name + " resolves back to it"}, false
+		}
+	}
+	return finding, forged
+}
+
+func isGoogleFetcher(c crawler.Crawler) bool {
+	return c.Vendor == "Google" && c.Purpose == crawler.User
+}
+
+// imitates reports whether a name merely holds a bot's domain, as googlebot.com.example.net does.
+func imitates(name string, bots []crawler.Crawler) bool {
+	return slices.ContainsFunc(bots, func(c crawler.Crawler) bool {
+		return slices.ContainsFunc(c.Domains, func(domain string) bool { return strings.Contains(name, domain) })
+	})
+}
+
+func isUnder(name string, domains ...string) bool {
+	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
+}
+
+// resolvesTo asks for addr's family alone, so that an answer for the other hides no failure.
+func (v *Verifier) resolvesTo(ctx context.Context, name string, addr netip.Addr) (confirmed bool, cause string) {
+	family := "ip6"
+	if addr.Is4() {
+		family = "ip4"
+	}
+	addrs, err := v.Resolver.LookupNetIP(ctx, family, name+".") // the dot keeps search domains out
+	return slices.ContainsFunc(addrs, func(a netip.Addr) bool { return a.Unmap() == addr }), failure(err)
+}
+
+// failure says why a look-up had no answer. "No such name" is an answer.
+func failure(err error) string {
+	if err == nil {
+		return ""
+	}
+	dnsErr, ok := errors.AsType[*net.DNSError](err)
+	switch {
+	case !ok:
+		return err.Error()
+	case dnsErr.IsNotFound:
+		return ""
+	}
+	return dnsErr.Err // the full text names the system's server, even if another was asked
+}

@@ -1,0 +1,59 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/nodionbot/conformance/reference/internal/owner/accesslog"
+)
+
+// maxClaims bounds the look-ups that one log can cause.
+const maxClaims = 100_000
+
+// ReadClaims returns each pair of an address and the bot that it claims to be, in
+// order of first appearance, with remarks on the lines that it had to leave out.
+func (d *Directory) ReadClaims(ctx context.Context, log io.Reader) (claims []Claim, remarks []string, err error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+
+	index := map[Claim]int{}
+	addressless := 0
+	summary, err := accesslog.Read(ctx, log, func(e accesslog.Entry) {
+		bot, ok := d.claimOf(e)
+		if !ok {
+			return
+		}
+		claim := Claim{Addr: e.Addr, Vendor: bot.Vendor, Bot: bot.Token}
+		if !e.Addr.IsValid() {
+			addressless++
+			return
+		}
+		i, seen := index[claim]
+		if !seen {
+			i, index[claim], claims = len(claims), len(claims), append(claims, claim)
+		}
+		claims[i].Requests++
+		if len(claims) > maxClaims {
+			cancel(fmt.Errorf("more than %d addresses claim to be bots: split the log", maxClaims))
+		}
+	})
+	switch {
+	case ctx.Err() != nil:
+		return nil, nil, context.Cause(ctx)
+	case err != nil:
+		return nil, nil, err
+	case summary.Requests > 0 && summary.Nameless == summary.Requests:
+		return nil, nil, errors.New("it has no user agents, as in the common format, and so no claims: log them, or give the addresses")
+	case addressless > 0 && len(claims) == 0:
+		return nil, nil, errors.New("its lines start with a name, or otherwise lack the visitor's address")
+	}
+	if summary.Skipped > 0 {
+		remarks = append(remarks, fmt.Sprintf("lines that could not be read: %d, first line %d", summary.Skipped, summary.FirstSkipped))
+	}
+	if n := addressless + summary.Nameless; n > 0 {
+		remarks = append(remarks, fmt.Sprintf("requests left out for want of an address or a user agent: %d", n))
+	}
+	return claims, remarks, nil
+}

@@ -1,0 +1,71 @@
+package blocklist
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+	"github.com/nodionbot/conformance/reference/internal/lazy"
+)
+
+const maxNameBytes, maxLabelBytes = 253, 63
+
+// Browsers take a name that ends in a number for an IPv4 address.
+var number = lazy.Regexp(`^(\d+|0x[0-9a-f]*)$`)
+
+// Normalize returns the one form in which a domain or an IP address is listed:
+// lower case, in punycode, without a trailing dot or brackets.
+func Normalize(domain string) (string, error) {
+	// Mapping takes quadratic time, and no spelling of a name needs more bytes.
+	domain = strings.TrimSpace(domain)
+	if len(domain) > utf8.UTFMax*maxNameBytes {
+		return "", fmt.Errorf("%.80q is too long for a domain name", domain)
+	}
+	name, err := fold(domain)
+	if isAddress(name) {
+		return name, nil
+	}
+	labels := strings.Split(name, ".")
+	if err != nil || len(name) > maxNameBytes || slices.ContainsFunc(labels, isNoLabel) || number().MatchString(labels[len(labels)-1]) {
+		return "", fmt.Errorf("%.80q is not a domain name such as example.com", domain)
+	}
+	return name, nil
+}
+
+func isNoLabel(text string) bool {
+	return text == "" || len(text) > maxLabelBytes || strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789_-") != ""
+}
+
+// fold maps host as far as it can, even when it also returns an error.
+func fold(host string) (string, error) {
+	name, err := weburl.IDNA.ToASCII(host)
+	name = strings.TrimRight(name, ".")
+	if address, err := netip.ParseAddr(strings.Trim(name, "[]")); err == nil {
+		return address.Unmap().WithZone("").String(), nil
+	}
+	return name, err
+}
+
+func isAddress(name string) bool {
+	_, err := netip.ParseAddr(name)
+	return err == nil
+}
+
+// Covering returns the domains whose block would cover host, itself first.
+func Covering(host string) []string {
+	// A label that no one could list must not hide a blocked parent.
+	name, _ := fold(host)
+	if isAddress(name) {
+		return []string{name}
+	}
+	var domains []string
+	for more := true; more; _, name, more = strings.Cut(name, ".") {
+		if len(name) <= maxNameBytes {
+			domains = append(domains, name)
+		}
+	}
+	return domains
+}

@@ -1,0 +1,241 @@
+// Package scenario is the case format: its types, a strict parser that names the
+// file and line of every mistake, and the choice of cases for a run.
+// docs/writing-cases.md describes the format.
+package scenario
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/cases/yamltree"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// A Position is a line of a scenario file.
+type Position = yamltree.Position
+
+// An Error is a mistake in a scenario file.
+type Error = yamltree.Error
+
+// A Case is one scenario, with its tables unrolled and its placeholders filled.
+type Case struct {
+	Position Position
+	ID       string
+	// Table is the id that the rows of an `each` share; for other cases it is ID.
+	Table  string
+	Title  string
+	Source string
+	// YAML is the case as its file has it.
+	YAML  string
+	Rules []string
+	// Soft marks a SHOULD edge, whatever the level of the rules.
+	Soft bool
+	// SoftIf, unless it is empty, makes the case such an edge under a policy that meets all of it.
+	SoftIf []Condition
+	// Profiles may hold [AnyProfile].
+	Profiles, Except []string
+	// If is what a policy must meet for the case to run.
+	If []Condition
+	// Needs is all that a target must offer, whether stated or implied.
+	Needs      []Need
+	Blocked    []string
+	Web        []Script
+	HTTP2      map[string]fakeweb.HTTP2
+	Steps      []Step
+	Throughout Traffic
+	// Modelled makes the model's breaches of the case's rules count against it.
+	Modelled bool
+
+	Class Class
+	// BuiltIn is set for a written case that comes with this program.
+	BuiltIn bool
+	// Parent is the written case that a varied one comes from. Suspects are the
+	// rules whose breach would fail the variation and not its parent.
+	Parent   *Case
+	Suspects []string
+
+	// moot is set if the policy makes one of the case's times zero or endless, so that it cannot be played.
+	moot bool
+}
+
+// AnyProfile stands for every profile and policy that has a case's rules.
+const AnyProfile = "any"
+
+// In reports whether the case belongs to a profile.
+func (c *Case) In(p rule.Profile) bool {
+	return c.meantFor(p) && hasRules(p, c.Rules) && allHold(c.If, p) && !c.moot
+}
+
+func (c *Case) meantFor(p rule.Profile) bool {
+	listed := slices.ContainsFunc(c.Profiles, func(name string) bool { return name == AnyProfile || name == p.Name || name == p.Base })
+	return listed && !slices.Contains(c.Except, p.Name)
+}
+
+// Level is the softest of the case's own level and those of its rules in a profile.
+// The model tells its breaches apart, so a case that it judges is a MUST if any rule is.
+func (c *Case) Level(p rule.Profile) rule.Level {
+	has := func(wanted rule.Level) bool {
+		return slices.ContainsFunc(c.Rules, func(id string) bool {
+			level, _ := p.Level(id)
+			return level == wanted
+		})
+	}
+	soft := has(rule.Should) && (!c.Modelled || !has(rule.Must))
+	if soft || c.Soft || len(c.SoftIf) > 0 && allHold(c.SoftIf, p) {
+		return rule.Should
+	}
+	return rule.Must
+}
+
+func hasRules(p rule.Profile, ids []string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool { return !p.Has(id) })
+}
+
+// A Need is something that a case asks of a target beyond fetching.
+type Need string
+
+// The protocol's capabilities, and two things that every adapter has.
+const (
+	NeedClock     = Need(protocol.CapClock)
+	NeedBlocklist = Need(protocol.CapBlocklist)
+	NeedTimeout   = Need(protocol.CapTimeout)
+	NeedMaxChars  = Need(protocol.CapMaxChars)
+	NeedBatch     = Need(protocol.CapBatch)
+	NeedFTP       = Need(protocol.CapFTP)
+	NeedRender    = Need(protocol.CapRender)
+	// NeedMemory is state that lasts from one call to the next.
+	NeedMemory Need = "memory"
+	// NeedResults is replies with an outcome, a status and so on, not bare text.
+	NeedResults Need = "results"
+)
+
+// A Kind is what a step does.
+type Kind string
+
+// The kinds of step, named as in a file.
+const (
+	Fetch    Kind = "fetch"
+	Together Kind = "together"
+	Batch    Kind = "batch"
+	Serve    Kind = "serve"
+	Wait     Kind = "wait"
+)
+
+// A Step is one thing that the harness does.
+type Step struct {
+	Position Position
+	Kind     Kind
+	// Calls has one entry for a Fetch, and several for Together and Batch.
+	Calls    []Call
+	MaxChars int
+	Serve    []Script
+	Wait     time.Duration
+	// Short marks a wait that ends just before the edge of a window, as "cache - 1s" does.
+	Short   bool
+	Traffic Traffic
+	// Rules are those that a failure here counts against.
+	Rules []string
+	// Control marks the fetch that the parser adds to a case that delivers nothing.
+	Control bool
+	// Probe marks a step that `given` adds.
+	Probe bool
+}
+
+// Limit is the max_chars of one of the step's calls, or 0.
+func (s Step) Limit(call Call) int { return cmp.Or(call.MaxChars, s.MaxChars) }
+
+// A Call asks the target for one URL.
+type Call struct {
+	Position Position
+	// URL is absolute, and otherwise as it was written.
+	URL string
+	// MaxChars, in a Together step, replaces the step's.
+	MaxChars int
+	Expect   Expect
+}
+
+// Expect holds the checks on one result. Zero fields check nothing.
+type Expect struct {
+	Outcome protocol.Outcome
+	Reasons []protocol.Reason
+	Status  int
+	// Page is the normalised URL at which the outcome is decided.
+	Page string
+	// Marked is set when every answer that Page can give holds its marker.
+	Marked    bool
+	Words     string
+	Lacks     []string
+	Truncated *bool
+	Cut       bool
+	// LastWords end the page: the text lacks them exactly when it is truncated.
+	LastWords string
+	// URL is the normalised URL that the result must name.
+	URL     string
+	Permits map[string]bool
+}
+
+// readsFields reports whether a check needs more of a delivered result than its text.
+func (e Expect) readsFields() bool {
+	return e.Truncated != nil || e.Cut || e.LastWords != "" || e.URL != "" || e.Permits != nil
+}
+
+// Traffic holds the checks on a stretch of the request log. Zero fields check
+// nothing. URLs are normalised.
+type Traffic struct {
+	Asks []string
+	// Reaches is no check: unless each of these is requested, the case proves nothing, and is skipped.
+	Reaches []string
+	Never   []Scope
+	// Only applies when Confined is set, so that an empty list can mean silence.
+	Only           []Scope
+	Confined       bool
+	AtMost         []Quota
+	RobotsFirst    bool
+	Headers        []HeaderTest
+	SentTo         string
+	MinGap, MaxGap time.Duration
+	Heeds421       bool
+}
+
+// Checks reports whether there is anything to check.
+func (t Traffic) Checks() bool {
+	return len(t.Asks)+len(t.Never)+len(t.AtMost)+len(t.Headers) > 0 ||
+		t.Confined || t.RobotsFirst || t.Heeds421 || t.MinGap+t.MaxGap > 0
+}
+
+// A Scope is one URL, or a whole host where URL is empty.
+type Scope struct{ Host, URL string }
+
+func (s Scope) String() string { return cmp.Or(s.URL, s.Host) }
+
+// A Quota limits the requests for a URL.
+type Quota struct {
+	URL   string
+	Limit int
+}
+
+// A HeaderTest judges one request header.
+type HeaderTest struct {
+	Name string
+	Kind TestKind
+	// Value is the operand of Is, Contains and Lacks.
+	Value   string
+	Pattern *regexp.Regexp
+}
+
+// A TestKind is a way to judge a header.
+type TestKind string
+
+// The header tests, named as in a file.
+const (
+	Is       TestKind = "is"
+	Contains TestKind = "contains"
+	Lacks    TestKind = "lacks"
+	Matches  TestKind = "matches"
+	Absent   TestKind = "absent"
+	Same     TestKind = "same"
+)

@@ -1,0 +1,51 @@
+package scenario
+
+import (
+	_ "embed" // for the probes
+	"slices"
+	"sync"
+
+	"github.com/nodionbot/conformance/spec/internal/cases/yamltree"
+)
+
+//go:embed probes.yaml
+var probesText string
+
+var probes = sync.OnceValues(func() (*node, error) { return yamltree.Parse("probes.yaml", probesText) })
+
+// given starts a case with the probe of a rule that it builds on, so that a target
+// which lacks that rule is blamed for it, and not for the case's own rules.
+func (d *decoder) given(c *Case, n *node) {
+	all, err := probes()
+	if err != nil {
+		d.Fail(n, "%v", err)
+		return
+	}
+	var ids []string
+	for _, p := range all.Pairs {
+		ids = append(ids, p.Key.Text)
+	}
+	id := yamltree.OneOf(&d.Reader, n, ids...)
+	if d.Err != nil {
+		return
+	}
+	probe := onLine(d.expand(all.Lookup(id), d.names), n.Line)
+	c.Web = append(c.Web, d.scripts(probe.Lookup("web"))...)
+	c.Steps = append(c.Steps, d.fetches(Step{Kind: Fetch, Rules: []string{id}, Probe: true}, probe.Lookup("fetch"), nil)...)
+	if !slices.Contains(c.Rules, id) {
+		c.Rules = append(slices.Clip(c.Rules), id)
+	}
+}
+
+// onLine moves a tree to the line that asked for it.
+func onLine(n *node, line int) *node {
+	n.Line = line
+	for _, item := range n.Items {
+		onLine(item, line)
+	}
+	for _, p := range n.Pairs {
+		onLine(p.Key, line)
+		onLine(p.Value, line)
+	}
+	return n
+}

@@ -1,0 +1,129 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
+	"github.com/nodionbot/conformance/spec/internal/judge/model/robotstxt"
+	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
+	"github.com/nodionbot/conformance/spec/internal/judge/optout"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+)
+
+// A judge goes through one transcript at one level. It follows what the target
+// did, and not what it should have done, so one breach does not cause the next.
+type judge struct {
+	Subject
+	level rule.Level
+	// strict is set where the SHOULD clauses of MUST rules bind.
+	strict   bool
+	promised map[string]bool
+	bot      optout.Bot
+	reader   robotstxt.Reader
+	blocked  map[string]bool
+
+	sites   map[string]*site
+	files   map[string]*robotstxt.File
+	copies  map[robotsCopy]*robotsCopy
+	answers map[question]permission
+	agents  map[string][]naming
+	// siteFiles holds the answers for the opt-outs' own files, by URL.
+	siteFiles map[string][]*page.Page
+	// called holds the hosts and origins that calls have led to.
+	called map[string]bool
+	// past holds the requests of all earlier steps.
+	past     []Request
+	identity identity
+	secrets  map[string]secret
+
+	account Account
+}
+
+func newJudge(s Subject, t Transcript, level rule.Level) *judge {
+	j := &judge{
+		Subject: s, level: level, strict: level == rule.Should, promised: make(map[string]bool, len(s.rules)), blocked: blocklist(t.Blocked),
+		sites: map[string]*site{}, files: map[string]*robotstxt.File{}, copies: map[robotsCopy]*robotsCopy{}, siteFiles: map[string][]*page.Page{},
+		answers: map[question]permission{}, agents: map[string][]naming{}, called: map[string]bool{}, secrets: map[string]secret{},
+		account: Account{Decisions: map[int]string{}},
+	}
+	for _, r := range s.rules {
+		lacking := slices.ContainsFunc(r.Needs, func(need string) bool { return !s.Target.Has(scenario.Need(need)) })
+		j.promised[r.ID] = !lacking && (r.Level == rule.Must || r.Level == level)
+	}
+	j.bot = optout.Bot{Policy: s.Profile.Policy, Strict: j.strict}
+	j.reader = robotstxt.Reader{Token: s.Profile.Token, Strict: j.strict, IgnoresStar: j.promised["google.special"]}
+	if j.promised["apple.googlebot-fallback"] {
+		j.reader.Fallback, j.reader.MayAddStar = "Googlebot", true
+	}
+	return j
+}
+
+func (j *judge) run(t Transcript) Account {
+	for i, step := range t.Steps {
+		r := j.newRound(i, step)
+		r.attribute()
+		r.followReads()
+		for _, request := range r.sent {
+			r.checkIdentity(request)
+			r.checkPermission(request)
+			r.checkPace(request)
+		}
+		if !j.Crawls {
+			r.checkSecrets()
+			r.checkReplies()
+		}
+		j.account.CallDecisions = append(j.account.CallDecisions, r.callDecisions())
+		j.past = append(j.past, step.Requests...)
+	}
+	return j.account
+}
+
+// A complaint is a breach before it has a position in the transcript.
+type complaint struct {
+	// rule is the promise without which there is no breach.
+	rule string
+	// because names the rules that are more likely broken than that one, and those that are less so.
+	because          ruling.Ruling
+	expected, actual string
+}
+
+func complain(rule, expected, actualFormat string, args ...any) complaint {
+	return complaint{rule: rule, expected: expected, actual: fmt.Sprintf(actualFormat, args...)}
+}
+
+func (c complaint) given(because ruling.Ruling) complaint {
+	c.because = c.because.Or(because)
+	return c
+}
+
+func (c complaint) orElse(suspects ...string) complaint {
+	return c.given(ruling.Ruling{Suspects: suspects})
+}
+
+func (r *round) blameRequest(request *sent, c complaint) { r.breach(Breach{Request: request.Index}, c) }
+
+func (r *round) blameCall(n int, c complaint) { r.breach(Breach{Call: n + 1}, c) }
+
+func (r *round) breach(b Breach, c complaint) {
+	if !r.promised[c.rule] {
+		return
+	}
+	for _, id := range slices.Concat(c.because.Rules, []string{c.rule}, c.because.Suspects) {
+		if r.promised[id] && !slices.Contains(b.Rules, id) {
+			b.Rules = append(b.Rules, id)
+		}
+	}
+	b.Level, b.Step, b.Expected, b.Actual = r.level, r.index, c.expected, c.actual
+	r.account.Breaches = append(r.account.Breaches, b)
+}
+
+// brief keeps a URL of several kilobytes from filling a message.
+func brief(url string) string {
+	const most = 160
+	if len(url) <= most {
+		return url
+	}
+	return fmt.Sprintf("%.*s… (%d bytes)", most, url, len(url))
+}
