@@ -1,13 +1,14 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/nodionbot/conformance/internal/textfile"
 )
 
 // openInput opens a file, or standard input for "-".
@@ -29,7 +30,7 @@ func openInput(cmd *cobra.Command, path string) (io.ReadCloser, error) {
 func readSavedText(path string) ([]byte, error) {
 	text, err := os.ReadFile(path)
 	if err == nil {
-		text, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+		text, err = io.ReadAll(textfile.NewReader(bytes.NewReader(text)))
 	}
 	return text, err
 }

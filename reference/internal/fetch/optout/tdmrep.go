@@ -5,11 +5,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nodionbot/conformance/internal/textfile"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
@@ -62,7 +61,7 @@ func (t *tdmRep) lookUp(target string) (page.Reservation, int) {
 // past robots.MaxBytes, which is cut there, the rules before the cut count.
 func parseTDMRep(body []byte) Parsed {
 	cut := len(body) > robots.MaxBytes
-	body, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), body) // neither transformer fails
+	body, _ = io.ReadAll(textfile.NewExactReader(bytes.NewReader(body))) // reading from memory does not fail
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	if first, _ := decoder.Token(); first != json.Delim('[') || !cut && !json.Valid(body) {
 		return &tdmRep{}

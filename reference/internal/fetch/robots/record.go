@@ -1,13 +1,14 @@
 package robots
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"iter"
 	"strings"
 	"unicode"
 
-	textunicode "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nodionbot/conformance/internal/textfile"
 )
 
 // A Line is a line of robots.txt, without its comment and outer spaces.
@@ -99,7 +100,7 @@ func LineEnd(line string) string { return line[len(strings.TrimRight(line, "\r\n
 // are, so that a Latin-1 rule matches its escaped URL.
 func decode(body []byte) string {
 	// Neither transformer fails: a broken UTF-16 unit becomes U+FFFD.
-	decoded, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), body[:min(len(body), MaxBytes+1)])
+	decoded, _ := io.ReadAll(textfile.NewExactReader(bytes.NewReader(body[:min(len(body), MaxBytes+1)])))
 	text := string(decoded)
 	if len(body) > MaxBytes {
 		return strings.Clone(text[:strings.LastIndexAny(text, "\r\n")+1])

@@ -12,8 +12,7 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nodionbot/conformance/internal/textfile"
 )
 
 // MaxLineBytes is far above what a server logs of a request that it accepts.
@@ -37,7 +36,7 @@ func Read(ctx context.Context, r io.Reader, visit func(Entry)) (s Summary, err e
 	if r, err = unpack(r); err != nil {
 		return s, err
 	}
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	lines := bufio.NewScanner(textfile.NewReader(r))
 	lines.Buffer(nil, MaxLineBytes)
 	lines.Split(scanLines)
 

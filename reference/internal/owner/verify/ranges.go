@@ -12,8 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nodionbot/conformance/internal/textfile"
 )
 
 const (
@@ -30,7 +29,7 @@ func LoadRanges(ctx context.Context, source string) ([]netip.Prefix, error) {
 		return nil, err
 	}
 	defer r.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxRangesBytes+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxRangesBytes+1))
 	if err != nil {
 		return nil, err
 	}

@@ -13,9 +13,7 @@ import (
 	"io"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nodionbot/conformance/internal/textfile"
 	"github.com/nodionbot/conformance/reference/internal/state/blocklist"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
@@ -97,7 +95,7 @@ func Check(r io.Reader) (Counts, error) { return read(r, func(line) error { retu
 
 // read calls use for each item.
 func read(r io.Reader, use func(line) error) (Counts, error) {
-	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(textfile.NewExactReader(r))
 	lines.Buffer(nil, maxLineBytes)
 	var p parser
 	for number := 1; lines.Scan(); number++ {

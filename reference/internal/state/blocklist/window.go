@@ -6,8 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nodionbot/conformance/internal/textfile"
 )
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
@@ -21,7 +20,7 @@ type window struct {
 }
 
 func newWindow(r io.Reader) window {
-	return window{source: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())))}
+	return window{source: bufio.NewReader(textfile.NewReader(r))}
 }
 
 // fill makes rest hold the longest line or row that there may be.

@@ -5,15 +5,14 @@ import (
 	"io"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/nodionbot/conformance/internal/textfile"
 )
 
 const maxFileBytes = 1 << 20
 
 // ReadText reads a file of up to 1 MiB: UTF-8, or UTF-16 with a byte order mark.
 func ReadText(file string, r io.Reader) (string, error) {
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	text, err := io.ReadAll(io.LimitReader(textfile.NewReader(r), maxFileBytes+1))
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
 	}

@@ -9,9 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	encoding "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nodionbot/conformance/internal/textfile"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 )
@@ -33,7 +31,7 @@ type List struct {
 // Read reads a list, each entry of which must name something in the suite's
 // profile, chosen or not. name is the file's, for messages.
 func Read(file io.Reader, name string, suite scenario.Suite) (List, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, encoding.BOMOverride(encoding.UTF8.NewDecoder())), maxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFileBytes+1))
 	if err != nil {
 		return List{}, err
 	}

@@ -7,9 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
+	"github.com/nodionbot/conformance/internal/textfile"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 )
@@ -31,7 +29,7 @@ func JSON(w io.Writer, r *Report) error {
 
 // Read reads what [JSON] wrote, in this version of the format or an older one.
 func Read(file io.Reader) (*Report, error) {
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(textfile.NewReader(file), maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
