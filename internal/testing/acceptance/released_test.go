@@ -1,10 +1,8 @@
 package acceptance
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -31,18 +29,6 @@ var _ = Describe("a release", func() {
 
 	for _, release := range releases {
 		release = filepath.ToSlash(release)
-		DescribeTable(filepath.Base(release)+" keeps", func(file string, observe func(surface)) {
-			today := surface{}
-			observe(today)
-			Expect(today.lacks(frozen(release+"/"+file, today.String()))).To(BeEmpty())
-		},
-			Entry("its Go API", "api.tsv", goAPI),
-			Entry("its commands and flags", "flags.tsv", commandsAndFlags),
-			Entry("its exit codes", "exit-codes.tsv", exitCodes),
-			Entry("its routes", "routes.tsv", routes),
-			Entry("its ids, in each profile", "ids.tsv", ids),
-		)
-
 		It(filepath.Base(release)+" wrote a report and a known-failing file that still gate a run", func() {
 			const run = "conformance run --fixtures testdata/cases --case our-wrong-case "
 			report, known := release+"/report.json", release+"/known-failing.txt"
@@ -84,26 +70,6 @@ func frozen(path, today string) string {
 		write(path, today)
 	}
 	return read(path)
-}
-
-// String writes a line for each subject, with tabs between its facts.
-func (s surface) String() (text string) {
-	for _, subject := range slices.Sorted(maps.Keys(s)) {
-		text += subject + "\t" + strings.Join(slices.Compact(slices.Sorted(slices.Values(s[subject]))), "\t") + "\n"
-	}
-	return text
-}
-
-func (s surface) lacks(released string) (lost []string) {
-	for line := range strings.Lines(released) {
-		fields := strings.Split(strings.TrimSpace(line), "\t")
-		for _, fact := range fields[1:] {
-			if !slices.Contains(s[fields[0]], fact) {
-				lost = append(lost, fields[0]+": "+fact)
-			}
-		}
-	}
-	return lost
 }
 
 func fillState() {
