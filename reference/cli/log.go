@@ -23,6 +23,7 @@ const logRetentionDays = int(store.LogRetention / (24 * time.Hour))
 type logCommand struct {
 	state                  stateFlags
 	at, since, until, zone string
+	requestID              nonEmpty
 	within                 time.Duration
 	asJSON                 bool
 }
@@ -51,6 +52,7 @@ time, or a duration such as 2h or 7d before now. The exit code is 1 if nothing m
 	flags.StringVar(&c.since, "since", "", "search from `TIME`")
 	flags.StringVar(&c.until, "until", "", "search up to `TIME`")
 	flags.StringVar(&c.zone, "zone", "", "the `ZONE` of a time that gives none, such as Europe/Warsaw (default UTC)")
+	flags.Var(&c.requestID, "request-id", "find only the requests of the call that gave this `ID`")
 	flags.BoolVar(&c.asJSON, "json", false, "print one JSON object a line")
 	cmd.MarkFlagsMutuallyExclusive("at", "since")
 	cmd.MarkFlagsMutuallyExclusive("at", "until")
@@ -77,7 +79,7 @@ func (c *logCommand) run(cmd *cobra.Command, args []string) error {
 			if err != nil {
 				return errors.Join(err, out.Flush())
 			}
-			if !subject.Matches(entry) {
+			if !subject.Matches(entry) || c.requestID != "" && entry.RequestID != string(c.requestID) {
 				continue
 			}
 			found++
@@ -139,7 +141,7 @@ func explainNoMatch(cmd *cobra.Command, log store.Log, query store.Query) {
 		cmd.PrintErrf("The log keeps only the last %d days.\n", logRetentionDays)
 	case query.To.Before(query.From):
 		cmd.PrintErrln("That period ends before it starts.")
-	case query.Domain != "" && query.Path != "":
+	case query.Domain != "" && query.Path != "" && !cmd.Flags().Changed("request-id"):
 		query.Path = ""
 		for _, err := range log.SearchLog(cmd.Context(), query) {
 			if err == nil {
@@ -171,6 +173,9 @@ func (c *logCommand) print(out io.Writer, e store.Entry) error {
 	}
 	if e.Via != "" {
 		lines = append(lines, "    via "+e.Via)
+	}
+	if e.RequestID != "" {
+		lines = append(lines, "    request id "+e.RequestID)
 	}
 	for _, line := range lines {
 		if _, err := fmt.Fprintln(out, terminal.Line(line)); err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/testing/webtest"
+	"github.com/nodionbot/conformance/reference/sqlitestore"
 )
 
 var _ = Describe("log", func() {
@@ -79,6 +80,15 @@ var _ = Describe("log", func() {
 		inTokyo := time.Now().UTC().Add(9 * time.Hour).Format(time.DateTime)
 		Expect(find("down.test", "--at", inTokyo, "--zone", "Asia/Tokyo")).To(HaveLen(2))
 		Expect(nodionbot("log", "--at", inTokyo)).To(endWith(exitNo, "read as UTC"))
+	})
+
+	It("shows a call's request id, and selects by it", func() {
+		state, err := sqlitestore.Open(os.Getenv(stateVariable))
+		Expect(err).NotTo(HaveOccurred())
+		store.Unwrap(state).AppendLog(store.Entry{Time: time.Now(), URL: "http://a.test/named", RequestID: "call-7\x1b"})
+		Expect(state.Close()).To(Succeed())
+		Expect(nodionbot("log", "--request-id", "call-7\x1b").Stdout).To(MatchRegexp(`^.*/named.*\n    request id call-7\\x1b\n$`))
+		Expect(nodionbot("log", "--request-id", "call").Code).To(Equal(exitNo))
 	})
 
 	It("says why it found nothing", func() {

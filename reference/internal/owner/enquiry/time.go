@@ -2,11 +2,11 @@ package enquiry
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/reference/internal/owner/accesslog"
 )
 
@@ -30,12 +30,12 @@ var layouts = []string{
 }
 
 var (
-	bracketed = lazy.Regexp(`\[([^\[\]]*\d{4}[^\[\]]*:\d\d:\d\d[^\[\]]*|[^\[\]]*:\d\d:\d\d[^\[\]]* \d{4})\]`)
-	zoned     = lazy.Regexp(`^(.*:\d\d(?:[.,]\d+)?) ?(?:(Z|UTC|GMT)|(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d))?(?: \(?[A-Z]+\)?)?|([A-Z]{3,5}))$`)
-	unix      = lazy.Regexp(`^\d{10}(\.\d+)?$`)
-	unixMilli = lazy.Regexp(`^\d{13}$`)
-	unixNano  = lazy.Regexp(`^\d{19}$`)
-	daysAgo   = lazy.Regexp(`^(\d{1,4})d$`)
+	bracketed = regexp.MustCompile(`\[([^\[\]]*\d{4}[^\[\]]*:\d\d:\d\d[^\[\]]*|[^\[\]]*:\d\d:\d\d[^\[\]]* \d{4})\]`)
+	zoned     = regexp.MustCompile(`^(.*:\d\d(?:[.,]\d+)?) ?(?:(Z|UTC|GMT)|(?:UTC|GMT)?([+-])(\d\d?)(?::?([0-5]\d))?(?: \(?[A-Z]+\)?)?|([A-Z]{3,5}))$`)
+	unix      = regexp.MustCompile(`^\d{10}(\.\d+)?$`)
+	unixMilli = regexp.MustCompile(`^\d{13}$`)
+	unixNano  = regexp.MustCompile(`^\d{19}$`)
+	daysAgo   = regexp.MustCompile(`^(\d{1,4})d$`)
 )
 
 // ParseTime reads a time as servers log it or people write it, a whole line of an
@@ -43,7 +43,7 @@ var (
 func ParseTime(text string, now time.Time, zone *time.Location) (Period, error) {
 	if logged := accesslog.TimeOf(text); logged != "" {
 		text = logged
-	} else if match := bracketed().FindStringSubmatch(text); match != nil {
+	} else if match := bracketed.FindStringSubmatch(text); match != nil {
 		text = match[1] // a part of a line, or a line of an error log
 	}
 	text = strings.Join(strings.Fields(strings.Trim(text, "[]")), " ")
@@ -56,7 +56,7 @@ func ParseTime(text string, now time.Time, zone *time.Location) (Period, error) 
 
 	// Go's own parser would take a zone name that it does not know for UTC.
 	local := strings.ToUpper(text)
-	match := zoned().FindStringSubmatch(local)
+	match := zoned.FindStringSubmatch(local)
 	if match != nil {
 		if name := match[6]; name != "" {
 			return Period{}, fmt.Errorf("%s can mean several time zones: write its offset instead, such as +01:00", name)
@@ -75,13 +75,13 @@ func ParseTime(text string, now time.Time, zone *time.Location) (Period, error) 
 func parseNumber(text string, now time.Time) (time.Time, bool) {
 	number, _ := strconv.ParseFloat(strings.TrimSuffix(text, "d"), 64)
 	switch {
-	case unix().MatchString(text):
+	case unix.MatchString(text):
 		return time.UnixMicro(int64(number * 1e6)), true
-	case unixMilli().MatchString(text):
+	case unixMilli.MatchString(text):
 		return time.UnixMilli(int64(number)), true
-	case unixNano().MatchString(text):
+	case unixNano.MatchString(text):
 		return time.UnixMilli(int64(number / 1e6)), true
-	case daysAgo().MatchString(text):
+	case daysAgo.MatchString(text):
 		return now.Add(-time.Duration(number) * day), true
 	}
 	ago, err := time.ParseDuration(text)

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
@@ -22,11 +22,11 @@ const (
 
 var (
 	// remark is a line with no entry: a comment, an Adblock title, Excel's separator hint.
-	remark      = lazy.Regexp(`^(#([^,;]|$)|!|(;+|//)(\s|$)|\[Adblock|sep=.?$)`)
-	adblockRule = lazy.Regexp(`^\|\|([^/^$]+)\^$`)
-	heading     = lazy.Regexp(`^(?i)(blocked[ _-]?)?(domain|host|site|website|url)s?([ _-]?names?)?$`)
+	remark      = regexp.MustCompile(`^(#([^,;]|$)|!|(;+|//)(\s|$)|\[Adblock|sep=.?$)`)
+	adblockRule = regexp.MustCompile(`^\|\|([^/^$]+)\^$`)
+	heading     = regexp.MustCompile(`^(?i)(blocked[ _-]?)?(domain|host|site|website|url)s?([ _-]?names?)?$`)
 	// ownName is what every hosts file says about the machine itself.
-	ownName = lazy.Regexp(`^(?i)([^.]+|localhost[46]?\.localdomain[46]?|0\.0\.0\.0)$`)
+	ownName = regexp.MustCompile(`^(?i)([^.]+|localhost[46]?\.localdomain[46]?|0\.0\.0\.0)$`)
 )
 
 // ReadFile returns the blocks of a list, sorted and one for each domain, as
@@ -82,7 +82,7 @@ type listReader struct {
 func (l *listReader) next() ([]store.Block, error) {
 	line, _, _ := strings.Cut(l.rest, "\n")
 	text := strings.TrimSpace(line)
-	if remark().MatchString(text) && (l.separator != ';' || text[0] != ';') {
+	if remark.MatchString(text) && (l.separator != ';' || text[0] != ';') {
 		l.consume(len(line) + 1)
 		return nil, nil
 	}
@@ -96,7 +96,7 @@ func (l *listReader) next() ([]store.Block, error) {
 		}
 		if words := strings.Fields(text); len(words) > 1 && isAddress(words[0]) {
 			l.consume(len(line) + 1)
-			return blockable(slices.DeleteFunc(words[1:], ownName().MatchString)...)
+			return blockable(slices.DeleteFunc(words[1:], ownName.MatchString)...)
 		}
 	} else {
 		text = line // an empty first cell may be a tab
@@ -107,7 +107,7 @@ func (l *listReader) next() ([]store.Block, error) {
 		return nil, err
 	}
 	if !l.started && !slices.ContainsFunc(cells, isBlockable) {
-		if column := slices.IndexFunc(cells, heading().MatchString); column >= 0 {
+		if column := slices.IndexFunc(cells, heading.MatchString); column >= 0 {
 			l.column, l.separator = column, separator
 			return nil, nil
 		}
@@ -123,7 +123,7 @@ func (l *listReader) next() ([]store.Block, error) {
 	if l.separator == 0 && slices.ContainsFunc(cells[1:], isBlockable) {
 		return nil, errors.New(`a domain stands after the first column: put one on each line, or add a heading row that calls the right column "domain"`)
 	}
-	return blockable(adblockRule().ReplaceAllString(cells[l.column], "$1"))
+	return blockable(adblockRule.ReplaceAllString(cells[l.column], "$1"))
 }
 
 // cells consumes the row that starts with line, of which text is the part that counts.

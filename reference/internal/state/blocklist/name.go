@@ -3,18 +3,18 @@ package blocklist
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 const maxNameBytes, maxLabelBytes = 253, 63
 
 // Browsers take a name that ends in a number for an IPv4 address.
-var number = lazy.Regexp(`^(\d+|0x[0-9a-f]*)$`)
+var number = regexp.MustCompile(`^(\d+|0x[0-9a-f]*)$`)
 
 // Normalize returns the one form in which a domain or an IP address is listed:
 // lower case, in punycode, without a trailing dot or brackets.
@@ -29,7 +29,7 @@ func Normalize(domain string) (string, error) {
 		return name, nil
 	}
 	labels := strings.Split(name, ".")
-	if err != nil || len(name) > maxNameBytes || slices.ContainsFunc(labels, isNoLabel) || number().MatchString(labels[len(labels)-1]) {
+	if err != nil || len(name) > maxNameBytes || slices.ContainsFunc(labels, isNoLabel) || number.MatchString(labels[len(labels)-1]) {
 		return "", fmt.Errorf("%.80q is not a domain name such as example.com", domain)
 	}
 	return name, nil

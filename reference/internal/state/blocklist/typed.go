@@ -3,21 +3,21 @@ package blocklist
 import (
 	"fmt"
 	"net/netip"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 // wildcard is how lists say "and its subdomains", which every block means anyway.
-var wildcard = lazy.Regexp(`^((?i:https?)://)?\*?\.`)
+var wildcard = regexp.MustCompile(`^((?i:https?)://)?\*?\.`)
 
 // ParseHost returns the normal form of the host that a person means by text: a
 // domain, an IP address, *.domain or a URL.
 func ParseHost(text string) (string, error) {
-	text = wildcard().ReplaceAllString(strings.TrimSpace(text), "$1")
+	text = wildcard.ReplaceAllString(strings.TrimSpace(text), "$1")
 	if _, err := netip.ParsePrefix(text); err == nil {
 		return "", fmt.Errorf("%q is an address range, not a domain name", text)
 	}

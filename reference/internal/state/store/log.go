@@ -4,14 +4,16 @@ import (
 	"context"
 	"iter"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
-
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 // LogRetention is how long after its Time an Entry can be found.
 const LogRetention = 30 * 24 * time.Hour
+
+// MaxRequestIDBytes is how much of a RequestID is stored.
+const MaxRequestIDBytes = 256
 
 const (
 	maxURLBytes    = 16 << 10
@@ -57,6 +59,8 @@ type Entry struct {
 	Rule string `json:"rule,omitempty"`
 	// Detail explains the decision, such as by the robots.txt line.
 	Detail string `json:"detail,omitempty"`
+	// RequestID is the client's name for the call that caused the request, if it gave one.
+	RequestID string `json:"request_id,omitempty"`
 
 	// pending is what BeginLog stored for this entry.
 	pending *Row
@@ -104,27 +108,27 @@ func (e Entry) Scrubbed() Entry {
 		*field = clip(*field, maxURLBytes)
 	}
 	if strings.Contains(e.Detail, "@") {
-		e.Detail = credentialsInText().ReplaceAllString(e.Detail, "//")
+		e.Detail = credentialsInText.ReplaceAllString(e.Detail, "//")
 	}
-	e.Detail = clip(e.Detail, maxDetailBytes)
+	e.Detail, e.RequestID = clip(e.Detail, maxDetailBytes), clip(e.RequestID, MaxRequestIDBytes)
 	e.Time, e.pending = e.Time.UTC(), nil
 	return e
 }
 
 var (
-	credentialsInText = lazy.Regexp(`//[^/\s]*@`)
-	plainAuthority    = lazy.Regexp(`^https?://(\[[0-9a-f:.]+\]|[^/\\@:]+)(:\d+)?/`)
-	scheme            = lazy.Regexp(`^(?i:https?)://`)
+	credentialsInText = regexp.MustCompile(`//[^/\s]*@`)
+	plainAuthority    = regexp.MustCompile(`^https?://(\[[0-9a-f:.]+\]|[^/\\@:]+)(:\d+)?/`)
+	scheme            = regexp.MustCompile(`^(?i:https?)://`)
 )
 
 // withoutCredentials also takes what a client typed and no parser accepted,
 // where a password may hold any character: there all before the last @ goes.
 func withoutCredentials(rawURL string) string {
 	at := strings.LastIndexByte(rawURL, '@')
-	if at < 0 || plainAuthority().MatchString(rawURL) {
+	if at < 0 || plainAuthority.MatchString(rawURL) {
 		return rawURL
 	}
-	return scheme().FindString(rawURL) + rawURL[at+1:]
+	return scheme.FindString(rawURL) + rawURL[at+1:]
 }
 
 func clip(s string, limit int) string {

@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"iter"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
-
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 // EndOfTime is the To of a Query that also wants what a clock far ahead has dated.
@@ -37,10 +36,10 @@ func unescape(text string) string {
 	return text
 }
 
-var plainText = lazy.Regexp(`^[\w/.~-]*`)
+var plainText = regexp.MustCompile(`^[\w/.~-]*`)
 
 // PlainPart returns text that stands in the JSON of each entry with q's Path, unless that JSON has a %.
-func (q Query) PlainPart() string { return plainText().FindString(q.Path) }
+func (q Query) PlainPart() string { return plainText.FindString(q.Path) }
 
 // mayMatch spares decoding most of the entries with another path.
 func (q Query) mayMatch(encoded string) bool {

@@ -45,7 +45,7 @@ type contents struct {
 func fill(s store.Store) contents {
 	GinkgoHelper()
 	now := time.Now().UTC().Truncate(time.Microsecond)
-	entry := store.Entry{Time: now.Add(-48 * time.Hour), Kind: store.KindPage, URL: "https://e.test/a?b&c", Via: "https://e.test/", Sent: true, Status: 200, Outcome: "delivered"}
+	entry := store.Entry{Time: now.Add(-48 * time.Hour), Kind: store.KindPage, URL: "https://e.test/a?b&c", Via: "https://e.test/", Sent: true, Status: 200, Outcome: "delivered", RequestID: "call-7"}
 	c := contents{
 		Blocks: []store.Block{{Domain: "c.test", Added: noon, Proof: store.ProofEmail, Evidence: "owner@c.test", Note: "żółw,\n\"twice\" # sic"}},
 		Tokens: map[string]store.Token{"d.test": {Value: "token", Expires: now.Add(time.Hour)}},

@@ -66,6 +66,7 @@ func operatorsContract(b backend) {
 			entry := store.Entry{
 				Time: now, Kind: store.KindRobots, URL: "https://a.test/robots.txt", Via: "https://a.test/p",
 				Sent: true, Status: 503, Outcome: "unreachable", Reason: "why", Rule: "outage.closed", Detail: "a \"b\"\n",
+				RequestID: "call-7",
 			}
 			s.AppendLog(entry)
 			Expect(s.LogReady()).To(Succeed())
