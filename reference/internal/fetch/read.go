@@ -111,7 +111,7 @@ func (f *Fetcher) readPDF(ctx context.Context, file []byte, opts page.Options) (
 	ctx, cancel := f.client.UntilClosed(ctx)
 	defer cancel()
 	pdf, err := f.config.Parts.PDF(ctx, file, f.config.Timeout)
-	r := reading{Page: page.Page{MediaType: page.PDFType, XMPReservation: pdf.Reservation}}
+	r := reading{Page: page.Page{About: pdf.About, MediaType: page.PDFType, XMPReservation: pdf.Reservation}}
 	if err != nil {
 		return r, err
 	}

@@ -98,6 +98,18 @@ func (r *resolver) resolve(href []byte) []byte {
 	return r.resolveInFull(string(href))
 }
 
+// absolute gives the web address that href leads to, with no escapes for Markdown, or "".
+func (r *resolver) absolute(href []byte) string {
+	if href = bytes.TrimSpace(href); len(href) == 0 || len(href) > maxURL {
+		return ""
+	}
+	r.parseBase()
+	if address, err := weburl.Join(r.document, string(href)); err == nil && isAddress(address) {
+		return address
+	}
+	return ""
+}
+
 // encodeQuery escapes the letters of a link's query in the page's own encoding, as browsers send them.
 func encodeQuery(href []byte, enc encoding.Encoding) []byte {
 	beforeFragment, _, _ := bytes.Cut(href, []byte("#"))

@@ -2,6 +2,7 @@
 package page
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -53,8 +54,9 @@ type Page struct {
 	TotalChars int  // code points in the whole text
 	MediaType  string
 
-	IsArticle bool   // Text is the article alone
-	Title     string // of that article
+	About
+
+	IsArticle bool // Text is the article alone
 
 	HasTags     bool // the body is HTML with at least one element
 	ScriptShell bool // the page has scripts, and nothing to read until they run
@@ -79,8 +81,6 @@ const (
 type Meta struct {
 	Name, Content string
 }
-
-const maxTitleChars = 500
 
 // Read converts HTML to Markdown-like text, and passes other text unchanged but for its encoding.
 // The body has had its content coding removed. Read neither changes nor keeps it.
@@ -131,19 +131,25 @@ func readHTML(doc document, opts Options, sig *signals) (Page, []byte) {
 	c := newConverter(s, doc, opts)
 	c.forwarding([]byte(opts.Refresh))
 	var shell shellDetector
+	var declared declarations
 	for s.next() {
 		sig.observe(s)
+		declared.observe(s)
 		shell.observe(s)
 		c.convert()
 	}
 	p := sig.found
-	p.ScriptShell = shell.isShell()
+	p.ScriptShell, p.About = shell.isShell(), declared.about(&c.links)
 	return p, c.finish()
 }
 
 // readArticle takes the text from the article, and the signals and the base of links from the whole page.
 func readArticle(doc document, article Article, opts Options, sig *signals) (Page, []byte) {
-	sig.read(newScanner(doc.text, doc.format == xhtml))
+	var declared declarations
+	for s := newScanner(doc.text, doc.format == xhtml); s.next(); {
+		sig.observe(s)
+		declared.observe(s)
+	}
 	s := newScanner(article.HTML, false)
 	c := newConverter(s, doc, opts)
 	c.links.rebase(sig.base)
@@ -151,10 +157,9 @@ func readArticle(doc document, article Article, opts Options, sig *signals) (Pag
 	for s.next() {
 		c.convert()
 	}
-	var title writer
-	title.text([]byte(article.Title))
 	p := sig.found
-	p.IsArticle, p.Title = true, string(title.buf[:prefixLen(title.buf, maxTitleChars)])
+	p.IsArticle, p.About = true, declared.about(&c.links)
+	p.Title = cmp.Or(oneLine(article.Title), p.Title)
 	return p, c.finish()
 }
 

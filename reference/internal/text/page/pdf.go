@@ -20,6 +20,7 @@ type PDFReader func(ctx context.Context, file []byte, timeLimit time.Duration) (
 
 // A PDF is what a PDFReader has found.
 type PDF struct {
+	About
 	Text        []byte // valid UTF-8
 	Reservation Reservation
 	Pages       int

@@ -74,6 +74,7 @@ func read(reader pdfium.Pdfium, file []byte, found *page.PDF) error {
 	if plain != nil {
 		found.Reservation = reservationIn(plain)
 	}
+	found.About = doc.about()
 	count, err := reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: doc.ref})
 	if err != nil {
 		return err
