@@ -26,7 +26,7 @@ func (l Line) String() string {
 // A Kind says which key a line has.
 type Kind uint8
 
-// The keys that are recognised. Sitemap decides nothing.
+// The keys that are recognised. Sitemap and RSL's License belong to no group, and decide nothing.
 const (
 	Unknown Kind = iota
 	UserAgent
@@ -36,6 +36,7 @@ const (
 	ContentUsage
 	CrawlDelay
 	Sitemap
+	License
 )
 
 // keys holds the misspellings that Google reads too.
@@ -48,6 +49,7 @@ var keys = map[string]Kind{
 	"content-usage": ContentUsage,
 	"crawl-delay":   CrawlDelay,
 	"sitemap":       Sitemap, "site-map": Sitemap,
+	"license": License,
 }
 
 // A Record is a line split into key and value.

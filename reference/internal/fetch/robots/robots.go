@@ -98,6 +98,14 @@ func (f *File) For(token string) *Group {
 	return f.Named("*")
 }
 
+// TrainingToken names the group by which a site tells every vendor at once whether its
+// pages may be used to train AI models (draft-kelley-aipref-training-preference-signal).
+const TrainingToken = "__usage_ai-training"
+
+// Training returns the group of [TrainingToken], or nil. The "*" group never stands in
+// for it. Its rules are about the use of a page, and do not forbid fetching it.
+func (f *File) Training() *Group { return f.Named(TrainingToken) }
+
 // Records returns the lines that were understood and the first few that were
 // not, in order.
 func (f *File) Records() []Record {

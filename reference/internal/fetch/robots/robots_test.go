@@ -117,6 +117,16 @@ var _ = DescribeTable("Content-Signal", func(file, refused, allowed string) { ex
 	Entry("as owners write it", all+"CONTENT-SIGNALS:/a search=yes;AI-Input = False\nContent-Signal /b ai-input=n search=y\nContent-Signal: /c, ai-input=disallow", "/a /b /c", "/d"),
 )
 
+var _ = DescribeTable("the training token", func(file, refused, allowed string) {
+	expectVerdicts(robots.Parse([]byte(file)).Training().Check, refused, allowed)
+},
+	Entry("in any letter case, by the longest match", "User-agent: __USAGE_AI-Training\nDisallow: /\nAllow: /press/", "/ /a", "/press/a"),
+	Entry("never by *", all+"Disallow: /", "", "/"),
+	Entry("not by * where it has no matching rule", all+"Disallow: /\nUser-agent: __usage_ai-training\nDisallow: /a", "/a", "/b"),
+	Entry("only whole", "User-agent: __usage_ai\nUser-agent: __usage_ai-training-x\nUser-agent: __usage_ai_training\nDisallow: /", "", "/"),
+	Entry("beside a crawler and a licence", own+"License: https://a.test/l.xml\nUser-agent: __usage_ai-training\nDisallow: /", "/", ""),
+)
+
 var _ = DescribeTable("Crawl-delay", func(lines string, want time.Duration) {
 	Expect(group(all + lines).CrawlDelay()).To(Equal(want))
 },

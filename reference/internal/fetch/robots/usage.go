@@ -8,7 +8,7 @@ import (
 )
 
 // usageCategories are those of draft-ietf-aipref-vocab.
-var usageCategories = [...]string{"train-ai", "search"}
+var usageCategories = [...]string{"train-ai", "ai-use", "search"}
 
 // Usage applies the Content-Usage rules for a category, as draft-ietf-aipref-attach says. The
 // longest path wins, even if its rule is silent on the category, and "n" wins a tie.

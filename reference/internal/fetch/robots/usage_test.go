@@ -31,6 +31,12 @@ var _ = DescribeTable("Content-Usage on /a/b",
 	Entry("binds stacked agents", "User-agent: b\nContent-Usage: train-ai=n", false),
 )
 
+var _ = It("keeps the categories of Content-Usage apart", func() {
+	g := group(all + "Content-Usage: ai-use=n, train-ai=y")
+	Expect(g.Usage("ai-use", "/").Allowed).To(BeFalse())
+	Expect(g.Usage("train-ai", "/").Allowed).To(BeTrue())
+})
+
 // FuzzContentUsage reads any bytes as rules and as a header, which must agree on a statement.
 func FuzzContentUsage(f *testing.F) {
 	f.Add("train-ai=n;a=:AA==:, search=(1 @2 %\"x\")", "/")
