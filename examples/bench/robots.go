@@ -35,7 +35,7 @@ func robotsDecision(m meter) ([]row, error) {
 		}
 	}) / float64(len(paths))
 	return []row{
-		speedRow("one robots.txt decision, 30 KiB file", "temoto/robotstxt", c, len(paths), 100),
+		speedRow("one robots.txt decision, 30 KiB file", "temoto/robotstxt", c, len(paths), 20),
 		{"its allocations", "", fmt.Sprint(allocs), "", fmt.Sprint(allocs), "0", verdict(allocs == 0)},
 	}, nil
 }

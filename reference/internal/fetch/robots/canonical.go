@@ -41,8 +41,8 @@ func canonical(s string, inQuery bool) string {
 	return s
 }
 
-// canonicalStart is canonical for a part of a pattern that more of the path may
-// follow. There a last "%" starts any escape, as owners mean by "/*%".
+// canonicalStart is canonical for a part of a pattern that need not end the path. A
+// final "%" stays as it is, so that "/*%" matches any escape, as owners mean it to.
 func canonicalStart(s string, inQuery bool) string {
 	if head, ok := strings.CutSuffix(s, "%"); ok {
 		return canonical(head, inQuery) + "%"

@@ -37,8 +37,7 @@ func (g *Group) Check(pathAndQuery string) Verdict {
 		return Verdict{Allowed: true}
 	}
 	g.once.Do(g.compile)
-	best := g.rules.match(pathAndQuery)
-	return g.verdict(best, best.winsTies())
+	return g.decide(g.rules, pathAndQuery)
 }
 
 // AIInput is Signal for the key ai-input.
@@ -50,15 +49,17 @@ func (g *Group) Signal(key, pathAndQuery string) Verdict {
 	if g == nil || i < 0 {
 		return Verdict{Allowed: true}
 	}
-	best := g.signals[i].get(func() []pattern { return g.signalPatterns(key) }).match(pathAndQuery)
-	return g.verdict(best, !best.winsTies())
+	return g.decide(g.signals[i].get(func() []pattern { return g.signalPatterns(key) }), pathAndQuery)
 }
 
-func (g *Group) verdict(best rank, allowed bool) Verdict {
-	if best == noMatch {
+func (g *Group) decide(m *matcher, pathAndQuery string) Verdict {
+	p, presumed := m.match(pathAndQuery, maxScanned)
+	if p == nil {
 		return Verdict{Allowed: true}
 	}
-	return Verdict{allowed, g.file.records[best.record()].Line}
+	line := g.file.records[p.record].Line
+	line.Presumed = presumed
+	return Verdict{!p.forbids, line}
 }
 
 // CrawlDelay returns the longest Crawl-delay of the group, or zero.
@@ -104,12 +105,12 @@ func (g *Group) compile() {
 	for i, r := range g.all() {
 		switch {
 		case r.IsRule() && IsPattern(r.Value):
-			rules = append(rules, parsePattern(r.Value, r.Kind == Allow, i))
+			rules = append(rules, parsePattern(r.Value, r.Kind == Disallow, i))
 		case r.Kind == CrawlDelay:
 			g.crawlDelay = max(g.crawlDelay, parseDelay(r.Value))
 		}
 	}
-	g.rules = newMatcher(rules)
+	g.rules = newMatcher(longestFirst(rules, allowingWins))
 }
 
 func (g *Group) signalPatterns(key string) (patterns []pattern) {

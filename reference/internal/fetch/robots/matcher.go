@@ -1,111 +1,98 @@
 package robots
 
 import (
+	"cmp"
 	"math"
-	"strings"
+	"slices"
 	"sync"
 )
 
-// A rank orders the patterns that match: by length, then by which side wins
-// ties, then the earlier line first.
-type rank int64
+// maxScanned bounds the bytes that one decision scans, at some tens of milliseconds. It takes
+// thousands of wildcard rules and a path of kilobytes to reach it. A rule that is then still
+// untried is presumed to match if it forbids, so the bound never lets a forbidden path through.
+const maxScanned = 32 << 20
 
-const noMatch rank = 0
-
-func newRank(length int, winsTies bool, record int) rank {
-	r := rank(length)<<32 | rank(math.MaxInt32-record)
-	if winsTies {
-		r |= 1 << 31
-	}
-	return r
-}
-
-func (r rank) winsTies() bool { return r&(1<<31) != 0 }
-func (r rank) record() int    { return math.MaxInt32 - int(r&math.MaxInt32) }
-
-// IsPattern reports whether a rule with this value can match any path.
-func IsPattern(value string) bool {
-	return value != "" && (value[0] == '/' || value[0] == '*')
-}
-
-// A pattern is a rule's value, cut at its wildcards.
-type pattern struct {
-	prefix string   // canonical; what stands before the first "*"
-	pieces []string // what stands after each "*", as written
-	exact  bool     // the last part must end the path
-	rank   rank
-}
-
-func parsePattern(value string, winsTies bool, record int) pattern {
-	var p pattern
-	value, p.exact = strings.CutSuffix(value, "$")
-	// The canonical length is the same however the owner spelt the path.
-	length := len(canonicalStart(value, false))
-	if p.exact {
-		length++
-	}
-	p.rank = newRank(length, winsTies, record)
-	p.exact = p.exact && !strings.HasSuffix(value, "*")
-
-	prefix, rest, _ := strings.Cut(value, "*")
-	p.pieces = strings.FieldsFunc(rest, func(c rune) bool { return c == '*' })
-	if p.exact && len(p.pieces) == 0 {
-		p.prefix = canonical(prefix, false)
-	} else {
-		p.prefix = canonicalStart(prefix, false)
-	}
-	return p
-}
-
-// A matcher finds the best of many patterns. A nil matcher has none.
+// A matcher finds the first of many patterns that matches a path. A nil matcher has none.
 type matcher struct {
-	literals  trie
-	wildcards *wildcards
+	patterns []pattern
+	// byPrefix holds indexes of patterns, and lengths the lengths of its keys, both ascending.
+	// A path is only tried on the patterns whose prefix it has.
+	byPrefix map[string][]int
+	lengths  []int
 }
 
 func newMatcher(patterns []pattern) *matcher {
 	if len(patterns) == 0 {
 		return nil
 	}
-	var literal, wild []*pattern
-	for i := range patterns {
-		if p := &patterns[i]; len(p.pieces) == 0 {
-			literal = append(literal, p)
-		} else {
-			wild = append(wild, p)
+	m := &matcher{patterns: patterns, byPrefix: map[string][]int{}}
+	for i, p := range patterns {
+		m.byPrefix[p.prefix] = append(m.byPrefix[p.prefix], i)
+		if at, known := slices.BinarySearch(m.lengths, len(p.prefix)); !known {
+			m.lengths = slices.Insert(m.lengths, at, len(p.prefix))
 		}
-	}
-	m := &matcher{literals: newTrie(literal)}
-	if len(wild) > 0 {
-		m.wildcards = newWildcards(wild)
 	}
 	return m
 }
 
-// A lazyMatcher is compiled when it is first used. A bot has one use, so most never are.
+// A tie says which of two patterns of equal length wins.
+type tie bool
+
+const allowingWins, forbiddingWins tie = false, true
+
+// longestFirst sorts patterns by length, then by who wins a tie, then by line.
+func longestFirst(patterns []pattern, winner tie) []pattern {
+	slices.SortFunc(patterns, func(a, b pattern) int {
+		switch {
+		case a.length != b.length || a.forbids == b.forbids:
+			return cmp.Or(b.length-a.length, a.record-b.record)
+		case tie(a.forbids) == winner:
+			return -1
+		}
+		return 1
+	})
+	return patterns
+}
+
+// match returns the first pattern that matches target, or nil. presumed says that it lay past limit, as of maxScanned.
+func (m *matcher) match(target string, limit int) (_ *pattern, presumed bool) {
+	if m == nil {
+		return nil, false
+	}
+	s, first := newSearch(target), len(m.patterns)
+	for _, length := range m.lengths {
+		if length > len(s.path) {
+			break
+		}
+		for _, i := range m.byPrefix[s.path[:length]] {
+			if i > first {
+				break
+			}
+			p := &m.patterns[i]
+			if !s.bytes.contains(p.needs) {
+				continue
+			}
+			untried := len(p.pieces) > 0 && s.scanned > limit
+			if untried && p.forbids || !untried && s.matches(p) {
+				first, presumed = i, untried
+			}
+		}
+	}
+	if first == len(m.patterns) {
+		return nil, false
+	}
+	return &m.patterns[first], presumed
+}
+
+// A lazyMatcher holds signals, and is compiled when it is first used: a bot asks about one use of a page, not all.
 type lazyMatcher struct {
 	once sync.Once
 	*matcher
 }
 
 func (l *lazyMatcher) get(patterns func() []pattern) *matcher {
-	l.once.Do(func() { l.matcher = newMatcher(patterns()) })
+	l.once.Do(func() { l.matcher = newMatcher(longestFirst(patterns(), forbiddingWins)) })
 	return l.matcher
-}
-
-func (m *matcher) match(target string) rank {
-	if m == nil {
-		return noMatch
-	}
-	if !strings.HasPrefix(target, "/") {
-		target = "/" + target
-	}
-	target = canonical(target, false)
-	best := m.literals.match(target)
-	if m.wildcards != nil {
-		best = max(best, m.wildcards.match(target))
-	}
-	return best
 }
 
 // A PatternList matches paths as Allow and Disallow do, but the first match wins, not the longest.
@@ -120,9 +107,7 @@ func NewPatternList(patterns []string) PatternList {
 	size := groupCost
 	for i, value := range patterns {
 		if IsPattern(value) {
-			p := parsePattern(value, false, i)
-			p.rank = newRank(0, false, i)
-			compiled = append(compiled, p)
+			compiled = append(compiled, parsePattern(value, false, i))
 			size += len(value) + compiledCost(value)
 		}
 	}
@@ -131,8 +116,11 @@ func NewPatternList(patterns []string) PatternList {
 
 // First returns the index of the first pattern that matches an escaped request target.
 func (l PatternList) First(pathAndQuery string) (index int, found bool) {
-	best := l.matcher.match(pathAndQuery)
-	return best.record(), best != noMatch
+	p, _ := l.matcher.match(pathAndQuery, math.MaxInt) // a list does not know which patterns forbid
+	if p == nil {
+		return 0, false
+	}
+	return p.record, true
 }
 
 // Size is an upper estimate of the bytes that l retains.

@@ -216,12 +216,7 @@ var _ = Describe("memory", func() {
 	It("allocates nothing to decide a plain path", func() {
 		f := robots.Parse(shopFile(1000))
 		for _, path := range shopPaths {
-			// The race detector makes a sync.Pool lose some of what it holds.
-			least := 1.0
-			for range 20 {
-				least = min(least, testing.AllocsPerRun(1, func() { f.For("NodionBot").Check(path) }))
-			}
-			Expect(least).To(BeZero(), path)
+			Expect(testing.AllocsPerRun(10, func() { f.For("NodionBot").Check(path) })).To(BeZero(), path)
 		}
 	})
 

@@ -16,11 +16,18 @@ type Line struct {
 	Number int
 	// Text is as the site wrote it: of any length, and not safe to print.
 	Text string
+	// Presumed is set in a Verdict whose line was taken to match without being tried,
+	// because the file has too many wildcard rules for so long a path.
+	Presumed bool
 }
 
 // String cites the line, shortened and with control characters escaped.
 func (l Line) String() string {
-	return fmt.Sprintf("line %d: %.200q", l.Number, l.Text)
+	text := fmt.Sprintf("line %d: %.200q", l.Number, l.Text)
+	if l.Presumed {
+		text += " (presumed to match: too many wildcard rules for so long a path)"
+	}
+	return text
 }
 
 // A Kind says which key a line has.
@@ -128,7 +135,7 @@ func readRecords(text string) []Record {
 				continue
 			}
 		}
-		records = append(records, Record{Line{number, line}, kind, value})
+		records = append(records, Record{Line{Number: number, Text: line}, kind, value})
 	}
 	return records
 }
@@ -142,7 +149,7 @@ func splitLine(line string) (Kind, string) {
 			return kind, trim(value)
 		}
 	}
-	// With no colon, only what cannot be prose is read.
+	// Without a colon, read "Disallow /a", but not a sentence such as "Allow all cookies".
 	key, value := cutSpace(line)
 	kind := keys[strings.ToLower(key)]
 	_, more := cutSpace(value)

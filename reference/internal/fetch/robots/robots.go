@@ -2,7 +2,7 @@
 // Content-Signal, Content-Usage and Crawl-delay extensions.
 //
 // A file is parsed once, and each group is compiled when it is first used. A
-// decision reads the path from left to right and never backtracks.
+// decision never backtracks, and its work is bounded.
 package robots
 
 import (
@@ -56,8 +56,8 @@ func Blocks(records []Record) iter.Seq[[]Record] {
 	}
 }
 
-// addBlock binds each agent of a block to the lines below its name. Nothing is
-// copied, or many agents above many rules would cost their product.
+// addBlock binds each agent of a block to the lines below its name. Agents share
+// those lines, since a copy for each would take memory of agents times rules.
 func (f *File) addBlock(start, end int) {
 	for i := start; i < end; i++ {
 		token := strings.ToLower(f.records[i].Token())

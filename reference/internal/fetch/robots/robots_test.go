@@ -148,6 +148,15 @@ var _ = Describe("a file", func() {
 		Expect(line.String()).To(Equal(`line 2: "\x1b` + strings.Repeat("a", 199) + `"`))
 	})
 
+	It("refuses, and says why, where trying every wildcard rule would take too long", func() {
+		rules := strings.Repeat("Disallow: /*ba\nAllow: /*b*a\n", 5000)
+		Expect(group(all + rules).Check("/" + strings.Repeat("a", 1000) + "b").Allowed).To(BeTrue())
+		long := "/" + strings.Repeat("a", 8000) + "b"
+		Expect(group(all + rules).Check(long)).To(And(HaveField("Allowed", false), HaveField("Line.String()", ContainSubstring("presumed to match"))))
+		Expect(group(all + rules + "Disallow: /*b\n").Check(long).Allowed).To(BeFalse())
+		Expect(group(all + rules + "Allow: /aaaaaaaa\n").Check(long).Allowed).To(BeTrue())
+	})
+
 	It("allows everything when nil", func() {
 		var f *robots.File
 		Expect(f.For("a").Check("/").Allowed).To(BeTrue())

@@ -70,8 +70,8 @@ func attacks(size int) []attack {
 			return "*" + []string{"", "C", "7C"}[i%3] + repeat("|", i/6) + []string{"|", "%"}[i%2] + "*b"
 		}), bars},
 		{"distinct words", rules(func(int) string { return "*" + noise(letters, 3) + "*" + noise(letters, 3) + "*" + noise(letters, 30) }), "/" + noise(letters, 8191)},
-		{"most states", rules(func(int) string { return "*%2F" + noise(escapedOnes, 400) }), "/?" + noise(escapedOnes, 8190)},
-		{"deep fallbacks", rules(func(int) string { return "*%2F" + noise("|^", 40) + "*" + noise("|^", 40) }), "/?" + noise("|^", 8190)},
+		{"long escaped words", rules(func(int) string { return "*%2F" + noise(escapedOnes, 400) }), "/?" + noise(escapedOnes, 8190)},
+		{"long near misses", rules(func(int) string { return "*%2F" + noise("|^", 40) + "*" + noise("|^", 40) }), "/?" + noise("|^", 8190)},
 		{"one long word", rules(func(int) string { return "*%2F" + repeat("|", size-30) }), bars},
 		{"deep literals", rules(func(i int) string { return "/" + repeat("a", i) + "b" }), as},
 		{"many literals", rules(func(int) string { return "/" + noise(letters, 3) }), as},

@@ -1,5 +1,7 @@
 package robots
 
+import "strings"
+
 // Upper bounds, in bytes, with room for the allocator's rounding and for the
 // spare capacity of slices and maps.
 const (
@@ -8,8 +10,7 @@ const (
 	agentCost   = 384 // a Group and its entry in the map
 	groupCost   = 768 // a compiled group without rules
 	patternCost = 320
-	starCost    = 144
-	stateCost   = 24 // one canonical byte of a pattern with a wildcard
+	pieceCost   = 64
 )
 
 // sizedGroups is how many compiled groups Size allows for. A crawler consults
@@ -45,22 +46,7 @@ func (f *File) estimateSize(textBytes int) int {
 	return parsed + int(min(all, sizedGroups*largest))
 }
 
+// compiledCost allows for two spellings of a pattern, in which every byte may become an escape.
 func compiledCost(pattern string) int {
-	length, stars, spellings := 0, 0, 1
-	for _, c := range []byte(pattern) {
-		length++
-		switch {
-		case c == '*':
-			stars++
-		case classes[c] == escaped:
-			length += 2
-		}
-		if c == '%' {
-			spellings = 2
-		}
-	}
-	if stars == 0 {
-		return patternCost + 2*length
-	}
-	return patternCost + spellings*(starCost*stars+stateCost*length)
+	return patternCost + pieceCost*strings.Count(pattern, "*") + 2*len("%XX")*len(pattern)
 }

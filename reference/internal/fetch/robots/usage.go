@@ -17,8 +17,7 @@ func (g *Group) Usage(category, pathAndQuery string) Verdict {
 	if g == nil || i < 0 {
 		return Verdict{Allowed: true}
 	}
-	best := g.usages[i].get(func() []pattern { return g.usagePatterns(category) }).match(pathAndQuery)
-	return g.verdict(best, !best.winsTies())
+	return g.decide(g.usages[i].get(func() []pattern { return g.usagePatterns(category) }), pathAndQuery)
 }
 
 func (g *Group) usagePatterns(category string) (patterns []pattern) {
