@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
@@ -60,6 +62,8 @@ type ftpSession struct {
 	// data bounds what is read from the data connection.
 	data      io.LimitedReader
 	connected bool
+	// login records the exchange in which the session logs in.
+	login recorder
 }
 
 func (s *ftpSession) get(ctx context.Context, prefix int) ([]byte, error) {
@@ -68,7 +72,7 @@ func (s *ftpSession) get(ctx context.Context, prefix int) ([]byte, error) {
 	if s.tls == nil || port == implicitTLSPort {
 		secure = ftp.DialWithTLS(s.tls)
 	}
-	server, err := ftp.Dial(net.JoinHostPort(s.url.Hostname(), port), secure, ftp.DialWithDialFunc(func(_, address string) (net.Conn, error) {
+	server, err := ftp.Dial(net.JoinHostPort(s.url.Hostname(), port), secure, ftp.DialWithDebugOutput(&s.login), ftp.DialWithDialFunc(func(_, address string) (net.Conn, error) {
 		if s.connected {
 			return s.openData(ctx, address)
 		}
@@ -83,7 +87,7 @@ func (s *ftpSession) get(ctx context.Context, prefix int) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = server.Quit() }()
-	if err := server.Login("anonymous", "anonymous@"); err != nil {
+	if err := s.logIn(server); err != nil {
 		return nil, err
 	}
 	// A URL's path starts at the folder in which a session begins (RFC 1738).
@@ -92,6 +96,35 @@ func (s *ftpSession) get(ctx context.Context, prefix int) ([]byte, error) {
 		return s.list(server, name)
 	}
 	return s.download(server, name, prefix)
+}
+
+// logIn gives a refusal as a *textproto.Error. The library drops the code of a reply to USER, so that is read from the record.
+func (s *ftpSession) logIn(server *ftp.ServerConn) error {
+	s.login.on = true
+	err := server.Login("anonymous", "anonymous@")
+	s.login.on = false
+	if err == nil {
+		return nil
+	}
+	exchange := textproto.NewReader(bufio.NewReader(&s.login.text))
+	_, _ = exchange.ReadLine() // the command; if it is missing, so is the reply
+	if code, _, readErr := exchange.ReadResponse(0); readErr == nil && code != ftp.StatusUserOK && code != ftp.StatusLoggedIn {
+		return &textproto.Error{Code: code}
+	}
+	return err
+}
+
+// A recorder keeps what is written to it while it is on.
+type recorder struct {
+	on   bool
+	text bytes.Buffer
+}
+
+func (r *recorder) Write(p []byte) (int, error) {
+	if r.on {
+		r.text.Write(p)
+	}
+	return len(p), nil
 }
 
 func (s *ftpSession) list(server *ftp.ServerConn, folder string) ([]byte, error) {

@@ -119,8 +119,19 @@ var _ = Describe("the address guard, over FTP", func() {
 		Expect(dialled).To(Equal([]string{"a.test:21", public + ":80"}))
 	})
 
-	It("takes a refused login for a 403", func() {
-		closed := map[string]string{"greeting": "220 Hello.", "USER": "331 Password?", "PASS": "530 No guests."}
-		Expect(retrieveFrom(dialling(dialer(closed, public), Config{}), "ftp://a.test/f", 0)).To(HaveField("Status", 403))
+	DescribeTable("gives a refused login its status",
+		func(toUser, toPassword string, status int) {
+			closed := map[string]string{"greeting": "220 Hello.", "USER": toUser, "PASS": toPassword}
+			Expect(retrieveFrom(dialling(dialer(closed, public), Config{}), "ftp://a.test/f", 0)).To(HaveField("Status", status))
+		},
+		Entry("after the password", "331 Password?", "530 No guests.", 403),
+		Entry("after the name", "530 No guests.", "", 403),
+		Entry("in several lines", "530-Sorry.\r\n230 is not for you.\r\n530 No guests.", "", 403),
+		Entry("for the moment", "421 Too many users.", "", 503),
+	)
+
+	It("names any other reply to USER by its code, and quotes nothing of it", func() {
+		odd := map[string]string{"greeting": "220 Hello.", "USER": "332 secret"}
+		Expect(retrieveFrom(dialling(dialer(odd, public), Config{}), "ftp://a.test/f", 0)).Error().To(MatchError("the FTP server gave reply 332"))
 	})
 })
