@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/fetch/directive"
 	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -72,7 +72,7 @@ var otherCrawlers = map[string]*fetch.Profile{
 }
 
 // RFC 9309 has no digits in a product token, but real crawlers do.
-var productToken = lazy.Regexp(`^[A-Za-z0-9_-]{1,100}$`)
+var productToken = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 
 // profileFor returns the profile that config asks for; nil is NodionBot's. A built-in
 // profile runs on the reference's own numbers, so that a slip in the harness's shows.
@@ -100,7 +100,7 @@ func builtIn(name, token string) (*fetch.Profile, error) {
 	case "", "nodionbot":
 		return nil, nil
 	case "rfc9309", "ai-training":
-		if !productToken().MatchString(token) {
+		if !productToken.MatchString(token) {
 			return nil, fmt.Errorf("token %q is not a product token: use letters, digits, _ and -", token)
 		}
 		profile := &fetch.Profile{UserAgent: token + "/1.0", Tokens: []string{token}, Windows: robotscache.NodionBot}

@@ -3,11 +3,11 @@ package botpolicy
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
@@ -42,7 +42,7 @@ func checkIdentity(p policy.Policy) error {
 		if strings.TrimSpace(field.value) == "" {
 			return p.Mistake(advice, field.key)
 		}
-		if nodion().MatchString(field.value) {
+		if nodion.MatchString(field.value) {
 			return p.Mistake(fmt.Sprintf("%s %q is Nodion's; %s", field.key, field.value, advice), field.key, "extends")
 		}
 		if name := otherCrawlerIn(field.value); name != "" && field.key != "contact" {
@@ -53,8 +53,8 @@ func checkIdentity(p policy.Policy) error {
 }
 
 var (
-	nodion = lazy.Regexp(`(?i)\bnodion(bot|\.com\b)`)
-	word   = lazy.Regexp(`[a-z0-9]+`)
+	nodion = regexp.MustCompile(`(?i)\bnodion(bot|\.com\b)`)
+	word   = regexp.MustCompile(`[a-z0-9]+`)
 )
 
 // otherCrawlers are those that sites commonly let in, or shut out, by name.
@@ -68,7 +68,7 @@ var otherCrawlers = strings.Fields(`
 // otherCrawlerIn returns the crawler whose name stands in text as whole words, or "".
 func otherCrawlerIn(text string) string {
 	words := func(s string) string {
-		return " " + strings.Join(word().FindAllString(strings.ToLower(s), -1), " ") + " "
+		return " " + strings.Join(word.FindAllString(strings.ToLower(s), -1), " ") + " "
 	}
 	for _, name := range otherCrawlers {
 		if strings.Contains(words(text), words(name)) {

@@ -4,11 +4,11 @@ package directive
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
 
@@ -19,7 +19,7 @@ type Set struct {
 }
 
 // agentName tells the "applebot" of "applebot: noindex" from the "25 Jun 2030 15" of a date.
-var agentName = lazy.Regexp(`^(\*|[a-z][\w./-]*)$`)
+var agentName = regexp.MustCompile(`^(\*|[a-z][\w./-]*)$`)
 
 // Read gives the directives for agent and those for every crawler. Read p with Options.Metadata.
 func Read(agent string, header http.Header, p page.Page) Set {
@@ -60,7 +60,7 @@ func (s wordSet) addHeader(agent, line string) {
 	applies := true
 	for item := range strings.FieldsFuncSeq(strings.ToLower(line), endsItem) {
 		name, rest, found := strings.Cut(item, ":")
-		if name = unquote(name); found && !takesValue(name) && agentName().MatchString(name) {
+		if name = unquote(name); found && !takesValue(name) && agentName.MatchString(name) {
 			applies, item = addresses(name, agent), rest
 		}
 		if applies {

@@ -2,36 +2,35 @@ package weburl
 
 import (
 	"errors"
+	"regexp"
 	"strings"
-
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 var (
-	ftpScheme = lazy.Regexp(`(?i)^\s*(ftps?):`)
+	ftpScheme = regexp.MustCompile(`(?i)^\s*(ftps?):`)
 	// A server is sent the path unescaped. These would make it name another file
 	// than the one that robots.txt was asked about, or end the command.
-	misleadingPath = lazy.Regexp(`(?i)//|%(2f|5c|[01][0-9a-f]|7f)`)
-	notSent        = lazy.Regexp(`(?i)(;type=[aid])*([?#].*)?$`)
+	misleadingPath = regexp.MustCompile(`(?i)//|%(2f|5c|[01][0-9a-f]|7f)`)
+	notSent        = regexp.MustCompile(`(?i)(;type=[aid])*([?#].*)?$`)
 )
 
 // ParseWithFTP is Parse for a fetcher that also takes ftp and ftps URLs. FTP has no
 // query, and files are always sent as they are, so a query and a ";type=" are dropped.
 func ParseWithFTP(raw string) (URL, error) {
-	found := ftpScheme().FindStringSubmatch(raw)
+	found := ftpScheme.FindStringSubmatch(raw)
 	if found == nil {
 		return Parse(raw)
 	}
 	// The URL Standard knows ftp alone, and ftps differs in nothing but its name.
 	href, err := Join("", "ftp:"+raw[len(found[0]):])
 	if err == nil { // twice, since what is left may end in a dot segment
-		href, err = Join("", notSent().ReplaceAllString(href, ""))
+		href, err = Join("", notSent.ReplaceAllString(href, ""))
 	}
 	if err != nil {
 		return URL{}, err
 	}
 	u, err := accept(strings.ToLower(found[1]) + href[len("ftp"):])
-	if misleadingPath().MatchString(u.Target()) {
+	if misleadingPath.MatchString(u.Target()) {
 		return URL{}, errors.New("the URL's path is not a plain file name")
 	}
 	return u, err
