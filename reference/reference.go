@@ -10,6 +10,7 @@ package reference
 import (
 	"context"
 	"crypto/x509"
+	"fmt"
 	"log/slog"
 	"net/url"
 	"time"
@@ -33,6 +34,9 @@ const MaxBatch = fetch.MaxBatch
 // StateUnavailable is the Reason of a refusal while the Store is down: what
 // cannot be checked or logged is not fetched.
 const StateUnavailable = fetch.StateUnavailable
+
+// DomainNotAllowed is the Reason of a refusal by Options.AllowedDomains or Options.BlockedDomains.
+const DomainNotAllowed = fetch.DomainNotAllowed
 
 // A Store keeps robots.txt copies, the blocklist and the request log beyond one
 // process. Packages sqlitestore and redisstore open one.
@@ -87,7 +91,7 @@ const (
 	ContentMain = fetch.ContentMain
 )
 
-// Options choose what to return of a page's text. Lengths count Unicode code points.
+// Options are what one call asks for. Lengths count Unicode code points.
 type Options struct {
 	// MaxChars limits the text. The default is 100,000.
 	MaxChars int
@@ -97,6 +101,24 @@ type Options struct {
 	Content Content
 	// NoLinks leaves out the addresses of links and images.
 	NoLinks bool
+	// AllowedDomains, unless nil, are the only domains that the call takes content from, with their
+	// subdomains, on every redirect too. An empty list, or an entry that is no domain name or IP address, refuses the call.
+	AllowedDomains []string
+	// BlockedDomains are left alone in the same way, even within AllowedDomains.
+	BlockedDomains []string
+	// RequestID goes into the result and into the request log, which keeps its first 256 bytes.
+	RequestID string
+}
+
+func (o Options) checked() (opts fetch.Options, err error) {
+	opts = fetch.Options{MaxChars: o.MaxChars, Offset: o.Offset, Content: o.Content, NoLinks: o.NoLinks, RequestID: o.RequestID}
+	if opts.Scope, err = opts.Scope.Allow(o.AllowedDomains); err != nil {
+		return opts, fmt.Errorf("AllowedDomains %w", err)
+	}
+	if opts.Scope, err = opts.Scope.Block(o.BlockedDomains); err != nil {
+		return opts, fmt.Errorf("BlockedDomains %w", err)
+	}
+	return opts, nil
 }
 
 // A Result says how a fetch ended. Unless its Outcome is [protocol.Delivered], it
@@ -109,7 +131,8 @@ type Result struct {
 	NextOffset int `json:"next_offset,omitempty"`
 	// Note tells a reader why a delivered page has little or no text, or lacks some.
 	Note string `json:"note,omitempty"`
-	// RetryAfter is the number of seconds after which a page that came too soon may be asked for again.
+	// RetryAfter is the number of seconds after which to ask again: for a page that came
+	// too soon, or as the Retry-After header of a delivered page says.
 	RetryAfter int `json:"retry_after,omitempty"`
 	// MediaType is the type that the body was read as, such as "text/html" or "application/pdf".
 	MediaType string `json:"media_type,omitempty"`
@@ -117,10 +140,25 @@ type Result struct {
 	TotalChars int `json:"total_chars,omitempty"`
 	// Content says what the text holds. It can be ContentAll though ContentMain was asked for.
 	Content Content `json:"content,omitempty"`
-	// Title is the article's, with ContentMain.
+	// Title is the one that the page gives itself.
 	Title string `json:"title,omitempty"`
 	// Cut reports that the body passed a limit, and that no Offset reaches its end.
 	Cut bool `json:"cut,omitempty"`
+
+	// RequestID is the call's own.
+	RequestID string `json:"request_id,omitempty"`
+	// FetchedAt is when a delivered page was requested, in UTC. Its entry in the request log has the same time.
+	FetchedAt time.Time `json:"fetched_at,omitzero"`
+	// SHA256 is the hash of the whole text as UTF-8, in hex. Parts with the same hash are of the same text.
+	SHA256 string `json:"sha256,omitempty"`
+	// CanonicalURL is the address that the page claims as its own. It has not been fetched or checked.
+	CanonicalURL string `json:"canonical_url,omitempty"`
+	// Author is the one that the page names.
+	Author string `json:"author,omitempty"`
+	// Published is the date of publication that the page gives, in ISO 8601. It may lack a time.
+	Published string `json:"published,omitempty"`
+	// Language is the one that the page declares, such as "en-GB".
+	Language string `json:"language,omitempty"`
 }
 
 // A Fetcher is safe for concurrent use. Share one: it holds the robots.txt cache and the connections.
@@ -161,13 +199,25 @@ func New(config Config) (*Fetcher, error) {
 // Fetch gets one page as text, following redirects. It returns no error: a refusal
 // or a failure is a Result. Cancelling ctx ends this call and harms no other.
 func (f *Fetcher) Fetch(ctx context.Context, url string, opts Options) Result {
-	return Result(f.loop.Fetch(ctx, url, fetch.Options(opts)))
+	return Result(f.with(ctx, opts)(url))
+}
+
+// with returns the function that fetches a URL under opts. If their domains cannot be read, it refuses every URL.
+func (f *Fetcher) with(ctx context.Context, opts Options) func(url string) fetch.Result {
+	checked, err := opts.checked()
+	return func(url string) fetch.Result {
+		if err != nil {
+			refused := protocol.Result{Outcome: protocol.Refused, Reason: DomainNotAllowed, Detail: err.Error()}
+			return fetch.Result{Result: refused, RequestID: opts.RequestID}
+		}
+		return f.loop.Fetch(ctx, url, checked)
+	}
 }
 
 // Batch fetches several pages at once, each as Fetch does, and returns their results
 // in order. Its only error is for more than MaxBatch URLs, and then it fetches none.
 func (f *Fetcher) Batch(ctx context.Context, urls []string, opts Options) ([]Result, error) {
-	fetched, err := f.loop.Batch(ctx, urls, fetch.Options(opts))
+	fetched, err := fetch.Each(urls, f.with(ctx, opts))
 	if err != nil {
 		return nil, err
 	}

@@ -69,6 +69,19 @@ var _ = Describe("the public API", func() {
 		Expect(open().Batch(ctx, make([]string, reference.MaxBatch+1), reference.Options{})).Error().To(HaveOccurred())
 	})
 
+	It("keeps to a call's domains, and fetches nothing if it cannot read them", func(ctx context.Context) {
+		for _, opts := range []reference.Options{
+			{AllowedDomains: []string{"other.test"}}, {BlockedDomains: []string{"site.test"}},
+			{AllowedDomains: []string{}}, {BlockedDomains: []string{"https://site.test/"}},
+		} {
+			opts.RequestID = "r-1"
+			refused := And(HaveField("Reason", reference.DomainNotAllowed), HaveField("RequestID", "r-1"))
+			Expect(open().Fetch(ctx, "http://site.test/", opts)).To(refused)
+			Expect(open().Batch(ctx, []string{"http://site.test/"}, opts)).To(ConsistOf(refused))
+		}
+		Expect(web.Requests()).To(BeEmpty())
+	})
+
 	It("shares robots.txt through a Store, for a day on its Clock", func(ctx context.Context) {
 		web.Script("http://site.test/robots.txt", fakeweb.Text("User-agent: *\nDisallow: /"), fakeweb.Text(""))
 		mock := clock.NewMock()

@@ -81,18 +81,42 @@ func (in *instance) setClock(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// A call is the body of a fetch or of a batch. The protocol ignores any other field.
+type call struct {
+	// An empty URL gets a result, as any invalid one does; an absent one is a mistake.
+	URL      *string  `json:"url"`
+	URLs     []string `json:"urls"`
+	MaxChars int      `json:"max_chars"`
+}
+
+// readCall returns false if the body has a mistake, which it has then answered.
+func readCall(w http.ResponseWriter, r *http.Request, batch bool) (c call, ok bool) {
+	switch {
+	case !jsonhttp.Read(w, r, &c):
+	case !batch && c.URL == nil:
+		jsonhttp.Error(w, http.StatusBadRequest, `"url" is required`)
+	case batch && c.URLs == nil:
+		jsonhttp.Error(w, http.StatusBadRequest, `"urls" is required`)
+	case c.MaxChars < 0:
+		jsonhttp.Error(w, http.StatusBadRequest, `"max_chars" must not be negative`)
+	default:
+		return c, true
+	}
+	return c, false
+}
+
 func (in *instance) fetch(w http.ResponseWriter, r *http.Request) {
-	if url, opts, ok := jsonhttp.ReadFetch(w, r); ok {
-		jsonhttp.Write(w, http.StatusOK, in.fetcher.Fetch(r.Context(), url, opts))
+	if c, ok := readCall(w, r, false); ok {
+		jsonhttp.Write(w, http.StatusOK, in.fetcher.Fetch(r.Context(), *c.URL, fetch.Options{MaxChars: c.MaxChars}))
 	}
 }
 
 func (in *instance) batch(w http.ResponseWriter, r *http.Request) {
-	urls, opts, ok := jsonhttp.ReadBatch(w, r)
+	c, ok := readCall(w, r, true)
 	if !ok {
 		return
 	}
-	results, err := in.fetcher.Batch(r.Context(), urls, opts)
+	results, err := in.fetcher.Batch(r.Context(), c.URLs, fetch.Options{MaxChars: c.MaxChars})
 	if err != nil {
 		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
 		return

@@ -17,7 +17,7 @@ import (
 
 type fetchCommand struct {
 	bot     botFlags
-	content contentFlags
+	call    callFlags
 	options fetch.Options
 	json    bool
 }
@@ -36,16 +36,18 @@ refused, withheld or failed, and 2 if the command could not run.`,
   nodionbot fetch --json https://example.com/a https://example.com/b
   nodionbot fetch --content main --links=false https://example.com/article
   nodionbot fetch --max-chars 2000 --offset 2000 https://example.com/long
+  nodionbot fetch --allowed-domains example.com,example.org https://example.com/
   nodionbot fetch --allow-private http://localhost:8000/`,
 		Args: atLeastOne("URL"),
 		RunE: c.run,
 	}
 	c.bot.register(cmd)
-	c.content.register(cmd)
+	c.call.register(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&c.json, "json", false, "print one JSON result a line")
+	flags.BoolVar(&c.json, "json", false, "print one JSON result a line, with its time, hash, title, author and date")
 	flags.IntVar(&c.options.MaxChars, "max-chars", fetch.DefaultMaxChars, "print at most `N` characters of each page")
 	flags.IntVar(&c.options.Offset, "offset", 0, "skip the first `N` characters of each page")
+	flags.StringVar(&c.options.RequestID, "request-id", "", "put `ID` into the results and the request log")
 	return cmd
 }
 
@@ -53,7 +55,10 @@ func (c *fetchCommand) run(cmd *cobra.Command, urls []string) error {
 	if c.options.MaxChars <= 0 || c.options.Offset < 0 {
 		return errors.New("--max-chars must be at least 1, and --offset at least 0")
 	}
-	if err := c.content.apply(&c.options); err != nil {
+	if err := fetch.CheckRequestID(c.options.RequestID); err != nil {
+		return fmt.Errorf("--request-id %w", err)
+	}
+	if err := c.call.apply(&c.options); err != nil {
 		return err
 	}
 	return c.bot.use(cmd, func(config fetch.Config) error { return c.fetchAll(cmd, config, urls) })
@@ -106,7 +111,10 @@ func (c *fetchCommand) print(cmd *cobra.Command, url string, result fetch.Result
 	}
 
 	say("%s: delivered (status %d)", url, result.Status)
-	if result.Title != "" {
+	if result.RetryAfter > 0 {
+		say("  The site asks for a pause of %d seconds.", result.RetryAfter)
+	}
+	if result.Content == fetch.ContentMain && result.Title != "" {
 		say("  Title: %s", result.Title)
 	} else if result.Content == fetch.ContentAll && c.options.Content == fetch.ContentMain {
 		say("  No article was picked out, so this is all of the text:")

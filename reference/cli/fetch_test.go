@@ -50,8 +50,19 @@ var _ = Describe("fetch", func() {
 		lines := slices.Collect(strings.Lines(end.Stdout))
 		Expect(lines).To(HaveLen(fetch.MaxBatch + 1))
 		Expect(lines[0]).To(ContainSubstring(`"reason":"invalid_url"`))
-		Expect(lines[fetch.MaxBatch]).To(MatchJSON(`{"outcome": "delivered", "url": "` + page + `", "status": 200, "text": "Some words", "truncated": false,
-			"media_type": "text/html", "total_chars": 10, "content": "all"}`))
+		Expect(lines[fetch.MaxBatch]).To(MatchRegexp(`^{"outcome":"delivered","url":"` + page + `","status":200,"text":"Some words","truncated":false,` +
+			`"media_type":"text/html","total_chars":10,"content":"all","fetched_at":"2[^"]+Z","sha256":"[0-9a-f]{64}"}\n$`))
+	})
+
+	It("keeps to the call's domains, and logs its id", func() {
+		refused := endWith(exitNo, "domain_not_allowed")
+		Expect(nodionbot(with("--allowed-domains", "a.test, b.test", page)...)).To(refused)
+		Expect(nodionbot(with("--blocked-domains", "site.test", "--blocked-domains", "a.test", page)...)).To(refused)
+		Expect(nodionbot(with("--allowed-domains", "", page)...)).To(endWith(exitError, "is empty"))
+		Expect(nodionbot(with("--blocked-domains", "", page)...)).To(endWith(exitError, "is empty"))
+		Expect(web.Requests()).To(BeEmpty())
+		Expect(nodionbot(with("--allowed-domains", "a.test,site.test", "--request-id", "r-1", page)...).Code).To(Equal(exitOK))
+		Expect(nodionbot("log", "--request-id", "r-1").Stdout).To(ContainSubstring(page))
 	})
 
 	It("lets neither a page nor a URL command the terminal", func() {

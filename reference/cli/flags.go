@@ -63,24 +63,37 @@ func listenAddress(address string) (*net.TCPAddr, error) {
 	return addr, nil
 }
 
-// contentFlags say what of a page goes into its text.
-type contentFlags struct {
+// callFlags say what of a page goes into its text, and from which domains it may come.
+type callFlags struct {
 	content string
 	links   bool
+	// Each is nil until its flag is given.
+	allowed, blocked []string
 }
 
-func (c *contentFlags) register(cmd *cobra.Command) {
+func (c *callFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&c.content, "content", string(fetch.ContentAll), "`WHAT` to give of a page: all, or main for its article alone")
+	flags.StringVar(&c.content, "content", string(fetch.ContentAll), "`WHAT` to give of a page: all, or main for its main content alone")
 	flags.BoolVar(&c.links, "links", true, "give the addresses of links and images; --links=false leaves them out")
+	flags.StringSliceVar(&c.allowed, "allowed-domains", nil, "fetch only from these `DOMAINS` and their subdomains, on redirects too (separated by commas; repeatable)")
+	flags.StringSliceVar(&c.blocked, "blocked-domains", nil, "fetch nothing from these `DOMAINS` or their subdomains, on redirects too (likewise)")
 	choices := []string{string(fetch.ContentAll), string(fetch.ContentMain)}
 	_ = cmd.RegisterFlagCompletionFunc("content", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 }
 
-func (c *contentFlags) apply(opts *fetch.Options) error {
+func (c *callFlags) apply(opts *fetch.Options) (err error) {
 	opts.Content, opts.NoLinks = fetch.Content(c.content), !c.links
 	if err := opts.Content.Check(); err != nil {
 		return fmt.Errorf("--content %w", err)
+	}
+	if opts.Scope, err = opts.Scope.Allow(c.allowed); err != nil {
+		return fmt.Errorf("--allowed-domains %w", err)
+	}
+	if c.blocked != nil && len(c.blocked) == 0 { // an unset shell variable
+		return errors.New("--blocked-domains is empty: name a domain, or leave it out")
+	}
+	if opts.Scope, err = opts.Scope.Block(c.blocked); err != nil {
+		return fmt.Errorf("--blocked-domains %w", err)
 	}
 	return nil
 }

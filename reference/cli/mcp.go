@@ -9,8 +9,8 @@ import (
 
 func newMCPCommand() *cobra.Command {
 	var (
-		bot     botFlags
-		content contentFlags
+		bot  botFlags
+		call callFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "mcp",
@@ -18,13 +18,16 @@ func newMCPCommand() *cobra.Command {
 		Long: `Offer the tool web_fetch to an MCP client, over standard input and output.
 
 The client starts this command, which runs until the client closes its input.
---content and --links set the defaults of the tool's arguments of those names.`,
+--content and --links set the defaults of the tool's arguments of those names.
+--allowed-domains and --blocked-domains bind every call: its arguments can only narrow them.
+
+For a remote client, "nodionbot serve" offers the same tool at /mcp.`,
 		Example: `  In a client's settings:
   {"mcpServers": {"nodionbot": {"command": "nodionbot", "args": ["mcp", "--content", "main"]}}}`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var defaults fetch.Options
-			if err := content.apply(&defaults); err != nil {
+			if err := call.apply(&defaults); err != nil {
 				return err
 			}
 			return bot.use(cmd, func(config fetch.Config) error {
@@ -33,6 +36,6 @@ The client starts this command, which runs until the client closes its input.
 		},
 	}
 	bot.register(cmd)
-	content.register(cmd)
+	call.register(cmd)
 	return cmd
 }

@@ -33,11 +33,12 @@ func newServeCommand() *cobra.Command {
 		Short: "Serve the fetcher over HTTP, for a gateway",
 		Long: `Serve the fetcher over HTTP, for a gateway.
 
-  POST /v1/fetch       {"url", "max_chars", "offset"} gives a result
-  POST /v1/batch       {"urls", "max_chars"} gives {"results"}, in the same order
+  POST /v1/fetch       {"url", ...} gives a result
+  POST /v1/batch       {"urls", ...} gives {"results"}, in the same order
+  POST /mcp            the tool web_fetch, for an MCP client (streamable HTTP)
   GET  /healthz        503 while the store is down or has lost data
   GET  /metrics        for Prometheus
-  GET  /openapi.json   describes them all
+  GET  /openapi.json   describes them all, with their fields; any other field gets 400
 
 It prints its URL, and logs JSON lines to standard error. On SIGTERM or an interrupt
 it lets the calls in progress finish. Outside loopback it needs a bearer token, from
@@ -94,7 +95,7 @@ func (c *serveCommand) config(cmd *cobra.Command) (config server.Config, err err
 	if min(c.requests.Total, c.requests.PerOrigin) < 1 || max(c.requests.Total, c.requests.PerOrigin) > mostRequests {
 		return config, fmt.Errorf("--max-requests and --max-per-origin must be from 1 to %d", mostRequests)
 	}
-	config.Limits = server.DefaultLimits
+	config.Limits, config.Version = server.DefaultLimits, buildVersion()
 	config.Limits.Requests = c.requests
 	config.Logger = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: c.logLevel}))
 	if config.Fetch, config.Warnings, err = c.bot.config(); err != nil {

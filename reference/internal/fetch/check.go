@@ -38,7 +38,7 @@ func (f *Fetcher) checkHost(ctx context.Context, h *hop) error {
 // checkRobots decides whether robots.txt allows h's URL, and reads it first if that is due.
 func (f *Fetcher) checkRobots(ctx context.Context, h *hop) (err error) {
 	if len(f.profile.Tokens) > 0 && !h.url.IsRobotsTxt() {
-		if h.rules, err = f.robots.Get(ctx, h.url.Origin(), f.reader(store.KindRobots, h.url.RobotsTxt(), h.url)); err != nil {
+		if h.rules, err = f.robots.Get(ctx, h.url.Origin(), f.reader(store.KindRobots, h.url.RobotsTxt(), h)); err != nil {
 			return err
 		}
 	}

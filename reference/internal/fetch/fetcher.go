@@ -12,18 +12,18 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/nodionbot/conformance/reference/internal/text/page"
-	"github.com/nodionbot/conformance/reference/internal/text/render"
-
 	"github.com/benbjohnson/clock"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
+	"github.com/nodionbot/conformance/reference/internal/fetch/pdfqueue"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
 	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 	"github.com/nodionbot/conformance/reference/internal/state/blocklist"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
+	"github.com/nodionbot/conformance/reference/internal/text/render"
 )
 
 // Defaults and limits. Those on URLs and responses are in weburl and wire.
@@ -61,6 +61,8 @@ type Config struct {
 	// Admit is called before each request, for robots.txt too, and may wait. An error
 	// refuses the request as too soon; otherwise release is called once its body has been used.
 	Admit func(ctx context.Context, origin string) (release func(), err error)
+	// Lend is called when an admitted request must pause. Until takeBack is called, other origins may use its slot.
+	Lend func(origin string) (takeBack func())
 	// Observe is called for each entry of the request log, from many goroutines.
 	Observe func(Event)
 }
@@ -87,6 +89,9 @@ type Fetcher struct {
 	prefix string
 	// converting holds the bytes of the large bodies that are being turned into text.
 	converting *semaphore.Weighted
+	// pdfs orders the PDFs that want a reader, and waitingPDFs holds the bytes of those that have no slot.
+	pdfs        pdfqueue.Queue
+	waitingPDFs *semaphore.Weighted
 }
 
 // New returns a Fetcher, which must be closed. It sends nothing until it is asked to.
@@ -118,13 +123,14 @@ func New(config Config) (*Fetcher, error) {
 		return nil, errNoBrowser
 	}
 	f := &Fetcher{
-		config:     config,
-		profile:    profile,
-		blocklist:  blocked,
-		converting: semaphore.NewWeighted(maxConvertingBytes),
-		siteFiles:  map[*optout.OptOut]*robotscache.Cache[optout.Parsed]{},
-		shared:     newSharedValues(config.Store),
-		prefix:     profile.keyPrefix(),
+		config:      config,
+		profile:     profile,
+		blocklist:   blocked,
+		converting:  semaphore.NewWeighted(maxConvertingBytes),
+		waitingPDFs: semaphore.NewWeighted(maxWaitingPDFBytes),
+		siteFiles:   map[*optout.OptOut]*robotscache.Cache[optout.Parsed]{},
+		shared:      newSharedValues(config.Store),
+		prefix:      profile.keyPrefix(),
 	}
 	f.client = wire.New(wire.Config{
 		UserAgent: profile.UserAgent, HTTP2: profile.HTTP2,

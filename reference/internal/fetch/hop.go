@@ -19,6 +19,8 @@ type hop struct {
 	url weburl.URL
 	// header is what a rendered page adds to a request of its own.
 	header http.Header
+	// scope limits the hosts of the call that the hop belongs to.
+	scope *Scope
 	// first is where the chain began, and redirects how many have led here.
 	first     string
 	redirects int
@@ -35,8 +37,10 @@ type hop struct {
 	release func()
 }
 
-func firstHop(kind store.Kind, url weburl.URL, via string) hop {
-	return hop{Event: Event{Entry: store.Entry{Kind: kind, URL: url.String(), Via: via}}, url: url, first: url.String()}
+// firstHop starts a chain of redirects for the call that has opts.
+func firstHop(kind store.Kind, url weburl.URL, via string, opts Options) hop {
+	entry := store.Entry{Kind: kind, URL: url.String(), Via: via, RequestID: opts.RequestID}
+	return hop{Event: Event{Entry: entry}, url: url, first: entry.URL, scope: opts.Scope}
 }
 
 // end lets go of the response and of its slot together, so that the slots bound the bodies in memory.
@@ -68,7 +72,7 @@ func (f *Fetcher) follow(h *hop) error {
 	}
 	f.log(h)
 	h.end()
-	next := firstHop(h.Kind, url, h.URL)
+	next := firstHop(h.Kind, url, h.URL, Options{Scope: h.scope, RequestID: h.RequestID})
 	next.first, next.redirects = h.first, h.redirects+1
 	*h = next
 	return nil
@@ -76,7 +80,7 @@ func (f *Fetcher) follow(h *hop) error {
 
 // finish logs the last hop of a fetch.
 func (f *Fetcher) finish(h *hop, result Result) Result {
-	result.URL = h.url.String()
+	result.URL, result.RequestID = h.url.String(), h.RequestID
 	h.Outcome, h.Reason = string(result.Outcome), string(result.Reason)
 	// A request that was sent keeps the rule that allowed it, unless another decided later.
 	if !h.Sent || result.Rule != "" {

@@ -12,7 +12,7 @@ import (
 // Fetch gets one page. Whatever goes wrong is told in the Result.
 func (f *Fetcher) Fetch(ctx context.Context, rawURL string, opts Options) Result {
 	url, err := f.profile.parseURL(rawURL)
-	h := firstHop(store.KindPage, url, "")
+	h := firstHop(store.KindPage, url, "", opts)
 	if err != nil {
 		h.URL = rawURL
 		return f.finish(&h, failure(protocol.InvalidURL, err.Error()).result())
@@ -56,6 +56,9 @@ func (f *Fetcher) get(ctx context.Context, h *hop) error {
 
 // check decides whether h's page may be requested.
 func (f *Fetcher) check(ctx context.Context, h *hop) error {
+	if err := h.scope.check(h.url.Host()); err != nil {
+		return err
+	}
 	if err := f.checkHost(ctx, h); err != nil {
 		return err
 	}
@@ -73,8 +76,11 @@ func (f *Fetcher) check(ctx context.Context, h *hop) error {
 
 func (f *Fetcher) requestPage(ctx context.Context, h *hop) error {
 	kept := f.loadCopy(ctx, h)
-	header := joinHeaders(h.header, condition(kept.Header))
-	if err := f.request(ctx, h, wire.Request{URL: h.url, Header: header, Page: true, IsDocument: f.config.Parts.readsAsPDF}); err != nil {
+	req := wire.Request{
+		URL: h.url, Header: joinHeaders(h.header, condition(kept.Header)), Page: true,
+		IsDocument: f.config.Parts.readsAsPDF, OnPause: func() func() { return f.lendSlot(h) },
+	}
+	if err := f.request(ctx, h, req); err != nil {
 		return err
 	}
 	f.backOff(ctx, h)

@@ -58,7 +58,7 @@ func (f *Fetcher) readSiteFiles(ctx context.Context, h *hop) error {
 		if err != nil {
 			return err
 		}
-		rules, err := cache.Get(ctx, url.Origin(), f.reader(kindSiteFile, url, h.url))
+		rules, err := cache.Get(ctx, url.Origin(), f.reader(kindSiteFile, url, h))
 		if _, unreachable := errors.AsType[*robotscache.UnreachableError](err); err != nil && !unreachable {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -125,7 +126,7 @@ func (f *Fetcher) backOff(ctx context.Context, h *hop) {
 				p.BackOff *= 2
 			}
 			p.BackOff = min(max(firstBackOff, p.BackOff, 2*min(h.Took, maxBackOff)), maxBackOff)
-			if until := now.Add(max(p.BackOff, retryAfter(h.Response.Header, now))); until.After(p.PausedUntil) {
+			if until := now.Add(max(p.BackOff, min(retryAfter(h.Response.Header, now), maxRetryAfter))); until.After(p.PausedUntil) {
 				p.PausedAt, p.PausedUntil = now, until
 			}
 		}
@@ -134,13 +135,22 @@ func (f *Fetcher) backOff(ctx context.Context, h *hop) {
 	f.warnIf(err, "store how the site answered", h)
 }
 
+// retryAfter is the wait that a response asks for, in whole seconds, or 0.
 func retryAfter(header http.Header, now time.Time) time.Duration {
 	value := header.Get("Retry-After")
-	if date, err := http.ParseTime(value); err == nil {
-		return min(date.Sub(now), maxRetryAfter)
+	if value == "" {
+		return 0
 	}
-	seconds, _ := strconv.ParseUint(value, 10, 32) // 0 if malformed, the largest if too large
-	return min(time.Duration(seconds)*time.Second, maxRetryAfter)
+	if date, err := http.ParseTime(value); err == nil {
+		return wholeSeconds(min(max(date.Sub(now), 0), math.MaxInt32*time.Second))
+	}
+	seconds, _ := strconv.ParseUint(value, 10, 31) // 0 if malformed, the largest if too large
+	return time.Duration(seconds) * time.Second
+}
+
+// wholeSeconds rounds a wait up.
+func wholeSeconds(wait time.Duration) time.Duration {
+	return (wait + time.Second - 1).Truncate(time.Second)
 }
 
 // A postponed is a redirect's target that came too soon. The next call for the same URL goes on from it.
@@ -165,7 +175,8 @@ func (f *Fetcher) postpone(ctx context.Context, h *hop, early *stop) error {
 
 // resume moves h to the hop at which the last call for its URL came too soon, if any did.
 func (f *Fetcher) resume(ctx context.Context, h *hop) {
-	if !f.profile.paces() {
+	// A first URL that is outside the call's scope must be refused, not skipped.
+	if !f.profile.paces() || h.scope.check(h.url.Host()) != nil {
 		return
 	}
 	key := f.urlKey("postponed", h.first)

@@ -2,6 +2,8 @@ package fetch
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
@@ -27,13 +29,22 @@ const (
 // A reading is a body as text, with what its reader should know about it.
 type reading struct {
 	page.Page
-	cut   bool // a limit has kept the end of the body from being read
+	sum   [sha256.Size]byte // of the whole text
+	cut   bool              // a limit has kept the end of the body from being read
 	notes []string
+}
+
+// setText gives r the hash of a whole text, and the part of it that opts ask for.
+func (r *reading) setText(whole []byte, opts page.Options) {
+	r.sum = sha256.Sum256(whole)
+	r.SetText(whole, opts)
 }
 
 func (r reading) describe(result *Result, offset int) {
 	result.Text, result.Truncated, result.TotalChars, result.Cut = r.Text, r.Truncated, r.TotalChars, r.cut
-	result.MediaType, result.Title, result.Note = r.MediaType, r.Title, strings.Join(r.notes, " ")
+	result.MediaType, result.Note, result.SHA256 = r.MediaType, strings.Join(r.notes, " "), hex.EncodeToString(r.sum[:])
+	result.Title, result.Author, result.Published = r.Title, r.Author, r.Published
+	result.CanonicalURL, result.Language = r.CanonicalURL, r.Language
 	if result.Content = ContentAll; r.IsArticle {
 		result.Content = ContentMain
 	}
@@ -63,6 +74,7 @@ func (f *Fetcher) read(ctx context.Context, h *hop, asked Options) (reading, err
 		if s := f.withholding(h, page.Page{XMPReservation: page.Released}); s != nil {
 			return reading{}, s
 		}
+		defer f.yieldSlot(h)()
 	}
 	if resp.BodyErr == nil {
 		return f.readBody(ctx, resp.Body, opts)
@@ -101,28 +113,11 @@ func (f *Fetcher) readBody(ctx context.Context, body []byte, opts page.Options) 
 		}
 		defer f.converting.Release(size)
 	}
-	if r.Page, err = page.Read(body, opts); r.ScriptShell {
+	whole := opts
+	whole.Offset, whole.MaxChars = 0, 0
+	if r.Page, err = page.Read(body, whole); r.ScriptShell {
 		r.notes = append(r.notes, scriptShellNote)
 	}
+	r.setText([]byte(r.Text), opts)
 	return r, err
-}
-
-func (f *Fetcher) readPDF(ctx context.Context, file []byte, opts page.Options) (reading, error) {
-	ctx, cancel := f.client.UntilClosed(ctx)
-	defer cancel()
-	pdf, err := f.config.Parts.PDF(ctx, file, f.config.Timeout)
-	r := reading{Page: page.Page{About: pdf.About, MediaType: page.PDFType, XMPReservation: pdf.Reservation}}
-	if err != nil {
-		return r, err
-	}
-	r.SetText(pdf.Text, opts)
-	if r.cut = pdf.PagesRead < pdf.Pages; r.cut {
-		r.notes = append(r.notes, fmt.Sprintf("Only the first %d of the PDF's %d pages could be read within the limits.", pdf.PagesRead, pdf.Pages))
-	}
-	if len(pdf.Text) == 0 {
-		r.notes = append(r.notes, "The PDF holds no text. It may be a scan, and pictures are not read.")
-	} else if pdf.PagesBlank > 0 {
-		r.notes = append(r.notes, fmt.Sprintf("No text was found on %d of its pages, which may be blank or scanned.", pdf.PagesBlank))
-	}
-	return r, nil
 }

@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -42,6 +45,31 @@ var _ = Describe("reading a body", func() {
 	It("tells the media type and the whole length with any part", func() {
 		Expect(fetchWith(fetch.Options{Offset: 1, MaxChars: 2}, fakeweb.HTML("<p>żółty"))).To(And(
 			deliver("ół"), HaveField("MediaType", "text/html"), HaveField("TotalChars", 5), HaveField("Content", fetch.ContentAll)))
+	})
+
+	It("gives the hash of the whole text with any part, and the time of the request", func() {
+		for _, response := range []fakeweb.Response{fakeweb.HTML("<p>słowa"), fakeweb.Text("%PDF-1.7")} {
+			Expect(fetchWith(fetch.Options{Offset: 1, MaxChars: 2}, response)).To(And(deliver("ło"),
+				HaveField("SHA256", fmt.Sprintf("%x", sha256.Sum256([]byte("słowa")))), HaveField("FetchedAt", w.clock.Now().UTC())))
+		}
+	})
+
+	It("tells what a page declares of itself, and nothing of a reserved one", func() {
+		const head = `<html lang=en-GB><title>Tea</title><meta name=author content=Ann><link rel=canonical href=/tea>` +
+			`<meta property=article:published_time content=2030-06-25>`
+		Expect(fetchOf(with(fakeweb.HTML(head), "Content-Language", "pl"))).To(And(HaveField("Title", "Tea"), HaveField("Author", "Ann"),
+			HaveField("Published", "2030-06-25"), HaveField("Language", "en-GB"), HaveField("CanonicalURL", site+"/tea")))
+		Expect(fetchOf(with(fakeweb.Text("słowa"), "Content-Language", "pl")).Language).To(Equal("pl"))
+
+		reserved := fetchOf(with(fakeweb.HTML(head+meta), "Retry-After", "5"))
+		Expect(reserved).To(And(withhold(), Equal(fetch.Result{Result: reserved.Result, Rule: reserved.Rule})))
+	})
+
+	It("passes on a Retry-After in seconds", func() {
+		in := func(d time.Duration) string { return w.clock.Now().Add(d).UTC().Format(http.TimeFormat) }
+		for value, seconds := range map[string]int{"120": 120, "604800": 604800, in(time.Minute): 60, in(-time.Minute): 0, "soon": 0, "-1": 0} {
+			Expect(fetchOf(with(status(429, fakeweb.Text("")), "Retry-After", value)).RetryAfter).To(Equal(seconds), value)
+		}
 	})
 
 	Describe("for its main content", func() {

@@ -1,9 +1,11 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/directive"
 	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
@@ -27,10 +29,15 @@ func (f *Fetcher) relay(ctx context.Context, h *hop, opts Options) Result {
 		return stopFor(err).result()
 	}
 
-	result := Result{Result: protocol.Result{Outcome: protocol.Delivered, Status: resp.Status}}
+	result := Result{
+		Result:     protocol.Result{Outcome: protocol.Delivered, Status: resp.Status},
+		FetchedAt:  h.Time.UTC(),
+		RetryAfter: int(retryAfter(resp.Header, h.Time.Add(h.Took)) / time.Second),
+	}
 	if err != nil {
 		result.Note = "The body is left out: " + stopFor(err).detail + "."
 	} else {
+		text.Language = cmp.Or(text.Language, page.About{Language: resp.Header.Get("Content-Language")}.Tidy().Language)
 		text.describe(&result, opts.Offset)
 	}
 	if f.profile.Permits != nil {

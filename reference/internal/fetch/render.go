@@ -34,10 +34,10 @@ func (f *Fetcher) render(ctx context.Context, h *hop, served Result, opts Option
 	ctx, cancel := f.client.UntilClosed(ctx)
 	defer cancel()
 	rendered, err := f.config.Parts.Browser.Render(ctx, h.URL, page, func(ctx context.Context, req render.Request) (render.Response, error) {
-		return f.loadResource(ctx, h.URL, req)
+		return f.loadResource(ctx, h.URL, req, opts)
 	})
 	if err != nil {
-		served.Note = fmt.Sprintf("This is the page before its scripts ran: %s.", stopFor(err).detail)
+		served.addNote(fmt.Sprintf("This is the page before its scripts ran: %s.", stopFor(err).detail))
 		return served
 	}
 
@@ -48,8 +48,8 @@ func (f *Fetcher) render(ctx context.Context, h *hop, served Result, opts Option
 	if result.Permits != nil {
 		result.Permits = new(bothPermit(*served.Permits, *result.Permits))
 	}
-	if result.Outcome == protocol.Delivered && result.Note == "" && rendered.Unanswered > 0 {
-		result.Note = fmt.Sprintf("Words may be missing: %d of the page's own requests were refused or failed.", rendered.Unanswered)
+	if result.Outcome == protocol.Delivered && rendered.Unanswered > 0 {
+		result.addNote(fmt.Sprintf("Words may be missing: %d of the page's own requests were refused or failed.", rendered.Unanswered))
 	}
 	return result
 }
@@ -64,9 +64,9 @@ func bothPermit(a, b protocol.Permits) protocol.Permits {
 
 // loadResource checks, sends and logs one request of the page at via, as it would a page's own.
 // A redirect goes back to the browser, which asks for its target in turn.
-func (f *Fetcher) loadResource(ctx context.Context, via string, req render.Request) (render.Response, error) {
+func (f *Fetcher) loadResource(ctx context.Context, via string, req render.Request, opts Options) (render.Response, error) {
 	url, err := weburl.Parse(req.URL)
-	h := firstHop(store.KindResource, url, via)
+	h := firstHop(store.KindResource, url, via, opts)
 	defer h.end()
 	h.header = req.Header
 	switch {

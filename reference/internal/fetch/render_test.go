@@ -98,6 +98,13 @@ var _ = Describe("rendering", func() {
 		Entry("another method", "POST", site+"/data", "", protocol.Reason("method")),
 	)
 
+	It("holds a page's requests to the call's domains, and logs them with its id", func(ctx context.Context) {
+		w := renderedBy(loads(getData))
+		Expect(w.fetcher.Fetch(ctx, pageURL, fetch.Options{Scope: scope(list{"site.test"}, nil), RequestID: "r-1"})).To(deliver("nothing"))
+		Expect(w.URLs()).To(Equal([]string{robotsTxt, pageURL}))
+		Expect(resourceEntry(w)).To(And(HaveField("Reason", "domain_not_allowed"), HaveField("RequestID", "r-1")))
+	})
+
 	DescribeTable("keeps from the browser",
 		func(response fakeweb.Response, text, outcome string) {
 			w := renderedBy(loads(getData))

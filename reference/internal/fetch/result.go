@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
@@ -29,7 +30,17 @@ type Result struct {
 	Content    Content `json:"content,omitempty"`
 	Title      string  `json:"title,omitempty"`
 	Cut        bool    `json:"cut,omitempty"`
+
+	RequestID    string    `json:"request_id,omitempty"`
+	FetchedAt    time.Time `json:"fetched_at,omitzero"`
+	SHA256       string    `json:"sha256,omitempty"`
+	CanonicalURL string    `json:"canonical_url,omitempty"`
+	Author       string    `json:"author,omitempty"`
+	Published    string    `json:"published,omitempty"`
+	Language     string    `json:"language,omitempty"`
 }
+
+func (r *Result) addNote(note string) { r.Note = strings.TrimSpace(r.Note + " " + note) }
 
 // A stop is an error that ends a fetch with no page. It cannot hold any content.
 type stop struct {
@@ -48,7 +59,7 @@ func refusal(reason protocol.Reason, rule, detail string) *stop {
 }
 
 func tooSoon(rule, cause string, wait time.Duration) *stop {
-	wait = (wait + time.Second - 1).Truncate(time.Second)
+	wait = wholeSeconds(wait)
 	s := refusal(protocol.TooSoon, rule, fmt.Sprintf("%s; ask again in %s", cause, wait))
 	s.retryAfter = wait
 	return s
@@ -96,29 +107,4 @@ func stopFor(err error) *stop {
 		return failure(protocol.Network, wire.ErrClosed.Error())
 	}
 	return failure(protocol.Network, detail)
-}
-
-// Options choose what to return of a page's text. See reference.Options.
-type Options struct {
-	MaxChars int
-	Offset   int
-	Content  Content
-	NoLinks  bool
-}
-
-// Content names a part of a page.
-type Content string
-
-// Every word of the page, or its article alone.
-const (
-	ContentAll  Content = "all"
-	ContentMain Content = "main"
-)
-
-// Check reports a name that a user has mistyped. The empty name stands for the default.
-func (c Content) Check() error {
-	if c != "" && c != ContentAll && c != ContentMain {
-		return fmt.Errorf("must be %q or %q, not %.40q", ContentAll, ContentMain, string(c))
-	}
-	return nil
 }

@@ -17,9 +17,11 @@ import (
 const kindSiteFile store.Kind = "site-file"
 
 // reader returns the function by which a cache requests the file at url, for page.
-func (f *Fetcher) reader(kind store.Kind, url, page weburl.URL) func(context.Context) robotscache.Reading {
+// The read serves every call, so it is logged with page's request id but is not bound by its scope.
+func (f *Fetcher) reader(kind store.Kind, url weburl.URL, page *hop) func(context.Context) robotscache.Reading {
+	via, requestID := page.URL, page.RequestID // the read may outlast the page's call
 	return func(ctx context.Context) robotscache.Reading {
-		return f.readFile(ctx, firstHop(kind, url, page.String()))
+		return f.readFile(ctx, firstHop(kind, url, via, Options{RequestID: requestID}))
 	}
 }
 

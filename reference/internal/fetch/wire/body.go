@@ -85,15 +85,28 @@ func (r *bodyReader) whole(ctx context.Context, req Request, answer *Response) (
 	if announced >= 0 && len(r.decoders) == 0 {
 		size = announced
 	}
-	if err := r.documents.Acquire(ctx, size); err != nil {
+	if err := r.reserve(ctx, size, req.OnPause); err != nil {
 		return nil, err
 	}
-	documents := r.documents
-	answer.free = sync.OnceFunc(func() { documents.Release(size) })
 	if body, err = r.upTo(ctx, MaxDocumentBytes); errors.Is(err, ErrTooLarge) {
-		return nil, err
+		body = nil
 	}
+	// The file may now wait long for a reader, so it gives back the room that it has not used.
+	documents, used := r.documents, min(int64(cap(body)), size)
+	documents.Release(size - used)
+	answer.free = sync.OnceFunc(func() { documents.Release(used) })
 	return body, err
+}
+
+// reserve waits until there is room for a document of that size.
+func (r *bodyReader) reserve(ctx context.Context, size int64, onPause func() (resume func())) error {
+	if r.documents.TryAcquire(size) {
+		return nil
+	}
+	if onPause != nil {
+		defer onPause()()
+	}
+	return r.documents.Acquire(ctx, size)
 }
 
 // upTo gives the decoded body, or beside an error what there is of it. A later call may raise the limit.

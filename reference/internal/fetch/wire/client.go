@@ -141,6 +141,8 @@ type Request struct {
 	// IsDocument, if set, is shown the start of a page that passes MaxBodyBytes, and may let it go on
 	// to MaxDocumentBytes. The caller must then Free the response.
 	IsDocument func(start []byte, contentType string) bool
+	// OnPause, if set, is called when such a document must wait for room, and resume when that wait is over.
+	OnPause func() (resume func())
 }
 
 // A Response is an origin's answer.

@@ -4,13 +4,9 @@ package admit
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
-	"strings"
 	"sync"
 	"time"
-
-	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
 )
 
 // The ways in which a Gate turns work away.
@@ -35,7 +31,7 @@ const (
 	DefaultPatience = 10 * time.Second
 )
 
-// A Gate gives out slots, to the longest waiter that may have one. It is safe for concurrent use.
+// A Gate gives out slots in order of arrival, passing over those whose origin or site has its share. It is safe for concurrent use.
 type Gate struct {
 	patience time.Duration
 
@@ -63,8 +59,7 @@ func NewGate(slots Size, patience time.Duration) *Gate {
 // Enter takes a slot for origin, which leave gives back. The error is
 // ErrOriginBusy, ErrBusy or ctx's own.
 func (g *Gate) Enter(ctx context.Context, origin string) (leave func(), err error) {
-	authority := origin[strings.LastIndexByte(origin, '/')+1:]
-	c := claimant{origin, weburl.Site((&url.URL{Host: authority}).Hostname())}
+	c := claimantOf(origin)
 	w, err := g.enterOrQueue(c)
 	if w != nil {
 		err = g.await(ctx, w)
@@ -73,6 +68,21 @@ func (g *Gate) Enter(ctx context.Context, origin string) (leave func(), err erro
 		return nil, err
 	}
 	return func() { g.leave(c) }, nil
+}
+
+// Lend lets other origins use a slot that origin holds. It still counts against origin's own limit.
+// takeBack never waits, so the gate can be over its total until the next slot is given back.
+func (g *Gate) Lend(origin string) (takeBack func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	site := claimantOf(origin).site
+	g.inside.freeShared(site)
+	g.admitWaiters()
+	return func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.inside.takeShared(site)
+	}
 }
 
 // Inside returns the number of slots that are taken.
@@ -128,6 +138,10 @@ func (g *Gate) leave(c claimant) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.inside.free(c)
+	g.admitWaiters()
+}
+
+func (g *Gate) admitWaiters() {
 	still := g.queue[:0]
 	for _, w := range g.queue {
 		if g.inside.take(w.claimant) {

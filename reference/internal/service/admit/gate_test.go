@@ -80,6 +80,20 @@ var _ = Describe("a gate", func() {
 		Eventually(gate.Inside).Should(BeZero())
 	})
 
+	It("gives a lent slot to another origin, and never to the lender's own", func(ctx context.Context) {
+		gate := admit.NewGate(admit.Size{Total: 1, PerOrigin: 1}, 0)
+		leaveA, _ := gate.Enter(ctx, "a")
+		takeBack := gate.Lend("a")
+		Expect(gate.Enter(ctx, "a")).Error().To(MatchError(admit.ErrOriginBusy))
+		leaveB, err := gate.Enter(ctx, "b")
+		Expect(err).NotTo(HaveOccurred())
+		takeBack()
+		leaveB()
+		Expect(gate.Enter(ctx, "c")).Error().To(MatchError(admit.ErrBusy))
+		leaveA()
+		Expect(gate.Inside()).To(BeZero())
+	})
+
 	It("forgets a waiter that runs out of patience or cancels", func(ctx context.Context) {
 		gate := admit.NewGate(admit.Size{Total: 4, PerOrigin: 1}, 50*time.Millisecond)
 		_, err := fill(gate, "a")

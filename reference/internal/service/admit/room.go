@@ -1,7 +1,19 @@
 package admit
 
+import (
+	"net/url"
+	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
+)
+
 // A claimant is the origin and the site that a slot counts against.
 type claimant struct{ origin, site string }
+
+func claimantOf(origin string) claimant {
+	authority := origin[strings.LastIndexByte(origin, '/')+1:]
+	return claimant{origin, weburl.Site((&url.URL{Host: authority}).Hostname())}
+}
 
 // A room counts slots that are taken. The zero value has none to give.
 type room struct {
@@ -18,20 +30,29 @@ func (r *room) take(c claimant) bool {
 	if r.byOrigin[c.origin] >= r.size.PerOrigin || r.bySite[c.site] >= r.size.Total-r.total {
 		return false
 	}
-	r.total++
 	r.byOrigin[c.origin]++
-	r.bySite[c.site]++
+	r.takeShared(c.site)
 	return true
 }
 
 func (r *room) free(c claimant) {
-	r.total--
 	r.byOrigin.lower(c.origin)
-	r.bySite.lower(c.site)
+	r.freeShared(c.site)
+}
+
+// takeShared and freeShared count a slot against the limits that origins share.
+func (r *room) takeShared(site string) {
+	r.total++
+	r.bySite[site]++
+}
+
+func (r *room) freeShared(site string) {
+	r.total--
+	r.bySite.lower(site)
 }
 
 func (r *room) whyFull(c claimant) error {
-	if r.bySite[c.site] > 0 && r.total < r.size.Total {
+	if r.byOrigin[c.origin]+r.bySite[c.site] > 0 && r.total < r.size.Total {
 		return ErrOriginBusy
 	}
 	return ErrBusy

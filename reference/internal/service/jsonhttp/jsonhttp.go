@@ -21,29 +21,47 @@ const maxBodyBytes = 1 << 20
 // ErrBusy is for a body to give when there is no room to read it.
 var ErrBusy = errors.New("the server is busy")
 
-// Read decodes r's body into v. If it cannot, it answers 400, 408, 413 or 503 and returns false.
+// Read decodes r's body into v, and ignores the fields that v lacks. If it cannot, it answers the call and returns false.
 func Read(w http.ResponseWriter, r *http.Request, v any) bool {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
-	if err == nil {
-		err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), v)
+	body, ok := ReadBody(w, r)
+	if !ok {
+		return false
 	}
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-	mistyped, isMistyped := errors.AsType[*json.UnmarshalTypeError](err)
-	switch {
+	if err := Decode(body, v); err != nil {
+		Error(w, http.StatusBadRequest, err.Error())
+		return false
+	}
+	return true
+}
+
+// ReadBody returns r's body without a byte order mark. If it cannot, it answers 400, 408, 413 or 503, and ok is false.
+func ReadBody(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case err == nil:
-		return true
+		return bytes.TrimPrefix(body, []byte("\uFEFF")), true
 	case tooLarge:
 		Error(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is larger than %d bytes", maxBodyBytes))
 	case errors.Is(err, ErrBusy):
 		Busy(w, http.StatusServiceUnavailable, 1, err.Error())
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		Error(w, http.StatusRequestTimeout, "the body did not arrive in time")
-	case isMistyped: // its own text speaks of Go's types
-		Error(w, http.StatusBadRequest, fmt.Sprintf("%s cannot take this JSON %.40s", cmp.Or(mistyped.Field, "the call"), mistyped.Value))
 	default:
-		Error(w, http.StatusBadRequest, "the body is not the JSON that this call takes: "+err.Error())
+		Error(w, http.StatusBadRequest, "the body cannot be read: "+err.Error())
 	}
-	return false
+	return nil, false
+}
+
+// Decode is json.Unmarshal, with errors that speak of the call and not of Go's types.
+func Decode(body []byte, v any) error {
+	err := json.Unmarshal(body, v)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot take this JSON %.40s", cmp.Or(mistyped.Field, "the call"), mistyped.Value)
+	}
+	if err != nil {
+		return fmt.Errorf("the body is not the JSON that this call takes: %w", err)
+	}
+	return nil
 }
 
 // Write answers with v.

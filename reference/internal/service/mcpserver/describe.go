@@ -1,9 +1,11 @@
 package mcpserver
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -24,6 +26,7 @@ var advice = map[protocol.Reason]string{
 	protocol.ContentUsage:       ownersChoice,
 	protocol.NoAI:               ownersChoice,
 	protocol.DomainBlocked:      ownersChoice,
+	fetch.DomainNotAllowed:      "This limit was set for your call, not by the site. " + final,
 	protocol.AddressBlocked:     "Only the public web can be fetched. " + final,
 	protocol.InvalidURL:         "Trying again will not help with the same URL.",
 	protocol.TooManyRedirects:   final,
@@ -36,14 +39,14 @@ var advice = map[protocol.Reason]string{
 	protocol.Timeout:            passing,
 }
 
-// describe words a result for a model, which asked with opts.
-func describe(result fetch.Result, opts fetch.Options) string {
+// describe words a result for a model, which asked with opts. changed says that the text is not the one that it was reading.
+func describe(result fetch.Result, opts fetch.Options, changed bool) string {
 	var text strings.Builder
 	if result.URL != "" {
 		fmt.Fprintf(&text, "URL: %s\n", result.URL)
 	}
 	if result.Outcome != protocol.Delivered {
-		fmt.Fprintf(&text, "No content (%s, %s): %s.\n%s", result.Outcome, result.Reason, result.Detail, adviceOn(result))
+		fmt.Fprintf(&text, "No content (%s, %s): %s.\n%s", result.Outcome, result.Reason, result.Detail, cmp.Or(pauseRemark(result), advice[result.Reason]))
 		return text.String()
 	}
 
@@ -51,10 +54,18 @@ func describe(result fetch.Result, opts fetch.Options) string {
 	if result.MediaType != "" {
 		fmt.Fprintf(&text, "Type: %s, %d characters\n", result.MediaType, result.TotalChars)
 	}
-	if result.Title != "" {
-		fmt.Fprintf(&text, "Title: %s\n", result.Title)
+	for _, fact := range [][2]string{
+		{"Title", result.Title}, {"Author", result.Author}, {"Published", result.Published}, {"Language", result.Language},
+		{"Canonical URL", result.CanonicalURL}, {"Fetched at", result.FetchedAt.Format(time.RFC3339)}, {"SHA-256", result.SHA256},
+	} {
+		if fact[1] != "" {
+			fmt.Fprintf(&text, "%s: %s\n", fact[0], fact[1])
+		}
 	}
-	for _, remark := range []string{statusRemark(result.Status), contentRemark(result, opts), textRemark(result, opts.Offset)} {
+	if changed {
+		text.WriteString("Note: The page has changed since you read the previous part, so this part may not follow on from it. Start again without offset and sha256.\n")
+	}
+	for _, remark := range []string{statusRemark(result.Status), pauseRemark(result), contentRemark(result, opts), result.Note, emptyRemark(result, opts.Offset)} {
 		if remark != "" {
 			fmt.Fprintf(&text, "Note: %s\n", remark)
 		}
@@ -63,18 +74,18 @@ func describe(result fetch.Result, opts fetch.Options) string {
 		text.WriteString("\n" + result.Text)
 	}
 	if result.Truncated {
-		fmt.Fprintf(&text, "\n\n[The page goes on. For the next part, call web_fetch with the same arguments and offset=%d.]", result.NextOffset)
+		fmt.Fprintf(&text, "\n\n[The page goes on. For the next part, call web_fetch with the same arguments, sha256=%s and offset=%d.]", result.SHA256, result.NextOffset)
 	} else if opts.Offset > 0 && result.Text != "" {
 		text.WriteString("\n\n[This was the last part.]")
 	}
 	return text.String()
 }
 
-func adviceOn(result fetch.Result) string {
-	if result.RetryAfter > 0 {
-		return fmt.Sprintf("The site asks for a pause. Try again after %d seconds.", result.RetryAfter)
+func pauseRemark(result fetch.Result) string {
+	if result.RetryAfter == 0 {
+		return ""
 	}
-	return advice[result.Reason]
+	return fmt.Sprintf("The site asks for a pause. Try again after %d seconds.", result.RetryAfter)
 }
 
 func contentRemark(result fetch.Result, opts fetch.Options) string {
@@ -100,12 +111,12 @@ func statusRemark(status int) string {
 	return notThePage
 }
 
-func textRemark(result fetch.Result, offset int) string {
+func emptyRemark(result fetch.Result, offset int) string {
 	switch {
-	case result.Note != "" || result.Text != "":
-		return result.Note
-	case offset > 0:
+	case result.Text == "" && offset > 0:
 		return fmt.Sprintf("The text ends before offset %d.", offset)
+	case result.Text == "" && result.Note == "":
+		return "The page has no text."
 	}
-	return "The page has no text."
+	return ""
 }

@@ -4,9 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"io"
-	"reflect"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -50,12 +52,14 @@ var _ = Describe("the server, line by line", func() {
 		web = webtest.Start(fakeweb.Options{})
 		web.Script(pageURL, fakeweb.HTML("<a href=/a>abcdef</a>"))
 
+		scope, err := (*fetch.Scope)(nil).Allow([]string{"test"})
+		Expect(err).NotTo(HaveOccurred())
 		serverIn, clientOut := io.Pipe()
 		clientIn, serverOut := io.Pipe()
 		lines, ended := make(chan string, 10), make(chan error, 1)
 		in, answers = clientOut, lines
 		go func() {
-			ended <- Run(context.Background(), fetch.Config{Proxy: web.Proxy}, fetch.Options{NoLinks: true}, "1", serverIn, serverOut)
+			ended <- Run(context.Background(), fetch.Config{Proxy: web.Proxy}, fetch.Options{NoLinks: true, Scope: scope}, "1", serverIn, serverOut)
 			serverIn.Close()
 			serverOut.Close()
 		}()
@@ -97,18 +101,52 @@ var _ = Describe("the server, line by line", func() {
 		Entry("a wish for an article that is not there", call(1, `,"content":"main"`), ContainSubstring("all of the text")),
 		Entry("a word for a number", call(1, `,"max_chars":"many"`), And(ContainSubstring("whole number"), ContainSubstring(`"isError":true`))),
 		Entry("an unknown content", call(1, `,"content":"best"`), ContainSubstring(`must be \"all\" or \"main\"`)),
-		Entry("an unknown argument", call(1, `,"page":2`), ContainSubstring("no argument of this tool")),
+		Entry("an unknown argument", call(1, `,"page":2`), ContainSubstring("is unknown: this call takes url, ")),
+		Entry("an argument given twice", call(1, `,"blocked_domains":["site.test"],"blocked_domains":null`), ContainSubstring("given twice")),
+		Entry("a blocked domain", call(1, `,"blocked_domains":["site.test"]`), And(ContainSubstring("domain_not_allowed"), ContainSubstring("will not help"))),
+		Entry("an allowed domain", call(1, `,"allowed_domains":["site.test"],"blocked_domains":[]`), ContainSubstring(`abcdef`)),
+		Entry("a domain for a list", call(1, `,"blocked_domains":"site.test"`), ContainSubstring("must be a list")),
+		Entry("a domain that the operator has ruled out", strings.Replace(call(1, `,"allowed_domains":["site.example"]`), "site.test", "site.example", 1),
+			ContainSubstring("domain_not_allowed")),
+		Entry("a hash that is none", call(1, `,"sha256":"abc"`), ContainSubstring("64 hex digits")),
 	)
 
 	It("lists in its schema the arguments that it reads, and no others", func() {
 		send(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
-		var described []string
-		for name, schema := range gjson.Get(answer(), "result.tools.0.inputSchema.properties").Map() {
-			if described = append(described, name); name != "url" {
-				Expect(setOption(new(fetch.Options), name, cmp.Or(schema.Get("default").String(), "1"))).To(Succeed(), name)
-			}
+		described := gjson.Get(answer(), "result.tools.0.inputSchema.properties").Map()
+		Expect(slices.Collect(maps.Keys(described))).To(ConsistOf(argumentNames))
+		samples := map[string]any{"integer": 1.0, "boolean": true, "array": []any{"a.test"}, "string": strings.Repeat("a", 64)}
+		for name, schema := range described {
+			var args arguments
+			Expect(args.set(name, cmp.Or(schema.Get("default").Value(), samples[schema.Get("type").String()]))).To(Succeed(), name)
+			Expect(args).NotTo(BeZero(), name)
 		}
-		Expect(described).To(HaveLen(1 + reflect.TypeFor[fetch.Options]().NumField()))
+	})
+
+	It("tells what the page declares, when it was fetched, and a pause that it asks for", func() {
+		response := fakeweb.HTML(`<html lang=pl><title>Tea</title><meta name=author content=Ann><link rel=canonical href=/tea><p>abc`)
+		response.Header.Set("Retry-After", "7")
+		web.Script(pageURL, response)
+		send(call(1, ""))
+		Expect(gjson.Get(answer(), "result.content.0.text").String()).To(MatchRegexp(
+			`Title: Tea\nAuthor: Ann\nLanguage: pl\nCanonical URL: http://site.test/tea\nFetched at: 2\S+Z\nSHA-256: [0-9a-f]{64}\nNote: .* after 7 seconds`))
+	})
+
+	It("tells a reader of parts that the page has changed, by the hash that it brings or else by the one it was given", func() {
+		web.Script(pageURL, fakeweb.Text("abcdef"), fakeweb.Text("abcdef"), fakeweb.Text("Xabcdef"))
+		hash := func(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+		part := func(arguments string) string {
+			send(call(1, `,"max_chars":2`+arguments))
+			return answer()
+		}
+		changed := ContainSubstring("The page has changed")
+		Expect(part("")).To(And(Not(changed), ContainSubstring("sha256="+hash("abcdef")+" and offset=2")))
+		Expect(part(`,"offset":2`)).NotTo(changed)
+		Expect(part(`,"offset":4`)).To(changed)
+		Expect(part(`,"offset":1,"sha256":"` + hash("abcdef") + `"`)).To(changed)
+		Expect(part(`,"offset":4,"sha256":"` + hash("Xabcdef") + `"`)).NotTo(changed)
+		Expect(part("")).NotTo(changed)
+		Expect(part(`,"offset":2`)).NotTo(changed)
 	})
 
 	It("gives a cancelled call no answer", func() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,8 +16,8 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
-	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 	"github.com/nodionbot/conformance/reference/internal/service/server"
+	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -36,6 +37,8 @@ func (s service) send(method, path, body string, header ...string) reply {
 func (s service) contactedAnOrigin() bool { return len(s.web.Requests()) > 0 }
 
 const fetchPage = `{"url": "` + pageURL + `"}`
+
+func fetchPageWith(fields string) string { return `{"url": "` + pageURL + `", ` + fields + `}` }
 
 var _ = Describe("the API", func() {
 	var s service
@@ -82,7 +85,18 @@ var _ = Describe("the API", func() {
 		Entry("a body that is not JSON", "POST", "/v1/fetch", "url=x", 400, "JSON"),
 		Entry("a list for a body", "POST", "/v1/batch", `[]`, 400, "the call cannot take this JSON array"),
 		Entry("a number in quotes", "POST", "/v1/fetch", `{"url": "", "max_chars": "5"}`, 400, "max_chars cannot take this JSON string"),
-		Entry("no URL", "POST", "/v1/fetch", `{"urls": []}`, 400, "url"),
+		Entry("no URL", "POST", "/v1/fetch", `{}`, 400, `url\" is required`),
+		Entry("a misspelt field", "POST", "/v1/fetch", fetchPageWith(`"blocked_domain": ["site.test"]`), 400, `blocked_domain\" is unknown`),
+		Entry("a batch's field", "POST", "/v1/fetch", fetchPageWith(`"urls": []`), 400, "is unknown"),
+		Entry("an offset in a batch", "POST", "/v1/batch", `{"urls": ["`+pageURL+`"], "offset": 5}`, 400, "is unknown"),
+		Entry("a field given twice", "POST", "/v1/fetch", fetchPageWith(`"blocked_domains": ["site.test"], "Blocked_\u0044omains": []`), 400, "given twice"),
+		Entry("a field in the query", "POST", "/v1/fetch?blocked_domains=site.test", fetchPage, 400, "no query parameters"),
+		Entry("a blocked domain, in any letter case", "POST", "/v1/fetch", fetchPageWith(`"Blocked_Domains": [" Site.TEST. "]`), 200, "domain_not_allowed"),
+		Entry("a domain that is not allowed", "POST", "/v1/batch", `{"urls": ["`+pageURL+`"], "allowed_domains": ["other.test"]}`, 200, "domain_not_allowed"),
+		Entry("an empty list of allowed domains", "POST", "/v1/fetch", fetchPageWith(`"allowed_domains": []`), 400, "is empty"),
+		Entry("a URL for a domain", "POST", "/v1/fetch", fetchPageWith(`"allowed_domains": ["site.test/docs"]`), 400, "bare domains"),
+		Entry("a domain for a list", "POST", "/v1/fetch", fetchPageWith(`"blocked_domains": "site.test"`), 400, "cannot take this JSON string"),
+		Entry("a request id of two lines", "POST", "/v1/fetch", fetchPageWith(`"request_id": "a\nb"`), 400, "one line"),
 		Entry("a negative offset", "POST", "/v1/fetch", `{"url": "`+pageURL+`", "offset": -1}`, 400, "offset"),
 		Entry("a batch of 51", "POST", "/v1/batch", `{"urls": [`+strings.Repeat(`"`+pageURL+`",`, fetch.MaxBatch)+`""]}`, 400, "at most 50"),
 		Entry("a body past the limit", "POST", "/v1/batch", strings.Repeat(" ", 1<<20+1), 413, "larger"),
@@ -96,13 +110,27 @@ var _ = Describe("the API", func() {
 	It("serves its description, and every call in it", func() {
 		served, err := openapi3.NewLoader().LoadFromData([]byte(s.Get("/openapi.json").Body))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(served.Paths.Len()).To(Equal(5))
+		Expect(served.Paths.Len()).To(Equal(6))
 		Expect(served.Paths.Value("/v1/batch").Post.Responses.Map()).To(HaveKey("429"))
+		bodies := map[string]string{"/v1/fetch": `{"url": ""}`, "/v1/batch": `{"urls": []}`, "/mcp": toolCall("")}
 		for path, item := range served.Paths.Map() {
 			for method := range item.Operations() {
-				Expect(s.send(method, path, `{"url": "", "urls": []}`).Code).To(Equal(http.StatusOK), path)
+				Expect(s.send(method, path, bodies[path], mcpHeader...).Code).To(Equal(http.StatusOK), path)
 			}
 		}
+	})
+
+	It("puts a request id, from the body or else the header, into its reply and both logs", func() {
+		entries := &logRecorder{Runtime: store.NewMemory(0)}
+		s := start(func(c *server.Config) { c.Fetch.Store = entries })
+		named := func(id string) OmegaMatcher { return HaveField("RequestID", id) }
+		Expect(s.send("POST", "/v1/fetch", fetchPage, "X-Request-Id", "h-1")).To(And(named("h-1"), HaveField("Header", HaveKeyWithValue("X-Request-Id", []string{"h-1"}))))
+		Expect(s.send("POST", "/v1/batch", `{"urls": ["`+pageURL+`"], "request_id": "b-2"}`, "X-Request-Id", "h-2").Results).To(ConsistOf(named("b-2")))
+		s.send("POST", "/mcp", toolCall(`, "request_id": "m-3"`), mcpHeader...)
+		s.send("POST", "/mcp", toolCall(`, "request_id": "m-4"`), append([]string{"X-Request-Id", "h-4"}, mcpHeader...)...)
+		Expect(entries.requestIDs()).To(Equal([]string{"h-1", "h-1", "b-2", "m-3", "h-4"}), "robots.txt, and then the pages")
+		Expect(string(s.log.Contents())).To(ContainSubstring(`"request_id":"b-2"`))
+		Expect(s.send("POST", "/v1/fetch", fetchPage, "X-Request-Id", strings.Repeat("a", 257))).To(answer(400, "256 bytes"))
 	})
 
 	It("counts under labels that no client or site chooses", func() {
@@ -137,6 +165,7 @@ var _ = Describe("access", func() {
 		func(code int, header ...string) {
 			s := start()
 			Expect(s.send("POST", "/v1/fetch", fetchPage, header...).Code).To(Equal(code))
+			Expect(s.send("POST", "/mcp", toolCall(""), append(header, mcpHeader...)...).Code).To(Equal(code))
 			Expect(s.contactedAnOrigin()).To(Equal(code == http.StatusOK))
 		},
 		Entry("is open to curl", 200),
@@ -153,6 +182,7 @@ var _ = Describe("access", func() {
 			s := start(func(c *server.Config) { c.Token = "s3cret" })
 			header := []string{"Authorization", authorization, "Host", "bot.internal"}
 			Expect(s.send("POST", "/v1/fetch", fetchPage, header...).Code).To(Equal(code))
+			Expect(s.send("POST", "/mcp", toolCall(""), append(header, mcpHeader...)...).Code).To(Equal(code))
 			Expect(s.send("GET", "/metrics", "", header...).Code).To(Equal(code))
 			Expect(s.send("GET", "/healthz", "", header...).Code).To(Equal(http.StatusOK))
 			Expect(s.contactedAnOrigin()).To(Equal(code == http.StatusOK))
@@ -190,7 +220,9 @@ var _ = It("describes the fields of the Go types, and no others", func() {
 		return description.Paths.Value(path).Post.RequestBody.Value.Content.Get("application/json").Schema
 	}
 	schemas := description.Components.Schemas
-	Expect(inDescription(bodyOf("/v1/fetch"), bodyOf("/v1/batch"))).To(Equal(inGo(jsonschema.For[jsonhttp.Call](nil))))
+	Expect(inDescription(bodyOf("/v1/fetch"), bodyOf("/v1/batch"))).To(Equal(inGo(jsonschema.For[server.Body](nil))))
+	Expect(slices.Collect(maps.Keys(inDescription(bodyOf("/v1/fetch"))))).To(ConsistOf(server.FetchFields))
+	Expect(slices.Collect(maps.Keys(inDescription(bodyOf("/v1/batch"))))).To(ConsistOf(server.BatchFields))
 	Expect(inDescription(schemas["Result"])).To(Equal(inGo(jsonschema.For[fetch.Result](nil))))
 	Expect(inDescription(schemas["Error"])).To(Equal(inGo(jsonschema.For[protocol.ErrorReply](nil))))
 })

@@ -16,9 +16,11 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 	"github.com/nodionbot/conformance/reference/internal/service/admit"
 	"github.com/nodionbot/conformance/reference/internal/service/server"
 	"github.com/nodionbot/conformance/reference/internal/testing/servertest"
+	"github.com/nodionbot/conformance/reference/internal/text/page"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -66,6 +68,41 @@ var _ = Describe("under default limits", func() {
 		slow.Hold.Release()
 		Expect(wait()).To(HaveEach(say("slow")))
 	})
+
+	DescribeTable("reads a page and a short PDF while 40 long PDFs wait",
+		func(padding int) {
+			finish := make(chan struct{})
+			s := start(func(c *server.Config) {
+				c.Fetch.Timeout = time.Minute
+				c.Fetch.Parts.PDF = func(ctx context.Context, file []byte, _ time.Duration) (page.PDF, error) {
+					if len(file) > 100 {
+						select {
+						case <-finish:
+						case <-ctx.Done():
+							return page.PDF{}, ctx.Err()
+						}
+					}
+					return page.PDF{Text: []byte("words")}, nil
+				}
+			})
+			long := fakeweb.Text("%PDF-1.7" + strings.Repeat(" ", padding))
+			long.Chunked = true
+			for i := range 8 {
+				s.web.Script(fmt.Sprintf("http://s%d.test/long", i), long)
+			}
+			s.web.Script("http://s0.test/short", fakeweb.Text("%PDF-1.7"))
+			wait := servertest.AtOnce(40, func(i int) reply { return s.Fetch(fmt.Sprintf("http://s%d.test/long", i%8)) })
+			Eventually(s.web.URLs).Should(HaveLen(8+40), "each site's robots.txt, and every file")
+			s.reaches("requests_in_flight", 0)
+			Expect(s.Fetch("http://s0.test/page")).To(say("http://s0.test/page"))
+			Expect(s.Fetch("http://s0.test/short")).To(say("words"))
+			close(finish)
+			Expect(wait()).To(HaveEach(say("words")))
+			s.reaches("requests_in_flight", 0)
+		},
+		Entry("for a reader", 1000),
+		Entry("for room to be received", wire.MaxBodyBytes),
+	)
 
 	It("delivers a full batch of one origin's long pages", func() {
 		s.web.Script(pageURL, fakeweb.Text(strings.Repeat("ż", fetch.DefaultMaxChars+1)))

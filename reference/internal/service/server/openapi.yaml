@@ -4,7 +4,8 @@ info:
   version: "1"
   description: >-
     Fetches web pages as text, and keeps NodionBot's promises to site owners.
-    A refusal is a result, with status 200. Ignore fields that you do not know.
+    A refusal is a result, with status 200. Ignore the fields of a reply that you do not know.
+    A call with an unknown or repeated field, or with query parameters, gets 400.
 security:
   - bearer: []
   - {}
@@ -13,6 +14,7 @@ paths:
     post:
       operationId: fetch
       summary: Fetch one page.
+      parameters: [{$ref: "#/components/parameters/RequestID"}]
       requestBody:
         required: true
         content:
@@ -20,15 +22,19 @@ paths:
             schema:
               type: object
               required: [url]
+              additionalProperties: false
               properties:
                 url: {type: string, example: "https://example.com/"}
                 max_chars: {$ref: "#/components/schemas/MaxChars"}
                 content: {$ref: "#/components/schemas/Content"}
                 links: {$ref: "#/components/schemas/Links"}
+                allowed_domains: {$ref: "#/components/schemas/AllowedDomains"}
+                blocked_domains: {$ref: "#/components/schemas/BlockedDomains"}
+                request_id: {$ref: "#/components/schemas/RequestID"}
                 offset:
                   type: integer
                   minimum: 0
-                  description: Code points of text to skip. Pass an earlier result's next_offset.
+                  description: Code points of text to skip. Pass an earlier result's next_offset, and compare their sha256.
       responses:
         "200":
           description: How the fetch ended.
@@ -50,6 +56,7 @@ paths:
       description: >-
         A URL that finds no room is refused with the reason too_soon.
         If all are, the call gets 429 or 503.
+      parameters: [{$ref: "#/components/parameters/RequestID"}]
       requestBody:
         required: true
         content:
@@ -57,6 +64,7 @@ paths:
             schema:
               type: object
               required: [urls]
+              additionalProperties: false
               properties:
                 urls:
                   type: array
@@ -65,6 +73,9 @@ paths:
                 max_chars: {$ref: "#/components/schemas/MaxChars"}
                 content: {$ref: "#/components/schemas/Content"}
                 links: {$ref: "#/components/schemas/Links"}
+                allowed_domains: {$ref: "#/components/schemas/AllowedDomains"}
+                blocked_domains: {$ref: "#/components/schemas/BlockedDomains"}
+                request_id: {$ref: "#/components/schemas/RequestID"}
       responses:
         "200":
           description: One result for each URL, in the same order.
@@ -78,6 +89,24 @@ paths:
                     type: array
                     items: {$ref: "#/components/schemas/Result"}
         <<: *callErrors
+  /mcp:
+    post:
+      operationId: mcp
+      summary: Offer the tool web_fetch, by the Model Context Protocol's streamable HTTP transport.
+      description: There are no sessions and no event streams, so any replica can answer any message.
+      parameters: [{$ref: "#/components/parameters/RequestID"}]
+      requestBody:
+        required: true
+        content: &jsonrpc
+          application/json:
+            schema: {description: A JSON-RPC message.}
+      responses:
+        "200":
+          description: The answer. A refusal, and a busy server, are results of the tool with isError.
+          content: *jsonrpc
+        "202": {description: A notification was taken.}
+        "401": {$ref: "#/components/responses/NoToken"}
+        default: {description: The message was turned away.}
   /healthz:
     get:
       operationId: health
@@ -128,7 +157,30 @@ components:
       type: http
       scheme: bearer
       description: Needed if the server was given a token, as it must be outside loopback.
+  parameters:
+    RequestID:
+      name: X-Request-Id
+      in: header
+      description: Stands for request_id where the body has none.
+      schema: {$ref: "#/components/schemas/RequestID"}
   schemas:
+    AllowedDomains:
+      type: array
+      minItems: 1
+      items: {type: string, example: example.com}
+      description: >-
+        The only domains that the call takes content from, with their subdomains, on every redirect too.
+        Another is refused with the reason domain_not_allowed. A URL or a pattern gets 400.
+    BlockedDomains:
+      type: array
+      items: {type: string, example: example.com}
+      description: Domains that the call leaves alone in the same way, even within allowed_domains.
+    RequestID:
+      type: string
+      maxLength: 256
+      description: >-
+        One line of at most 256 bytes. It goes into the request log, the service's log,
+        each result, and the reply's header X-Request-Id.
     MaxChars:
       type: integer
       minimum: 0
@@ -140,8 +192,8 @@ components:
       enum: [all, main]
       default: all
       description: >-
-        Every word of the page, or its article alone. An error status, and a page
-        that is no article, are given whole.
+        Every word of the page, or its main content alone. An error status, and a page
+        in which no main content is found, are given whole.
     Links:
       type: boolean
       default: true
@@ -159,6 +211,7 @@ components:
           description: Why the page was not delivered.
           enum:
             - domain_blocked
+            - domain_not_allowed
             - address_blocked
             - robots_disallow
             - robots_unreachable
@@ -185,9 +238,16 @@ components:
         cut: {type: boolean, description: "The body passed a limit, and no offset reaches its end."}
         media_type: {type: string, description: The type that the body was read as.}
         content: {type: string, enum: [all, main], description: "What the text holds, which may be all where main was asked for."}
-        title: {type: string, description: "The article's, with main. Written by the site."}
+        title: {type: string, description: Written by the site.}
+        author: {type: string, description: Written by the site.}
+        published: {type: string, description: "The date of publication that the site gives, in ISO 8601. It may lack a time."}
+        language: {type: string, description: "The language that the site declares, such as en-GB."}
+        canonical_url: {type: string, description: The address that the page claims as its own. It has not been fetched or checked.}
+        fetched_at: {type: string, format: date-time, description: "When a delivered page was requested, as in the request log."}
+        sha256: {type: string, description: "The hash of the whole text as UTF-8, in hex. Parts with the same hash are of the same text."}
+        request_id: {type: string, description: The call's own.}
         note: {type: string, description: "Why a delivered page has little or no text, or lacks some."}
-        retry_after: {type: integer, description: Seconds after which a page that came too soon may be asked for again.}
+        retry_after: {type: integer, description: "Seconds after which to ask again: for a page that came too soon, or as the Retry-After of a delivered page says."}
     Error:
       type: object
       required: [error]

@@ -22,6 +22,7 @@ func (s *Server) routes() http.Handler {
 	routes := map[string]route{
 		"/v1/fetch":     {http.MethodPost, s.metered((*call).fetch)},
 		"/v1/batch":     {http.MethodPost, s.metered((*call).batch)},
+		"/mcp":          {http.MethodPost, s.metered((*call).mcp)},
 		healthPath:      {http.MethodGet, s.health},
 		"/metrics":      {http.MethodGet, s.metrics.handler().ServeHTTP},
 		"/openapi.json": {http.MethodGet, describeAPI},
@@ -45,7 +46,8 @@ func (s *Server) routes() http.Handler {
 		}
 		status := cmp.Or(reply.status, http.StatusOK)
 		s.metrics.call(path, status)
-		if status >= http.StatusBadRequest {
+		// MCP clients ask for a stream by GET as a matter of course, and do without one.
+		if status >= http.StatusBadRequest && (path != "/mcp" || status != http.StatusMethodNotAllowed) {
 			s.config.Logger.Warn("call turned away", "path", path, "status", status, "client", r.RemoteAddr)
 		}
 	})

@@ -13,12 +13,13 @@ import (
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/service/admit"
+	"github.com/nodionbot/conformance/reference/internal/service/mcpserver"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
 // Config sets up a Server.
 type Config struct {
-	// The Server sets the Admit, Observe and CacheBytes of Fetch.
+	// The Server sets the Admit, Lend, Observe and CacheBytes of Fetch.
 	Fetch fetch.Config
 	// Store watches the store in Fetch.
 	Store store.Monitor
@@ -26,6 +27,8 @@ type Config struct {
 	Token  string
 	Limits Limits
 	Logger *slog.Logger
+	// Version is what MCP clients are told.
+	Version string
 	// Warnings are logged at the start, after the line that names the store.
 	Warnings []string
 }
@@ -34,6 +37,7 @@ type Config struct {
 type Server struct {
 	config  Config
 	fetcher *fetch.Fetcher
+	tool    *mcpserver.Tool
 	// fetches counts a fetch against its first origin, also while it waits for
 	// robots.txt or a slot. requests counts each hop against its own.
 	fetches, requests *admit.Gate
@@ -51,10 +55,14 @@ func New(config Config) (*Server, error) {
 		buffers:  &budget{limit: config.Limits.BufferBytes},
 	}
 	s.metrics = newMetrics(s)
-	config.Fetch.Admit, config.Fetch.Observe, config.Fetch.CacheBytes = s.requests.Enter, s.metrics.request, cacheBytes
+	config.Fetch.Admit, config.Fetch.Lend = s.requests.Enter, s.requests.Lend
+	config.Fetch.Observe, config.Fetch.CacheBytes = s.metrics.request, cacheBytes
 	var err error
-	s.fetcher, err = fetch.New(config.Fetch)
-	return s, err
+	if s.fetcher, err = fetch.New(config.Fetch); err != nil {
+		return nil, err
+	}
+	s.tool = mcpserver.NewTool(s.fetcher, fetch.Options{}, config.Version)
+	return s, nil
 }
 
 // Serve answers calls until ctx ends, and then lets those in progress finish.

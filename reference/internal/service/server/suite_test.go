@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"testing"
 	"time"
 
@@ -94,6 +95,25 @@ func (monitor) Location() store.Location                       { return store.Lo
 func (monitor) Describe(context.Context) (store.Status, error) { return store.Status{}, nil }
 func (monitor) Ping(context.Context) error                     { return nil }
 func (m monitor) LogReady() error                              { return m.logErr }
+
+// A logRecorder is a store that notes the request id of each entry.
+type logRecorder struct {
+	store.Runtime
+	mu  sync.Mutex
+	ids []string
+}
+
+func (l *logRecorder) AppendLog(entry store.Entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.ids = append(l.ids, entry.RequestID)
+}
+
+func (l *logRecorder) requestIDs() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.ids
+}
 
 // start runs a server with the default settings, after any changes.
 func start(changes ...func(*server.Config)) service {

@@ -91,7 +91,7 @@ var _ = Describe("mcp, to the SDK's client", func() {
 			}
 			Expect(text).NotTo(ContainSubstring("saffron"))
 		},
-		Entry("a page", pageURL, fakeweb.HTML("<h1>Tea</h1>"), false, "URL: "+pageURL+"\nStatus: 200 OK\nType: text/html, 5 characters\n\n# Tea"),
+		Entry("a page", pageURL, fakeweb.HTML("<h1>Tea</h1>"), false, "URL: "+pageURL+"\nStatus: 200 OK\nType: text/html, 5 characters\n", "\n\n# Tea"),
 		Entry("an error page", pageURL, answer(http.StatusNotFound, "Gone"), false, "404 Not Found", "did not send the page", "Gone"),
 		Entry("a challenge", pageURL, fakeweb.Challenge("No bots"), false, "403 Forbidden", "trying again will not help", "No bots"),
 		Entry("a script shell", pageURL, fakeweb.HTML(`<div id=app></div><script src=a.js></script>`), false, "empty shell"),

@@ -1,0 +1,5 @@
+package server
+
+type Body = body
+
+var FetchFields, BatchFields = fetchFields, batchFields

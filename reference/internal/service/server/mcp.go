@@ -1,0 +1,28 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
+)
+
+// mcpReplyFactor allows for the MCP library, which holds a whole reply twice as JSON. That can be six times as long as its text.
+const mcpReplyFactor = 12
+
+// mcp answers one POST of an MCP client, under the same limits, metrics and log as any fetch.
+func (c *call) mcp() {
+	message, ok := jsonhttp.ReadBody(c.w, c.r)
+	if !ok {
+		return
+	}
+	c.r.Body = io.NopCloser(bytes.NewReader(message))
+	c.echo(c.requestID)
+	c.tool.Answer(c.w, c.r, c.requestID, func(_ context.Context, url string, opts fetch.Options) fetch.Result {
+		result := c.get(url, opts, mcpReplyFactor) // it ends with the HTTP request, which the library's context does not
+		c.mustTakeReplyWithin(c.config.Limits.ClientWait)
+		return result
+	})
+}
