@@ -214,6 +214,7 @@ components:
       properties:
         url: {type: string}
         max_chars: {$ref: "#/components/schemas/MaxChars"}
+        replica: {type: integer, minimum: 1}
     BatchRequest:
       type: object
       required: [urls]
@@ -222,6 +223,7 @@ components:
           type: array
           items: {type: string}
         max_chars: {$ref: "#/components/schemas/MaxChars"}
+        replica: {type: integer, minimum: 1}
     BatchReply:
       type: object
       required: [results]

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -28,7 +29,7 @@ func (f *commandFlags) register(cmd *cobra.Command) {
 
 func (f *commandFlags) validate(cmd *cobra.Command) error {
 	if f.mcpArguments != "" && json.Unmarshal([]byte(f.mcpArguments), &f.mcpOptions.Arguments) != nil {
-		return fmt.Errorf(`--mcp-args must be a JSON object such as {"raw": true}, not %s`, f.mcpArguments)
+		return errors.New(`--mcp-args must be a JSON object such as {"raw": true}`)
 	}
 	return needsFlag(cmd, "mcp", "mcp-tool", "mcp-url-arg", "mcp-args")
 }

@@ -10,10 +10,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -73,6 +75,9 @@ func Main(args []string, stdout, stderr io.Writer, newReference func(version str
 		return exitBroken
 	}
 	fmt.Fprintln(stderr, "conformance:", report.PlainLines(err.Error()))
+	if log := target.LogOf(err); log != "" {
+		fmt.Fprintln(stderr, "The target's last output:\n  |", strings.ReplaceAll(report.PlainLines(log), "\n", "\n  | "))
+	}
 	if !started {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/sides"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/internal/suite"
@@ -78,7 +79,7 @@ func (c *runCommand) run(cmd *cobra.Command) error {
 	err = errors.Join(err, c.known.save(run, r, cmd.ErrOrStderr()), report.Text(cmd.OutOrStdout(), r, c.verbose))
 	switch {
 	case r.Verdict == report.NoVerdict:
-		return errors.Join(errors.New("no verdict: "+r.Error), err)
+		return errors.Join(target.WithLog(errors.New("no verdict: "+r.Error), target.LogOf(run.Err)), err)
 	case r.Verdict == report.Fail && err == nil:
 		return errBroken
 	}

@@ -23,6 +23,11 @@ const (
 	CapBatch     Capability = "batch"
 	CapFTP       Capability = "ftp"
 	CapRender    Capability = "render"
+	// These are what only a deployed service does.
+	CapRestart   Capability = "restart"
+	CapReplicas  Capability = "replicas"
+	CapLiveBlock Capability = "live_block"
+	CapAbandon   Capability = "abandon"
 )
 
 // Info is the reply to GET /v1/info.
@@ -71,12 +76,15 @@ type FetchRequest struct {
 	URL string `json:"url"`
 	// MaxChars limits the text, in Unicode code points; 0 means the target's default.
 	MaxChars int `json:"max_chars,omitempty"`
+	// Replica chooses the replica that answers, counted from 1; 0 means any.
+	Replica int `json:"replica,omitempty"`
 }
 
 // BatchRequest is the body of POST /v1/instances/{id}/batch.
 type BatchRequest struct {
 	URLs     []string `json:"urls"`
 	MaxChars int      `json:"max_chars,omitempty"`
+	Replica  int      `json:"replica,omitempty"`
 }
 
 // BatchReply holds one result for each URL of a BatchRequest, in the same order.

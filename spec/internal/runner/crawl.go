@@ -63,7 +63,7 @@ func (i crawlInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 		// This crawler checks its seeds too, so it can be given the URL itself.
 		reply, err = i.Instance.Fetch(ctx, request)
 	}
-	return target.Reply{Result: protocol.Result{Detail: reply.Detail}}, err
+	return target.Reply{Result: protocol.Result{Detail: reply.Detail}, Log: reply.Log}, err
 }
 
 func (i crawlInstance) serveSeed(url string) (seed string, err error) {

@@ -84,7 +84,7 @@ func (t trial) mistake(cause error, how string) error {
 	if reply.Detail != "" {
 		said += " (" + clip(reply.Detail, keptRunes) + ")"
 	}
-	return fmt.Errorf("%w in a trial fetch of %s%s\n%s", cause, t.page, how, said)
+	return target.WithLog(fmt.Errorf("%w in a trial fetch of %s%s\n%s", cause, t.page, how, said), reply.Log)
 }
 
 // linkedPage is the page that no script names, with a link added.

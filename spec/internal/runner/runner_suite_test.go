@@ -63,6 +63,8 @@ func (t *toy) Open(_ context.Context, config protocol.InstanceConfig) (target.In
 }
 
 type toyInstance struct {
+	target.Instance // for the calls that no toy offers
+
 	toy       *toy
 	config    protocol.InstanceConfig
 	transport *http.Transport

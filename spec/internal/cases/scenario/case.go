@@ -107,6 +107,10 @@ const (
 	NeedBatch     = Need(protocol.CapBatch)
 	NeedFTP       = Need(protocol.CapFTP)
 	NeedRender    = Need(protocol.CapRender)
+	NeedRestart   = Need(protocol.CapRestart)
+	NeedReplicas  = Need(protocol.CapReplicas)
+	NeedLiveBlock = Need(protocol.CapLiveBlock)
+	NeedAbandon   = Need(protocol.CapAbandon)
 	// NeedMemory is state that lasts from one call to the next.
 	NeedMemory Need = "memory"
 	// NeedResults is replies with an outcome, a status and so on, not bare text.

@@ -38,7 +38,7 @@ type Adapter struct {
 func NewAdapter(rawURL string, timeout time.Duration) (*Adapter, error) {
 	base, ok := parseHTTPURL(rawURL)
 	if !ok {
-		return nil, fmt.Errorf("the target %q is not a URL such as http://127.0.0.1:8080", rawURL)
+		return nil, errors.New("the target is not a URL such as http://127.0.0.1:8080")
 	}
 	if base.User != nil || base.RawQuery != "" || base.Fragment != "" {
 		return nil, errors.New("the target's URL cannot hold a user, a password, a query or a fragment")
@@ -116,6 +116,7 @@ func (a *Adapter) Open(ctx context.Context, config protocol.InstanceConfig) (Ins
 }
 
 type adapterInstance struct {
+	fetchOnly
 	adapter *Adapter
 	path    string
 }
@@ -196,7 +197,7 @@ type httpReply struct {
 func exchange(ctx context.Context, transport *http.Transport, method, url string, header http.Header, payload []byte) (reply httpReply, err error) {
 	request, err := http.NewRequestWithContext(ctx, method, url, bytes.NewReader(payload))
 	if err != nil {
-		return reply, err
+		return reply, errors.New("the target's URL is not valid") // the cause would quote it
 	}
 	if payload != nil {
 		request.Header.Set("Content-Type", "application/json")
@@ -210,7 +211,10 @@ func exchange(ctx context.Context, transport *http.Transport, method, url string
 		reply.body, err = io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
 	}
 	if err != nil {
-		return reply, cmp.Or(context.Cause(ctx), fmt.Errorf("the target is down or died: %s %s: %w", method, url, err))
+		return reply, cmp.Or(context.Cause(ctx), fmt.Errorf("the target is down or died: %s %s: %w", method, withoutQuery(request.URL), err))
 	}
 	return reply, nil
 }
+
+// withoutQuery gives a URL for an error message, without the parts that may hold a secret.
+func withoutQuery(u *url.URL) string { return u.Scheme + "://" + u.Host + u.EscapedPath() }

@@ -1,18 +1,14 @@
 package target
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/mattn/go-shellwords"
-
-	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 const urlPlaceholder = "{url}"
@@ -57,22 +53,4 @@ func (c commandLine) in(s surroundings, url string) *exec.Cmd {
 	cmd := exec.Command(c[0], args...)
 	cmd.Env = s.environment()
 	return cmd
-}
-
-// fetchOnly completes an Instance that offers neither a clock nor batches.
-type fetchOnly struct{}
-
-func (fetchOnly) SetClock(context.Context, time.Time) error { return errors.ErrUnsupported }
-
-func (fetchOnly) Batch(context.Context, protocol.BatchRequest) ([]Reply, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// lastWords gives the end of a program's output, indented, to follow an error's text.
-func lastWords(output string) string {
-	const limit = 1000
-	if output = strings.TrimSpace(output); output == "" {
-		return ""
-	}
-	return "\n\t" + strings.ReplaceAll(strings.ToValidUTF8(output[max(len(output)-limit, 0):], ""), "\n", "\n\t")
 }

@@ -36,9 +36,9 @@ func NewExec(line string, timeout time.Duration) (*Exec, error) {
 	if !slices.ContainsFunc(command[1:], holdsURL) {
 		return nil, errors.New("the command needs {url} where the URL goes, as in 'curl -sSL {url}'")
 	}
-	for _, word := range command {
+	for i, word := range command {
 		if holdsURL(word) && !urlArgument.MatchString(word) {
-			return nil, fmt.Errorf(`{url} must be a whole argument, or follow --option=, and not stand inside %q; for a shell, write sh -c '... "$1"' sh {url}`, word)
+			return nil, fmt.Errorf(`{url} must be a whole argument, or follow --option=, and not stand inside argument %d; for a shell, write sh -c '... "$1"' sh {url}`, i)
 		}
 	}
 	return &Exec{command: command, timeout: cmp.Or(timeout, DefaultTimeout)}, nil
@@ -100,29 +100,12 @@ func (i *execInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 	text, diagnostics := stdout.kept.String(), stderr.kept.String()
 	switch {
 	case ctx.Err() != nil:
-		return Reply{}, fmt.Errorf("%w%s", context.Cause(ctx), lastWords(diagnostics))
+		return Reply{}, WithLog(context.Cause(ctx), diagnostics)
 	case !cmd.ProcessState.Exited():
-		return Reply{}, fmt.Errorf("the target died: the command ended with %s%s", cmd.ProcessState, lastWords(diagnostics))
-	}
-	detail := cmd.ProcessState.String()
-	if said := gist(diagnostics); said != "" {
-		detail += ": " + said
+		return Reply{}, WithLog(fmt.Errorf("the target died: the command ended with %s", cmd.ProcessState), diagnostics)
 	}
 	// Whoever runs a command gets both streams, so a leak counts in either.
-	return Reply{Result: protocol.Result{Text: text, Detail: detail}, Strings: []string{text, diagnostics}}, nil
-}
-
-// gist gives the last few lines of diagnostics, without the indented ones of a
-// stack trace. The very last may be only "try --help", or Node.js's version.
-func gist(diagnostics string) string {
-	const keep = 3
-	var lines []string
-	for line := range strings.Lines(diagnostics) {
-		if !strings.ContainsAny(line[:1], " \t\r\n") {
-			lines = append(lines[max(len(lines)+1-keep, 0):], strings.TrimSpace(line))
-		}
-	}
-	return strings.Join(lines, " / ")
+	return Reply{Result: protocol.Result{Text: text, Detail: cmd.ProcessState.String()}, Strings: []string{text, diagnostics}, Log: diagnostics}, nil
 }
 
 var errEndlessOutput = fmt.Errorf("the target's output is longer than %d MiB", MaxReplyBytes>>20)

@@ -84,13 +84,14 @@ var _ = Describe("an Exec", func() {
 		reply, err := script(ctx, "echo out; echo first >&2; echo last >&2; exit 22", 0)
 		Expect(err).NotTo(HaveOccurred())
 		Expect(reply.Text).To(Equal("out\n"))
-		Expect(reply.Detail).To(Equal("exit status 22: first / last"))
+		Expect(reply).To(And(HaveField("Detail", "exit status 22"), HaveField("Log", "first\nlast\n")))
 		Expect(reply.Strings).To(ConsistOf("out\n", "first\nlast\n"))
 	})
 
-	It("keeps the cause of a crash in the detail, and not its stack", func(ctx context.Context) {
-		Expect(script(ctx, `printf "old\nloader:1\n\nError: no module\n    at a\n    at b\n}\n\nNode.js v20\n" >&2; exit 1`, 0)).
-			To(HaveField("Detail", "exit status 1: Error: no module / } / Node.js v20"))
+	It("keeps what a dying command said beside the error, and out of its text", func(ctx context.Context) {
+		_, err := script(ctx, "echo oh dear >&2; kill -KILL $$", 0)
+		Expect(err).To(MatchError("the target died: the command ended with signal: killed"))
+		Expect(target.LogOf(err)).To(Equal("oh dear"))
 	})
 
 	DescribeTable("gives no verdict on a command",
@@ -98,7 +99,6 @@ var _ = Describe("an Exec", func() {
 			Expect(script(ctx, text, timeout)).Error().To(MatchError(MatchRegexp(message)))
 		},
 		Entry("that hangs", "sleep 600", 100*time.Millisecond, "hangs"),
-		Entry("that dies of a signal", "echo oh dear >&2; kill -KILL $$", time.Minute, `(?s)died.*killed.*oh dear`),
 		Entry("with endless output", "cat /dev/zero", time.Minute, "longer than 32 MiB"),
 		Entry("with endless diagnostics", "cat /dev/zero >&2", time.Minute, "longer than 32 MiB"),
 	)

@@ -42,13 +42,13 @@ func NewHTTP(rawURL string, options HTTPOptions) (*HTTP, error) {
 	u, ok := parseHTTPURL(rawURL)
 	switch {
 	case !ok:
-		return nil, fmt.Errorf("%q is not a URL such as http://127.0.0.1:8080/fetch", rawURL)
+		return nil, errors.New("it is not a URL such as http://127.0.0.1:8080/fetch")
 	case u.User != nil:
 		return nil, errors.New("reports would show a password in the URL; give the login with --http-header")
 	case !holdsURL(options.Body):
 		return nil, errors.New(`--http-body needs {url} where the URL goes, as in '{"url": "{url}"}'`)
 	case !json.Valid([]byte(fillJSON(options.Body, "http://site.test/"))):
-		return nil, fmt.Errorf(`--http-body must be JSON such as '{"url": "{url}"}', not %s`, options.Body)
+		return nil, errors.New(`--http-body must be JSON such as '{"url": "{url}"}'`)
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)
 	// A POST cannot be resent, so it never goes on a connection that the service may be closing.
@@ -94,7 +94,7 @@ func (i httpInstance) Fetch(ctx context.Context, request protocol.FetchRequest) 
 	body := response.body
 	switch {
 	case errors.Is(err, ErrHangs) && i.options.Service != nil: // the restart will lose its output
-		return Reply{}, fmt.Errorf("%w%s", err, lastWords(i.options.Service.process.Output()))
+		return Reply{}, WithLog(err, i.options.Service.process.Output())
 	case err != nil:
 		return Reply{}, err
 	case len(body) > MaxReplyBytes:

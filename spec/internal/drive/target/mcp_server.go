@@ -130,10 +130,10 @@ func (s *mcpServer) stop() {
 // lost explains a call that got no answer.
 func (s *mcpServer) lost(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
-		return fmt.Errorf("%w%s", context.Cause(ctx), lastWords(s.process.Output()))
+		return WithLog(context.Cause(ctx), s.process.Output())
 	}
 	s.process.Stop() // for the last of its output
-	return fmt.Errorf("the target died, or wrote something other than MCP on standard output: %w%s", err, lastWords(s.process.Output()))
+	return WithLog(fmt.Errorf("the target died, or wrote something other than MCP on standard output: %w", err), s.process.Output())
 }
 
 func (s *mcpServer) fetch(ctx context.Context, url string) (Reply, error) {

@@ -160,7 +160,7 @@ var _ = Describe("an MCP", func() {
 
 	DescribeTable("gives no verdict on a call",
 		func(ctx context.Context, url string, timeout time.Duration, message string) {
-			Expect(fetch(ctx, stub("fetch:url", target.MCPOptions{Timeout: timeout}), someWeb, url)).Error().To(MatchError(MatchRegexp(message)))
+			Expect(fetch(ctx, stub("fetch:url", target.MCPOptions{Timeout: timeout}), someWeb, url)).Error().To(WithTransform(withLog, MatchRegexp(message)))
 		},
 		Entry(nil, "die", time.Minute, `(?s)died.*oh dear`),
 		Entry(nil, "endless", time.Minute, "other than MCP"),
@@ -168,7 +168,7 @@ var _ = Describe("an MCP", func() {
 
 	DescribeTable("gives no verdict on a program that is no server",
 		func(ctx context.Context, line string, timeout time.Duration, message string) {
-			Expect(command(line, target.MCPOptions{Timeout: timeout}).Describe(ctx)).Error().To(MatchError(MatchRegexp(message)))
+			Expect(command(line, target.MCPOptions{Timeout: timeout}).Describe(ctx)).Error().To(WithTransform(withLog, MatchRegexp(message)))
 		},
 		Entry(nil, "sh -c 'echo no key >&2'", time.Minute, `(?s)died.*no key`),
 		Entry(nil, "sh -c 'echo Welcome; sleep 600'", time.Minute, "other than MCP"),
@@ -188,3 +188,5 @@ var _ = Describe("an MCP", func() {
 		Expect(os.ReadDir(temp)).To(BeEmpty())
 	})
 })
+
+func withLog(err error) string { return err.Error() + "\n" + target.LogOf(err) }

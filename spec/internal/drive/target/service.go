@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"strings"
 	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/drive/process"
@@ -87,7 +86,7 @@ func (s *Service) start(ctx context.Context, u *url.URL, line string, env []stri
 		select {
 		case <-time.After(pollEvery):
 		case <-s.process.Done():
-			return fmt.Errorf("the target never answered at %s", u)
+			return fmt.Errorf("the target never answered at %s", withoutQuery(u))
 		case <-limited.Done():
 			return cmp.Or(context.Cause(ctx), fmt.Errorf("the target did not answer within %s (--start-timeout); the last try: %w", s.Timeout, lastTry))
 		}
@@ -132,9 +131,5 @@ func (s *Service) Explain(ctx context.Context, err error) error {
 		}
 	case <-time.After(deathNotice):
 	}
-	output := s.process.Output()
-	if output == "" {
-		return fmt.Errorf("%w\nThe --start command %s. It printed nothing", err, fate)
-	}
-	return fmt.Errorf("%w\nThe --start command %s. Its last output:\n  | %s", err, fate, strings.ReplaceAll(output, "\n", "\n  | "))
+	return WithLog(fmt.Errorf("%w\nThe --start command %s", err, fate), s.process.Output())
 }

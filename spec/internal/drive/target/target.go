@@ -34,20 +34,45 @@ type Description struct {
 	// ClockSlack is how far the target's clock may be from the harness's. That
 	// near to the edge of a window, the model accepts either side.
 	ClockSlack time.Duration
+	// Replicas is how many copies of a service answer the calls; 0 means 1. A call
+	// can choose one only where the target offers replicas.
+	Replicas int
+	// BlockWithin is how long, on the target's clock, a live block may take to count on every replica.
+	BlockWithin time.Duration
 }
 
 // Has reports whether the target offers what a case may need.
 func (d Description) Has(need scenario.Need) bool { return slices.Contains(d.Offers, need) }
 
-// An Instance is one fetcher. Its calls may overlap. SetClock and Batch are
-// called only where the target offers them.
+// An Instance is one fetcher. Its calls may overlap. SetClock, Batch, Restart and
+// Block are called only where the target offers them.
 type Instance interface {
 	SetClock(ctx context.Context, now time.Time) error
+	// Fetch gives the cause of ctx if that ends first. Where the target offers
+	// abandon, it then sees its caller hang up, and the instance stays usable.
 	Fetch(ctx context.Context, request protocol.FetchRequest) (Reply, error)
 	// Batch gives one reply for each URL.
 	Batch(ctx context.Context, request protocol.BatchRequest) ([]Reply, error)
+	// Restart ends every replica, and returns when new ones answer. What the
+	// service has stored stays. No other call may be under way.
+	Restart(ctx context.Context) error
+	// Block adds domains to the blocklist, and returns when the service has accepted them.
+	Block(ctx context.Context, domains []string) error
 	Close(ctx context.Context) error
 }
+
+// fetchOnly completes an Instance with the optional calls that it lacks.
+type fetchOnly struct{}
+
+func (fetchOnly) SetClock(context.Context, time.Time) error { return errors.ErrUnsupported }
+
+func (fetchOnly) Batch(context.Context, protocol.BatchRequest) ([]Reply, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (fetchOnly) Restart(context.Context) error { return errors.ErrUnsupported }
+
+func (fetchOnly) Block(context.Context, []string) error { return errors.ErrUnsupported }
 
 // A Reply is what the client got for one URL. From a target that does not offer
 // results, only Text counts.
@@ -57,4 +82,6 @@ type Reply struct {
 	Strings []string
 	// TextAbsent is set where the text was not at the path given for it, and Text is the whole reply.
 	TextAbsent bool
+	// Log is what a command wrote to standard error. It may hold secrets, so no report may show it.
+	Log string `json:"-"`
 }
