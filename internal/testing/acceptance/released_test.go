@@ -3,6 +3,7 @@ package acceptance
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -50,6 +51,28 @@ var _ = Describe("a release", func() {
 			checkState(release + "/state-blocks.jsonl")
 		})
 
+		if filepath.Base(release) != "5bbb0eb" { // it had neither backups nor policies
+			It(filepath.Base(release)+" wrote a backup that is still restored", func() {
+				backup := release + "/backup.jsonl"
+				if *freeze != "" {
+					fillState()
+					output("nodionbot state backup " + backup)
+					GinkgoT().Setenv("NODIONBOT_STATE", GinkgoT().TempDir())
+				}
+				Expect(output("nodionbot state restore " + backup)).To(ContainSubstring("blocks 2, ownership tokens 1, robots.txt copies 1, log entries 3"))
+				checkState(release + "/backup-blocks.jsonl")
+			})
+
+			It(filepath.Base(release)+" read a policy that still promises as much", func() {
+				policy := release + "/policy.yaml"
+				frozen(policy, read("testdata/policy.yaml"))
+				today := ruleID.FindAllString(output("conformance list --rules --policy "+policy), -1)
+				Expect(today).To(ContainElements("acme.from", "outage.opens", "pace.revalidate"))
+				Expect(today).To(ContainElements(strings.Fields(frozen(release+"/policy-rules.txt", strings.Join(today, "\n")+"\n"))))
+				output("conformance run --policy " + policy + " --class written --rule cache.once-a-day --rule identity")
+			})
+		}
+
 		It(filepath.Base(release)+" wrote a state in Redis that still opens", func() {
 			needs("redis-server")
 			if *freeze != "" {
@@ -59,10 +82,14 @@ var _ = Describe("a release", func() {
 				server.Terminate().Wait() // it saves as it ends
 			}
 			startRedis(copyOf(release + "/redis"))
+			// A server that starts with an append-only file ignores the sample, which is a snapshot.
+			output("redis-cli -u " + os.Getenv("NODIONBOT_REDIS") + " config set appendonly yes")
 			checkState(release + "/redis-blocks.jsonl")
 		})
 	}
 })
+
+var ruleID = regexp.MustCompile(`(?m)^\w+\.[\w.-]+`)
 
 // frozen gives a release's file, which under -freeze it first writes.
 func frozen(path, today string) string {

@@ -1,4 +1,4 @@
-# A user's scenario file, in the format of the first release.
+# A user's scenario file, as the release 5bbb0eb read it.
 version: 1
 profiles: [nodionbot]
 cases:
