@@ -60,6 +60,9 @@ func serveThroughput(m meter) ([]row, error) {
 }
 
 func serveOn(m meter, nodionbot program, storeName, storeFlag string) (row, error) {
+	if said, err := exec.Command(nodionbot.path, "state", "init", storeFlag).CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("%w: %s", err, said)
+	}
 	server, stop, err := startUntil(exec.Command(nodionbot.path, "serve", "--listen=127.0.0.1:0", "--allow-private", "--log-level=warn", storeFlag), "http://")
 	if err != nil {
 		return nil, err

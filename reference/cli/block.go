@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -68,7 +67,7 @@ func newBlockAddCommand(state *stateFlags) *cobra.Command {
 					}
 				}
 			}
-			return state.manage(cmd, func(s store.Store) error { return addBlocks(cmd, s, blocks) })
+			return state.change(cmd, func(s store.Store, report io.Writer) error { return addBlocks(cmd.Context(), report, s, blocks) })
 		},
 	}
 	cmd.Flags().StringVar(&sender, "email", "", "record that the request came from `ADDRESS`, which must be in the domain")
@@ -91,33 +90,30 @@ func parseEach(args []string, parse func(string) (string, error)) ([]string, err
 	return domains, nil
 }
 
-// addBlocks stores blocks and then says so. A domain that is listed already keeps
-// its date, and the proof and note that the new block does not give.
-func addBlocks(cmd *cobra.Command, s store.Blocks, blocks []store.Block) error {
-	var report strings.Builder
-	for i := range blocks {
-		block := &blocks[i]
-		listed, err := s.FindBlocks(cmd.Context(), []string{block.Domain})
-		if err != nil {
-			return err
-		}
-		if len(listed) == 0 {
+// addBlocks stores blocks, each merged with any that its domain has already.
+func addBlocks(ctx context.Context, report io.Writer, s store.Blocks, blocks []store.Block) error {
+	var text strings.Builder
+	err := s.UpdateBlocks(ctx, store.Domains(blocks), func(listed []store.Block) (merged []store.Block) {
+		text.Reset()
+		present := store.ByDomain(listed)
+		for _, block := range blocks {
 			block.Added = blockTime()
-			fmt.Fprintf(&report, "Blocked %s and its subdomains.\n", block.Domain)
-		} else {
-			old := listed[0]
-			block.Added, block.Note = old.Added, cmp.Or(block.Note, old.Note)
-			block.Proof, block.Evidence = cmp.Or(block.Proof, old.Proof), cmp.Or(block.Evidence, old.Evidence)
-			fmt.Fprintf(&report, "%s is blocked already: %s\n", block.Domain, describeBlock(*block))
+			if old, ok := present[block.Domain]; ok {
+				block = old.Merge(block)
+				fmt.Fprintf(&text, "%s is blocked already: %s\n", block.Domain, describeBlock(block))
+			} else {
+				fmt.Fprintf(&text, "Blocked %s and its subdomains.\n", block.Domain)
+			}
+			if parent, ok := strings.CutPrefix(block.Domain, "www."); ok {
+				fmt.Fprintf(&text, "This does not cover %s itself.\n", parent)
+			}
+			merged = append(merged, block)
 		}
-		if parent, ok := strings.CutPrefix(block.Domain, "www."); ok {
-			fmt.Fprintf(&report, "This does not cover %s itself.\n", parent)
-		}
+		return merged
+	})
+	if err == nil {
+		_, err = io.WriteString(report, text.String())
 	}
-	if err := s.PutBlocks(cmd.Context(), blocks); err != nil {
-		return err
-	}
-	_, err := io.WriteString(cmd.OutOrStdout(), report.String())
 	return err
 }
 
@@ -134,8 +130,8 @@ func newBlockRemoveCommand(state *stateFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return state.manage(cmd, func(s store.Store) error {
-				return removeBlocks(cmd.Context(), cmd.OutOrStdout(), s, domains)
+			return state.change(cmd, func(s store.Store, report io.Writer) error {
+				return removeBlocks(cmd.Context(), report, s, domains)
 			})
 		},
 	}

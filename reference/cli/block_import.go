@@ -3,7 +3,9 @@ package cli
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,7 +15,7 @@ import (
 )
 
 // importBatch is the most blocks in one transaction, during which other writers wait.
-const importBatch = 250_000
+const importBatch = 25_000
 
 func newBlockImportCommand(state *stateFlags) *cobra.Command {
 	var (
@@ -26,25 +28,25 @@ func newBlockImportCommand(state *stateFlags) *cobra.Command {
 		Long: `Block every domain in a list, or none if a line has a mistake.
 
 The list has one domain, *.domain or URL on each line, with # comments. It may
-also be a hosts file, or a CSV table whose domains stand in the first column or
-under the heading "domain". Blocks from "block list --json" keep their dates,
-proofs and notes. The FILE - is standard input.`,
+also be a hosts file, or a CSV table whose domains stand under the heading "domain"
+or, with no heading, in the first column. Blocks from "block list --json" keep their
+dates, proofs and notes. The FILE - is standard input.`,
 		Example: `  nodionbot block import domains.csv --dry-run
   nodionbot block import domains.csv --note "from the old gateway"`,
 		Args: exactlyOne("file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			blocks, err := readBlocks(cmd, args[0])
+			list, err := readList(cmd, args[0])
 			if err != nil {
 				return fmt.Errorf("nothing was imported:\n%w", err)
 			}
 			if dryRun {
 				out := bufio.NewWriter(cmd.OutOrStdout())
-				for _, block := range blocks {
-					fmt.Fprintln(out, block.Domain)
+				for _, domain := range list.Domains {
+					fmt.Fprintln(out, domain)
 				}
 				return out.Flush()
 			}
-			return state.manage(cmd, func(s store.Store) error { return importBlocks(cmd, s, blocks, note) })
+			return state.change(cmd, func(s store.Store, report io.Writer) error { return importBlocks(cmd.Context(), report, s, list, note) })
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "print the list's domains, and block none")
@@ -52,10 +54,10 @@ proofs and notes. The FILE - is standard input.`,
 	return cmd
 }
 
-func readBlocks(cmd *cobra.Command, path string) ([]store.Block, error) {
+func readList(cmd *cobra.Command, path string) (blocklist.File, error) {
 	file, err := openInput(cmd, path)
 	if err != nil {
-		return nil, err
+		return blocklist.File{}, err
 	}
 	defer file.Close()
 	if path == "-" {
@@ -65,27 +67,27 @@ func readBlocks(cmd *cobra.Command, path string) ([]store.Block, error) {
 }
 
 // importBlocks leaves the domains that are listed already as they are, with their proof.
-func importBlocks(cmd *cobra.Command, s store.Blocks, blocks []store.Block, note string) error {
-	existing, err := s.ListBlocks(cmd.Context())
-	if err != nil {
-		return err
-	}
-	listed := make(map[string]bool, len(existing))
-	for _, block := range existing {
-		listed[block.Domain] = true
-	}
-	named, added := len(blocks), blockTime()
-	blocks = slices.DeleteFunc(blocks, func(b store.Block) bool { return listed[b.Domain] })
-	for i := range blocks {
-		blocks[i].Added, blocks[i].Note = cmp.Or(blocks[i].Added, added), cmp.Or(blocks[i].Note, note)
-	}
-	stored := 0
-	for batch := range slices.Chunk(blocks, importBatch) {
-		if err := s.PutBlocks(cmd.Context(), batch); err != nil {
-			return fmt.Errorf("%d of %d new domains were imported, and running this again adds the rest: %w", stored, len(blocks), err)
+func importBlocks(ctx context.Context, report io.Writer, s store.Blocks, list blocklist.File, note string) error {
+	added, stored := blockTime(), 0
+	var fresh []store.Block
+	for batch := range slices.Chunk(list.Domains, importBatch) {
+		err := s.UpdateBlocks(ctx, batch, func(listed []store.Block) []store.Block {
+			fresh = fresh[:0]
+			present := store.ByDomain(listed)
+			for _, domain := range batch {
+				if _, ok := present[domain]; !ok {
+					block := list.Details[domain]
+					block.Domain, block.Added, block.Note = domain, cmp.Or(block.Added, added), cmp.Or(block.Note, note)
+					fresh = append(fresh, block)
+				}
+			}
+			return fresh
+		})
+		if err != nil {
+			return fmt.Errorf("%d new domains were imported, and running this again adds the rest: %w", stored, err)
 		}
-		stored += len(batch)
+		stored += len(fresh)
 	}
-	_, err = fmt.Fprintf(cmd.OutOrStdout(), "Imported: %d new, %d blocked already.\n", len(blocks), named-len(blocks))
+	_, err := fmt.Fprintf(report, "Imported: %d new, %d blocked already.\n", stored, len(list.Domains)-stored)
 	return err
 }

@@ -56,7 +56,7 @@ func printBlocks(out io.Writer, blocks []store.Block, asJSON bool) error {
 func describeBlock(block store.Block) string {
 	text := "added " + block.Added.Format(time.RFC3339)
 	if block.Proof != "" {
-		text += fmt.Sprintf("; proof by %s: %s", block.Proof, block.Evidence)
+		text += "; " + block.ProofText()
 	}
 	if block.Note != "" {
 		text += "; " + block.Note

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -24,12 +25,12 @@ func newBlockTokenCommand(state *stateFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return state.manage(cmd, func(s store.Store) error {
+			return state.change(cmd, func(s store.Store, report io.Writer) error {
 				token, err := ownership.Issue(cmd.Context(), s, domain)
 				if err != nil {
 					return err
 				}
-				_, err = fmt.Fprintf(cmd.OutOrStdout(),
+				_, err = fmt.Fprintf(report,
 					"Ask the owner to publish this DNS record:\n\n  %s. IN TXT %q\n\nThen, before %s, run: nodionbot block verify %s\n",
 					ownership.RecordName(domain), token.Value, token.Expires.Format(time.RFC3339), domain)
 				return err
@@ -55,7 +56,7 @@ func newBlockVerifyCommand(state *stateFlags) *cobra.Command {
 				return err
 			}
 			ctx := cmd.Context()
-			return state.manage(cmd, func(s store.Store) error {
+			return state.change(cmd, func(s store.Store, report io.Writer) error {
 				token, err := s.LoadToken(ctx, domain)
 				if err != nil {
 					return err
@@ -67,7 +68,7 @@ func newBlockVerifyCommand(state *stateFlags) *cobra.Command {
 					return explainUnproven(cmd, err)
 				}
 				block := store.Block{Domain: domain, Proof: store.ProofDNS, Evidence: ownership.RecordName(domain), Note: note}
-				if err := addBlocks(cmd, s, []store.Block{block}); err != nil {
+				if err := addBlocks(ctx, report, s, []store.Block{block}); err != nil {
 					return err
 				}
 				// A record that is left in DNS must not prove a later request.

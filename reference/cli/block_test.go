@@ -54,6 +54,15 @@ var _ = Describe("block", func() {
 		Expect(block("list", "--json").Stdout).To(Equal(before))
 	})
 
+	It("keeps every note and proof that a domain is added with, once", func() {
+		for _, args := range [][]string{
+			{"--note", "ticket 12"}, {"--note", "ticket 1", "--email", "ann@a.test"}, {"--email", "bo@a.test"}, {"--note", "ticket 12", "--email", "bo@a.test"},
+		} {
+			Expect(block(append([]string{"add", "a.test"}, args...)...).Code).To(Equal(exitOK))
+		}
+		Expect(block("list").Stdout).To(HaveSuffix("; proof by email: ann@a.test; ticket 12; ticket 1; proof by email: bo@a.test\n"))
+	})
+
 	DescribeTable("takes a sender as proof for shop.a.co.uk",
 		func(sender string, code int) {
 			Expect(block("add", "shop.a.co.uk", "--email", sender).Code).To(Equal(code))

@@ -92,10 +92,27 @@ var _ = Describe("the state's location", func() {
 
 	It("is named when block or log has to create it", func() {
 		for _, args := range [][]string{{"log"}, {"block", "add", "a.test"}} {
-			dir := filepath.Join(GinkgoT().TempDir(), "mistyped")
+			dir := GinkgoT().TempDir()
+			Expect(os.Mkdir(filepath.Join(dir, "lost+found"), 0o700)).To(Succeed())
 			GinkgoT().Setenv(stateVariable, dir)
 			Expect(nodionbot(args...).Stderr).To(ContainSubstring("new state in " + dir))
 			Expect(nodionbot(args...).Stderr).NotTo(ContainSubstring("new state"))
+		}
+	})
+
+	It("gets no state if it holds other things, as the parent of the right folder does", func() {
+		parent := GinkgoT().TempDir()
+		Expect(nodionbot("state", "init", "--state", filepath.Join(parent, "right")).Code).To(Equal(exitOK))
+		Expect(nodionbot("block", "list", "--state", parent)).To(endWith(exitError, "nodionbot state init"))
+		Expect(os.ReadDir(parent)).To(HaveLen(1))
+	})
+
+	It("gets no state from a server that other hosts can reach, though it is empty or the default", func() {
+		GinkgoT().Setenv(tokenVariable, "token")
+		GinkgoT().Setenv("XDG_STATE_HOME", GinkgoT().TempDir())
+		for _, dir := range []string{GinkgoT().TempDir(), ""} {
+			GinkgoT().Setenv(stateVariable, dir)
+			Expect(nodionbot("serve", "--listen", "0.0.0.0:0")).To(endWith(exitError, "nodionbot state init"))
 		}
 	})
 

@@ -72,6 +72,7 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	if err := checkExposure(addr, config.Token); err != nil {
 		return err
 	}
+	c.bot.state.forServer(addr)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(config.Limits.SoftMemory()))
 	}

@@ -100,6 +100,7 @@ refuse a lost state go on once all of the backup is in. The FILE - is standard i
 			if err := state.checkNotOwnFile(args[0]); err != nil {
 				return err
 			}
+			state.makeAnywhere = true
 			return withRereadable(cmd, args[0], func(file io.ReadSeeker) error {
 				counts, err := backup.Check(file)
 				if err != nil {

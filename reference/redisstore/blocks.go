@@ -15,20 +15,25 @@ import (
 )
 
 var (
-	putBlocks = writing(`
-	call_with('HSET', BLOCKS, ARGS, #ARGV)
-	redis.call('HINCRBY', SEAL, 'changes', 1)
-	enlist(BLOCKS)`)
+	// putBlocks takes the count of changes that the seal must still have, or -1 for any, and then domains and their JSON.
+	putBlocks = writingOnce(`
+	if ARGV[ARGS] == '-1' or ARGV[ARGS] == (redis.call('HGET', SEAL, 'changes') or '0') then
+		call_with('HSET', BLOCKS, ARGS + 1, #ARGV)
+		redis.call('HINCRBY', SEAL, 'changes', 1)
+		enlist(BLOCKS)
+		return 1
+	end`)
 
-	removeBlock = writing(`
+	removeBlock = writingOnce(`
 	if redis.call('HDEL', BLOCKS, ARGV[ARGS]) == 1 then
 		redis.call('HINCRBY', SEAL, 'changes', 1)
 		enlist(BLOCKS)
 		return 1
 	end`)
 
+	// findBlocks returns the seal's count of changes, and then the blocks.
 	findBlocks = reading(`
-	local found = {}
+	local found = { tonumber(redis.call('HGET', SEAL, 'changes')) or 0 }
 	for i = ARGS, #ARGV do
 		found[#found + 1] = redis.call('HGET', BLOCKS, ARGV[i]) or nil
 	end
@@ -38,19 +43,36 @@ var (
 )
 
 func (s *redisStore) PutBlocks(ctx context.Context, blocks []store.Block) error {
-	if len(blocks) == 0 {
-		return nil
-	}
-	fields := make([]any, 0, 2*len(blocks))
-	for _, block := range blocks {
-		encoded, err := json.Marshal(block)
+	_, err := s.putBlocks(ctx, blocks, -1)
+	return err
+}
+
+func (s *redisStore) UpdateBlocks(ctx context.Context, domains []string, change func([]store.Block) []store.Block) error {
+	for {
+		listed, changes, err := s.findBlocks(ctx, domains)
 		if err != nil {
 			return err
 		}
-		fields = append(fields, block.Domain, encoded)
+		if stored, err := s.putBlocks(ctx, change(listed), changes); stored || err != nil {
+			return err
+		}
 	}
-	_, err := s.run(ctx, bulkTimeout, putBlocks, nil, fields...)
-	return err
+}
+
+func (s *redisStore) putBlocks(ctx context.Context, blocks []store.Block, changes int64) (stored bool, err error) {
+	if len(blocks) == 0 {
+		return true, nil
+	}
+	args := append(make([]any, 0, 1+2*len(blocks)), changes)
+	for _, block := range blocks {
+		encoded, err := json.Marshal(block)
+		if err != nil {
+			return false, err
+		}
+		args = append(args, block.Domain, encoded)
+	}
+	reply, err := s.run(ctx, bulkTimeout, putBlocks, nil, args...)
+	return reply != nil, err
 }
 
 func (s *redisStore) RemoveBlock(ctx context.Context, domain string) (bool, error) {
@@ -59,15 +81,21 @@ func (s *redisStore) RemoveBlock(ctx context.Context, domain string) (bool, erro
 }
 
 func (s *redisStore) FindBlocks(ctx context.Context, domains []string) ([]store.Block, error) {
+	blocks, _, err := s.findBlocks(ctx, domains)
+	return blocks, err
+}
+
+func (s *redisStore) findBlocks(ctx context.Context, domains []string) (blocks []store.Block, changes int64, err error) {
 	args := make([]any, len(domains))
 	for i, domain := range domains {
 		args[i] = domain
 	}
 	found, err := s.run(ctx, callTimeout, findBlocks, nil, args...)
 	if err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return decodeBlocks(found.([]any))
+	blocks, err = decodeBlocks(found.([]any)[1:])
+	return blocks, found.([]any)[0].(int64), err
 }
 
 // ListBlocks scans, so that a long list holds up no other client.

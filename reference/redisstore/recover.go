@@ -9,7 +9,7 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
-// beginRecovery shuts others out of a state that has no seal. One with a loss has its note by then.
+// beginRecovery marks a new state as lost, to keep others out until it is filled. A lost one is marked already.
 var beginRecovery = writing(`
 	redis.call('SETNX', VERSION, ARGV[ARGS])
 	if redis.call('HEXISTS', SEAL, 'id') == 0 then
@@ -33,8 +33,8 @@ var accept = writing(`
 // Recover puts the state in the Redis at rawURL back into service, whatever it has
 // lost, after calling refill, which may be nil. A state that was lost or new stays
 // refused to everyone else until refill has succeeded.
-func Recover(ctx context.Context, rawURL string, refill func(*store.Handle) error) (err error) {
-	s, err := newStore(rawURL)
+func Recover(ctx context.Context, rawURL string, refill func(*store.Handle) error, options ...Option) (err error) {
+	s, err := newStore(rawURL, options)
 	if err != nil {
 		return err
 	}
@@ -56,6 +56,8 @@ func Recover(ctx context.Context, rawURL string, refill func(*store.Handle) erro
 			return err
 		}
 	}
-	_, err = s.run(ctx, callTimeout, accept, sealedKeys(), rand.Text())
-	return err
+	if _, err := s.run(ctx, callTimeout, accept, sealedKeys(), rand.Text()); err != nil {
+		return err
+	}
+	return s.Sync(ctx)
 }

@@ -28,7 +28,7 @@ const (
 	// callTimeout bounds a call with its retries. It is below the patience with a
 	// lease holder, so that a frozen Redis is not mistaken for a dead holder.
 	callTimeout = 3 * time.Second
-	// bulkTimeout bounds a call that carries the whole blocklist.
+	// bulkTimeout bounds a call that carries many blocks or copies of robots.txt.
 	bulkTimeout = 30 * time.Second
 )
 
@@ -38,30 +38,43 @@ type redisStore struct {
 	// writerID sets this process's log rows apart from equal ones of another.
 	writerID string
 	isNew    bool
-	// recovering passes over a loss, which keeps everyone else out meanwhile.
-	recovering bool
+	// recovering lets Recover use a state whose loss is noted. The note still keeps other processes out.
+	recovering    bool
+	allowVolatile bool
+	// fsync is the server's appendfsync, or empty if that cannot be read.
+	fsync    string
+	warnings []string
 
 	mu    sync.Mutex
 	known seal
 }
 
+// An Option changes how a state is opened.
+type Option func(*redisStore)
+
+// AllowVolatile accepts a Redis that can evict or has no append-only file, and so can forget blocks.
+func AllowVolatile() Option { return func(s *redisStore) { s.allowVolatile = true } }
+
 // Open returns the state in the Redis at rawURL, for the Store field of
 // reference.Config. The URL is redis://[user:password@]host[:port][/db], the
-// same with rediss for TLS, or unix:///path; docs/redis.md has its parameters for
+// same with rediss for TLS, or unix:///path; docs/state.md has its parameters for
 // Sentinel and client certificates. Open creates a state if there is none. It fails
 // if Redis does not answer, or holds a state that has lost data or that a later
 // release wrote. Close the state after the fetchers that use it.
 //
-// Redis needs appendonly yes, appendfsync always and maxmemory-policy noeviction.
-func Open(ctx context.Context, rawURL string) (*store.Handle, error) { return open(ctx, rawURL, true) }
-
-// OpenExisting is Open, but fails where that would create a state.
-func OpenExisting(ctx context.Context, rawURL string) (*store.Handle, error) {
-	return open(ctx, rawURL, false)
+// Without appendonly yes and maxmemory-policy noeviction, the error is ErrVolatile.
+func Open(ctx context.Context, rawURL string, options ...Option) (*store.Handle, error) {
+	return open(ctx, rawURL, true, options)
 }
 
-func open(ctx context.Context, rawURL string, mayCreate bool) (*store.Handle, error) {
-	s, err := newStore(rawURL)
+// OpenExisting is Open, but fails where that would create a state. A server should use
+// it, since a new state in a wiped Redis or a mistyped database blocks nothing.
+func OpenExisting(ctx context.Context, rawURL string, options ...Option) (*store.Handle, error) {
+	return open(ctx, rawURL, false, options)
+}
+
+func open(ctx context.Context, rawURL string, mayCreate bool, options []Option) (*store.Handle, error) {
+	s, err := newStore(rawURL, options)
 	if err != nil {
 		return nil, err
 	}
@@ -71,12 +84,15 @@ func open(ctx context.Context, rawURL string, mayCreate bool) (*store.Handle, er
 	return store.Wrap(s), nil
 }
 
-func newStore(rawURL string) (*redisStore, error) {
+func newStore(rawURL string, options []Option) (*redisStore, error) {
 	c, err := connect(rawURL)
 	if err != nil {
 		return nil, err
 	}
 	s := &redisStore{connection: c, writerID: rand.Text()[:12]}
+	for _, apply := range options {
+		apply(s)
+	}
 	s.LogWriter = store.NewLogWriter(s.writeLog)
 	return s, nil
 }
@@ -101,9 +117,12 @@ var firstSeal = reading(`
 	end`)
 
 func (s *redisStore) attach(ctx context.Context, mayCreate bool) error {
+	if err := s.checkSettings(ctx); err != nil {
+		return err
+	}
 	found, err := s.run(ctx, callTimeout, survey, nil)
 	if err != nil || found == "sealed" {
-		return err
+		return nameCluster(err)
 	}
 	if s.isNew = found == "none"; s.isNew && !mayCreate {
 		return store.ErrNoState
@@ -112,7 +131,7 @@ func (s *redisStore) attach(ctx context.Context, mayCreate bool) error {
 		_, err = s.run(ctx, callTimeout, firstSeal, nil, rand.Text(), formatVersion)
 		return err
 	}
-	// A Redis that is full or read-only can still be read. Ping tells, and seals it later.
+	// A Redis that is full or read-only can still be read. It is sealed when it is next opened.
 	_, _ = s.run(ctx, callTimeout, firstSeal, sealedKeys(), rand.Text(), formatVersion)
 	return nil
 }

@@ -84,6 +84,9 @@ var _ = Describe("the state in Redis", func() {
 		Expect(s.PutToken(ctx, "a.test", store.Token{Value: "v", Expires: time.Now().Add(store.LogRetention)})).To(Succeed())
 		s.AppendLog(store.Entry{Time: time.Now()})
 
+		receipts := direct.Keys(ctx, "nodionbot:receipt:*").Val()
+		Expect(direct.TTL(ctx, receipts[0]).Val()).To(BeNumerically("~", time.Minute, 59*time.Second))
+		Expect(direct.Del(ctx, receipts...).Err()).To(Succeed())
 		keys := direct.Keys(ctx, "*").Val()
 		Expect(keys).To(HaveLen(7))
 		for _, key := range keys {

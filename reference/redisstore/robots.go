@@ -32,7 +32,8 @@ func recordFields(r store.Record) []any {
 	}
 }
 
-// putRobots lists each key in a sorted set, since they are too many for the seal.
+// putRobots stores a record. So that its eviction shows, it lists the key in the sorted set
+// ORIGINS: the seal is read whole, and could not hold them all.
 const putRobots = `
 	local function put_robots(key, revision, life, first, last)
 		redis.call('HSET', key, 'revision', revision, unpack(ARGV, first, last))
@@ -50,7 +51,7 @@ var loadRobots = reading(`
 
 // fencedWrite sets fields if the caller holds the lease or has seen the latest
 // revision, and returns whether it did.
-var fencedWrite = writing(putRobots + `
+var fencedWrite = writingOnce(putRobots + `
 	local holder, seen, life = unpack(ARGV, ARGS, ARGS + 2)
 	local lease = redis.call('HMGET', KEYS[1], 'holder', 'revision')
 	local revision = lease[2] or '0'

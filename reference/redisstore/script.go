@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"crypto/rand"
 	_ "embed"
 	"fmt"
 	"time"
@@ -17,17 +18,30 @@ const replicaTimeout = time.Second
 //go:embed seal.lua
 var sealScript string
 
+//go:embed once.lua
+var onceScript string
+
 // A script runs its body only if the state is whole. It may use all that seal.lua defines.
 type script struct {
 	*redis.Script
 	writes bool
+	// once says that the script's last argument is a new id for each call.
+	once bool
 }
 
 func reading(body string) script {
 	return script{Script: redis.NewScript(fmt.Sprintf("%s\nreturn guarded(%d, function()%s\nend)", sealScript, formatVersion, body))}
 }
 
-func writing(body string) script { return script{reading(body).Script, true} }
+// writing is for a body that has the same effect and answer if it runs twice, as it does when a reply is lost.
+func writing(body string) script { return script{Script: reading(body).Script, writes: true} }
+
+// writingOnce is for any other body, which must return 1 if it changed something.
+func writingOnce(body string) script {
+	sc := writing("\n" + onceScript + "return once(table.remove(ARGV), function()" + body + "\nend)")
+	sc.once = true
+	return sc
+}
 
 // A seal is what this process last saw of the state's seal. It is kept here, so that a flush of Redis shows.
 type seal struct {
@@ -43,6 +57,9 @@ func (s *redisStore) run(ctx context.Context, timeout time.Duration, sc script, 
 	known := s.known
 	s.mu.Unlock()
 	args = append([]any{known.id, known.accepted, known.changes, s.recovering, time.Now().Unix()}, args...)
+	if sc.once {
+		args = append(args, rand.Text())
+	}
 
 	reply, err := s.send(ctx, sc.writes, func(c redis.Scripter) *redis.Cmd { return sc.EvalSha(ctx, c, keys, args...) })
 	if redis.HasErrorPrefix(err, "NOSCRIPT") {

@@ -2,6 +2,7 @@ package redisstore
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"time"
 
@@ -10,18 +11,22 @@ import (
 
 const valuePrefix = "nodionbot:value:"
 
-// writeValue sets or deletes a value, and returns whether it did. A third argument is the value that the key must hold.
-var writeValue = redis.NewScript(`
-local value, keep, old = ARGV[1], ARGV[2], ARGV[3]
-if old and (redis.call('GET', KEYS[1]) or '') ~= old then
-	return 0
+// writeValue sets or deletes a value, and returns whether it did. For a swap it
+// also takes the value that the key must hold, and an id of the call.
+var writeValue = redis.NewScript(onceScript + `
+local value, keep, old, call = unpack(ARGV)
+local function put()
+	if value == '' then
+		redis.call('DEL', KEYS[1])
+	else
+		redis.call('SET', KEYS[1], value, 'PX', keep)
+	end
+	return 1
 end
-if value == '' then
-	redis.call('DEL', KEYS[1])
-else
-	redis.call('SET', KEYS[1], value, 'PX', keep)
+if not old then
+	return put()
 end
-return 1`)
+return once(call, function() return (redis.call('GET', KEYS[1]) or '') == old and put() end) or 0`)
 
 func (s *redisStore) LoadValue(ctx context.Context, key string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
@@ -39,12 +44,12 @@ func (s *redisStore) PutValue(ctx context.Context, key string, value []byte, kee
 }
 
 func (s *redisStore) SwapValue(ctx context.Context, key string, old, value []byte, keep time.Duration) (bool, error) {
-	return s.writeValue(ctx, key, value, keep, old)
+	return s.writeValue(ctx, key, value, keep, old, rand.Text())
 }
 
-func (s *redisStore) writeValue(ctx context.Context, key string, value []byte, keep time.Duration, old ...any) (bool, error) {
+func (s *redisStore) writeValue(ctx context.Context, key string, value []byte, keep time.Duration, swap ...any) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	args := append([]any{value, max(keep.Milliseconds(), 1)}, old...)
+	args := append([]any{value, max(keep.Milliseconds(), 1)}, swap...)
 	return writeValue.Run(ctx, s.client, []string{valuePrefix + key}, args...).Bool()
 }

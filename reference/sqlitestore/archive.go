@@ -42,11 +42,12 @@ func (s *sqliteStore) EachRobots(ctx context.Context, visit func(string, store.R
 }
 
 func (s *sqliteStore) ImportRobots(ctx context.Context, records map[string]store.Record) error {
-	return execEach(ctx, s.state,
-		`INSERT INTO robots (revision, holder, origin, expires, `+recordColumns+`) VALUES (1, '', ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-		slices.Collect(maps.Keys(records)), func(origin string) []any {
+	const insert = `INSERT INTO robots (revision, holder, origin, expires, ` + recordColumns + `) VALUES (1, '', ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	return s.state.transact(ctx, func(tx *sql.Tx) error {
+		return execEach(tx, insert, slices.Collect(maps.Keys(records)), func(origin string) []any {
 			return append([]any{origin, robotsExpiry()}, recordValues(records[origin])...)
 		})
+	})
 }
 
 func (s *sqliteStore) ListTokens(ctx context.Context) (map[string]store.Token, error) {

@@ -9,43 +9,71 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
-func (s *sqliteStore) PutBlocks(ctx context.Context, blocks []store.Block) error {
-	return execEach(ctx, s.state, `REPLACE INTO blocks (domain, added, proof, evidence, note) VALUES (?, ?, ?, ?, ?)`,
-		blocks, func(b store.Block) []any {
-			return []any{b.Domain, b.Added.UnixMicro(), string(b.Proof), b.Evidence, b.Note}
-		})
+const (
+	replaceBlock = `REPLACE INTO blocks (domain, added, proof, evidence, note) VALUES (?, ?, ?, ?, ?)`
+	selectBlocks = `SELECT domain, added, proof, evidence, note FROM `
+	// findBlocks takes a JSON list. CROSS JOIN makes that the outer loop, so the blocklist is never scanned.
+	findBlocks = selectBlocks + `json_each(?) AS wanted CROSS JOIN blocks ON domain = wanted.value ORDER BY wanted.key`
+)
+
+func blockValues(b store.Block) []any {
+	return []any{b.Domain, b.Added.UnixMicro(), string(b.Proof), b.Evidence, b.Note}
 }
 
-func (s *sqliteStore) RemoveBlock(ctx context.Context, domain string) (bool, error) {
-	removed, err := s.state.exec(ctx, `DELETE FROM blocks WHERE domain = ?`, domain)
-	return removed > 0, err
-}
-
-func (s *sqliteStore) FindBlocks(ctx context.Context, domains []string) ([]store.Block, error) {
-	wanted, err := json.Marshal(domains)
-	if err != nil {
-		return nil, err
-	}
-	// CROSS JOIN makes the short list the outer loop, so the blocklist is never scanned.
-	return s.selectBlocks(ctx, `json_each(?) AS wanted CROSS JOIN blocks ON domain = wanted.value ORDER BY wanted.key`, string(wanted))
-}
-
-func (s *sqliteStore) ListBlocks(ctx context.Context) ([]store.Block, error) {
-	return s.selectBlocks(ctx, `blocks ORDER BY domain`)
-}
-
-func (s *sqliteStore) selectBlocks(ctx context.Context, from string, args ...any) ([]store.Block, error) {
-	var blocks []store.Block
-	err := s.state.each(ctx, `SELECT domain, added, proof, evidence, note FROM `+from, args, func(rows *sql.Rows) error {
+// collect returns a function that appends a row of selectBlocks to blocks.
+func collect(blocks *[]store.Block) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
 		var (
 			block store.Block
 			added micros
 		)
 		err := rows.Scan(&block.Domain, &added, &block.Proof, &block.Evidence, &block.Note)
 		block.Added = added.time()
-		blocks = append(blocks, block)
+		*blocks = append(*blocks, block)
 		return err
+	}
+}
+
+func (s *sqliteStore) PutBlocks(ctx context.Context, blocks []store.Block) error {
+	return s.state.transact(ctx, func(tx *sql.Tx) error { return execEach(tx, replaceBlock, blocks, blockValues) })
+}
+
+func (s *sqliteStore) UpdateBlocks(ctx context.Context, domains []string, change func([]store.Block) []store.Block) error {
+	wanted, err := json.Marshal(domains)
+	if err != nil {
+		return err
+	}
+	return s.state.transact(ctx, func(tx *sql.Tx) error {
+		rows, err := tx.Query(findBlocks, string(wanted))
+		if err != nil {
+			return err
+		}
+		var listed []store.Block
+		if err := scanAll(rows, collect(&listed)); err != nil {
+			return err
+		}
+		return execEach(tx, replaceBlock, change(listed), blockValues)
 	})
+}
+
+// Sync has nothing to wait for: each commit of state.db is synced.
+func (*sqliteStore) Sync(context.Context) error { return nil }
+
+func (s *sqliteStore) RemoveBlock(ctx context.Context, domain string) (bool, error) {
+	removed, err := s.state.exec(ctx, `DELETE FROM blocks WHERE domain = ?`, domain)
+	return removed > 0, err
+}
+
+func (s *sqliteStore) FindBlocks(ctx context.Context, domains []string) (blocks []store.Block, err error) {
+	wanted, err := json.Marshal(domains)
+	if err == nil {
+		err = s.state.each(ctx, findBlocks, []any{string(wanted)}, collect(&blocks))
+	}
+	return blocks, err
+}
+
+func (s *sqliteStore) ListBlocks(ctx context.Context) (blocks []store.Block, err error) {
+	err = s.state.each(ctx, selectBlocks+`blocks ORDER BY domain`, nil, collect(&blocks))
 	return blocks, err
 }
 

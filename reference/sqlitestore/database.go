@@ -39,10 +39,14 @@ func (d database) each(ctx context.Context, query string, args []any, scan func(
 	if err != nil {
 		return f.watch(err)
 	}
+	return f.watch(scanAll(rows, scan))
+}
+
+func scanAll(rows *sql.Rows, scan func(*sql.Rows) error) (err error) {
 	for err == nil && rows.Next() {
 		err = scan(rows)
 	}
-	return f.watch(errors.Join(err, rows.Err(), rows.Close()))
+	return errors.Join(err, rows.Err(), rows.Close())
 }
 
 // exec returns the number of rows that statement changed.
@@ -57,21 +61,19 @@ func (d database) exec(ctx context.Context, statement string, args ...any) (chan
 	return changed, err
 }
 
-// execEach runs statement with the arguments of each item, in one transaction.
-func execEach[T any](ctx context.Context, d database, statement string, items []T, args func(T) []any) error {
-	return d.transact(ctx, func(tx *sql.Tx) error {
-		prepared, err := tx.Prepare(statement)
-		if err != nil {
+// execEach runs statement with the arguments of each item.
+func execEach[T any](tx *sql.Tx, statement string, items []T, args func(T) []any) error {
+	prepared, err := tx.Prepare(statement)
+	if err != nil {
+		return err
+	}
+	defer prepared.Close()
+	for _, item := range items {
+		if _, err := prepared.Exec(args(item)...); err != nil {
 			return err
 		}
-		defer prepared.Close()
-		for _, item := range items {
-			if _, err := prepared.Exec(args(item)...); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
 func (d database) transact(ctx context.Context, work func(*sql.Tx) error) error {

@@ -83,7 +83,7 @@ func (f *file) prepare() error {
 		time.Sleep(10 * time.Millisecond)
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %w", f.name, err)
+		return fmt.Errorf("%s: %w", f.name, f.withCause(err))
 	}
 	f.ready.Store(true)
 	return nil
@@ -212,7 +212,10 @@ func (f *file) transact(ctx context.Context, work func(*sql.Tx) error) (err erro
 		return f.watch(err)
 	}
 	defer conn.Close()
-	defer func() { f.writeFailed.Store(f.watch(err) != nil) }()
+	defer func() {
+		err = f.watch(err)
+		f.writeFailed.Store(err != nil)
+	}()
 	tx, err := conn.BeginTx(context.Background(), nil)
 	if err != nil {
 		return err
@@ -236,25 +239,4 @@ func (f *file) prepared(text string) (*sql.Stmt, error) {
 	return statement, f.watch(err)
 }
 
-// watch passes err on, and remembers it if it shows damage.
-func (f *file) watch(err error) error {
-	if isDamage(err) {
-		damage := fmt.Errorf("%s is damaged: %w", f.name, err)
-		f.damage.CompareAndSwap(nil, &damage)
-	}
-	return err
-}
-
 func (f *file) close() error { return errors.Join(f.reader.Close(), f.writer.Close()) }
-
-var errFailsCheck = errors.New("it fails SQLite's quick_check")
-
-func isDamage(err error) bool {
-	return hasCode(err, sqlite3.SQLITE_CORRUPT) || hasCode(err, sqlite3.SQLITE_NOTADB) || errors.Is(err, errFailsCheck)
-}
-
-func hasCode(err error, primary int) bool {
-	const primaryCode = 0xff
-	failure, ok := errors.AsType[*sqlite.Error](err)
-	return ok && failure.Code()&primaryCode == primary
-}

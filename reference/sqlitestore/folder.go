@@ -12,11 +12,11 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
-// A folder hands out its files only while they are the ones that it opened, or
-// ones that an operator has accepted since.
+// A folder holds the open databases. It refuses their use once a file has been deleted or
+// replaced, and opens the new files after an operator has restored or accepted them.
 type folder struct {
 	dir string
-	// recovering passes over a noted loss, which keeps everyone else out meanwhile.
+	// recovering lets Recover use a state whose loss is noted. The note still keeps other processes out.
 	recovering bool
 	open       atomic.Pointer[openFiles]
 	// noted says that the last review found a note of a loss.
@@ -81,7 +81,8 @@ func (f *folder) current() (*openFiles, error) {
 	return f.review()
 }
 
-// review also heeds what other processes have noted, and takes up the files that an operator has accepted.
+// review is the slow path of current. It also reads the note of a loss that another process
+// has left, and reopens the files if an operator has accepted them since.
 func (f *folder) review() (*openFiles, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -13,7 +13,7 @@ type layout struct {
 	// mostlyRead says that a usual fetch reads the file and does not write it.
 	mostlyRead bool
 	schema     string
-	// addition extends the schema in a way that earlier releases pass over, if the query needsAddition says so.
+	// addition adds a column to the schema, if the query needsAddition says that it is missing.
 	addition, needsAddition string
 	// touch asks to write to each table, and changes nothing.
 	touch string

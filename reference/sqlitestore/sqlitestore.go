@@ -6,7 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/nodionbot/conformance/reference/internal/state/store"
@@ -27,8 +30,20 @@ type sqliteStore struct {
 // release wrote. dir must be on a local disk. Close the state after the fetchers that use it.
 func Open(dir string) (*store.Handle, error) { return open(dir, true) }
 
-// OpenExisting is Open, but fails where that would create a state.
+// OpenExisting is Open, but fails where that would create a state. A server should use
+// it, since a new state in a mistyped folder blocks nothing.
 func OpenExisting(dir string) (*store.Handle, error) { return open(dir, false) }
+
+// IsBlank reports whether dir is a folder with nothing in it, but for what a file system, a
+// checkout or another process that is just creating a state may have put there.
+func IsBlank(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool {
+		isOwn := func(l layout) bool { return strings.HasPrefix(e.Name(), l.name) }
+		return !slices.ContainsFunc(layouts[:], isOwn) && !strings.HasPrefix(e.Name(), sealName) &&
+			!slices.Contains([]string{"lost+found", ".DS_Store", ".gitkeep", ".keep"}, e.Name())
+	})
+}
 
 func open(dir string, mayCreate bool) (*store.Handle, error) {
 	path, err := filepath.Abs(dir)

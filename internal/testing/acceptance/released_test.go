@@ -100,6 +100,7 @@ func frozen(path, today string) string {
 }
 
 func fillState() {
+	start("nodionbot state init").Wait() // a release that has no such command needs none
 	output("nodionbot block add żółw.example --email owner@xn--w-uga1v8h.example --note 'asked twice'")
 	output("nodionbot block add b.example")
 	output("nodionbot block token c.example")

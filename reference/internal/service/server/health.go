@@ -25,7 +25,7 @@ func (s *Server) announceStore(ctx context.Context) {
 	default:
 		log.Info("state", "store", location.Name, "blocks", status.Blocks)
 	}
-	for _, warning := range status.Warnings {
+	for _, warning := range location.Warnings {
 		log.Warn("the store can lose data", "setting", warning)
 	}
 }

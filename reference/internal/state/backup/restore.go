@@ -1,7 +1,6 @@
 package backup
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -73,27 +72,17 @@ func (b *batch) flush(ctx context.Context) (err error) {
 	return err
 }
 
-// restoreBlocks gives a domain that was blocked again since its first date back, and the proof and note that it lacks.
+// restoreBlocks merges them with those that were blocked again since.
 func restoreBlocks(ctx context.Context, s store.Blocks, blocks []store.Block) error {
-	domains, index := make([]string, len(blocks)), map[string]int{}
-	for i, block := range blocks {
-		domains[i], index[block.Domain] = block.Domain, i
-	}
-	listed, err := s.FindBlocks(ctx, domains)
-	if err != nil {
-		return err
-	}
-	for _, present := range listed {
-		block := &blocks[index[present.Domain]]
-		if present.Added.Before(block.Added) {
-			block.Added = present.Added
+	return s.UpdateBlocks(ctx, store.Domains(blocks), func(listed []store.Block) []store.Block {
+		present, merged := store.ByDomain(listed), slices.Clone(blocks)
+		for i, block := range blocks {
+			if since, ok := present[block.Domain]; ok {
+				merged[i] = block.Merge(since)
+			}
 		}
-		if present.Proof != "" {
-			block.Proof, block.Evidence = present.Proof, present.Evidence
-		}
-		block.Note = cmp.Or(present.Note, block.Note)
-	}
-	return s.PutBlocks(ctx, blocks)
+		return merged
+	})
 }
 
 // A request is what stays the same when a pending entry is completed.

@@ -12,11 +12,8 @@ import (
 )
 
 func readList(text string) (domains []string, err error) {
-	blocks, err := blocklist.ReadFile("list.txt", strings.NewReader(text))
-	for _, block := range blocks {
-		domains = append(domains, block.Domain)
-	}
-	return domains, err
+	list, err := blocklist.ReadFile("list.txt", strings.NewReader(text))
+	return list.Domains, err
 }
 
 var lists = map[string]string{
@@ -34,6 +31,11 @@ var lists = map[string]string{
 	"one quoted column":         "\"Domains\"\n\"a.test\"\n\"b.test\"\n",
 	"Excel's semicolons":        "sep=;\nnote;Host\n;a.test\n;;\nx, y;b.test\n",
 	"tabs, in a later column":   "id\tURL\n\thttps://a.test/\n2\tb.test\n",
+	"a domain beside a URL":     "url,domain\nhttps://desk.c.test/1,a.test\nhttps://desk.c.test/2,b.test\n",
+	"a title above the heading": "Opt-outs of March,,\n\nexported by the help desk\nHost,id,Domain\nc.test,1,a.test\nc.test,2,b.test\n",
+	"a title like a heading":    "Blocked sites, March\nurl;domain\nc.test;a.test\nc.test;b.test\n",
+	"a quoted separator":        "\"name, given\";\"domain\"\nAnn;a.test\nBo;b.test\n",
+	"a column with no heading":  "\tdomain\n0\ta.test\n1\tb.test\n",
 	"a column that is called #": "#,domain\n1,a.test\n2,b.test\n",
 }
 
@@ -61,6 +63,10 @@ var _ = Describe("ReadFile", func() {
 		},
 		Entry(nil, "a.test\r\n\r\nco.uk\r\n", "list.txt:3: co.uk is a public suffix"),
 		Entry(nil, "a.test, b.test\n", "list.txt:1: a domain stands after the first column"),
+		Entry(nil, "host,url\na.test,b.test\n", `list.txt:1: the domains may be under "host" or under "url"`),
+		Entry(nil, "title\ndomain,Domain name\na.test,b.test\n", "list.txt:2: the domains may be under"),
+		Entry(nil, "url,owner's domain\nb.test,a.test\n", "list.txt:1: the domains may be under"),
+		Entry(nil, "a title, but no heading\na.test\n", "list.txt:1: "),
 		Entry(nil, "a.test b.test\n", `list.txt:1: "a.test b.test" is not a domain name`),
 		Entry(nil, "domain,note\na.test,\"x\ny\"\n,lost\n", "list.txt:4: column 1 should hold a domain"),
 		Entry(nil, "a.test,\"open\nb.test,x\n", `list.txt:1: a " is misplaced`),

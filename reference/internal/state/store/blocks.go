@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strings"
 	"time"
 )
 
@@ -25,6 +26,59 @@ type Block struct {
 	Note     string `json:"note,omitempty"`
 }
 
+// noteSeparator stands between the notes of several requests.
+const noteSeparator = "; "
+
+// Merge returns b with what a further request for its domain adds. The block keeps the earlier
+// date and its first proof. The other's note, and any other proof, join its note.
+func (b Block) Merge(other Block) Block {
+	if b.Added.IsZero() || !other.Added.IsZero() && other.Added.Before(b.Added) {
+		b.Added = other.Added
+	}
+	if b.Proof == "" {
+		b.Proof, b.Evidence = other.Proof, other.Evidence
+	} else if other.Proof != "" && other.ProofText() != b.ProofText() {
+		b.addNote(other.ProofText())
+	}
+	b.addNote(other.Note)
+	return b
+}
+
+// addNote repeats nothing, so that a command can be run twice.
+func (b *Block) addNote(note string) {
+	holds := func(whole, part string) bool {
+		return part == "" || strings.Contains(noteSeparator+whole+noteSeparator, noteSeparator+part+noteSeparator)
+	}
+	switch {
+	case holds(b.Note, note):
+	case holds(note, b.Note):
+		b.Note = note
+	default:
+		b.Note += noteSeparator + note
+	}
+}
+
+// ProofText describes b's proof, which it must have.
+func (b Block) ProofText() string { return "proof by " + string(b.Proof) + ": " + b.Evidence }
+
+// ByDomain indexes blocks.
+func ByDomain(blocks []Block) map[string]Block {
+	index := make(map[string]Block, len(blocks))
+	for _, block := range blocks {
+		index[block.Domain] = block
+	}
+	return index
+}
+
+// Domains returns the domain of each block.
+func Domains(blocks []Block) []string {
+	domains := make([]string, len(blocks))
+	for i, block := range blocks {
+		domains[i] = block.Domain
+	}
+	return domains
+}
+
 // A BlockFinder looks in the blocklist. Domains are given in their normal form.
 type BlockFinder interface {
 	// FindBlocks returns the blocks of exactly these domains, in their order.
@@ -36,6 +90,9 @@ type Blocks interface {
 	BlockFinder
 	// PutBlocks stores all of blocks or none, replacing those of the same domains.
 	PutBlocks(ctx context.Context, blocks []Block) error
+	// UpdateBlocks finds the blocks of domains, and stores what change makes of them, with no
+	// other change in between. It may call change again, which must not use the store.
+	UpdateBlocks(ctx context.Context, domains []string, change func(listed []Block) []Block) error
 	// RemoveBlock reports whether domain was listed.
 	RemoveBlock(ctx context.Context, domain string) (bool, error)
 	// ListBlocks returns every block, sorted by domain.

@@ -6,7 +6,7 @@ import (
 )
 
 // ErrNoState says that a state which had to exist does not.
-var ErrNoState = errors.New("there is none")
+var ErrNoState = errors.New(`there is none; check the location, or make a new state there with "nodionbot state init"`)
 
 // A LostError says that a state no longer holds what was stored in it. Such a
 // state is refused, since a blocklist that has gone looks like an empty one.
@@ -31,17 +31,15 @@ type Monitor interface {
 	LogReady() error
 }
 
-// A Location says where a state is kept.
+// A Location says where a state is kept, and how safely.
 type Location struct {
 	// Name is a folder, or a server without its password.
 	Name string
 	// New says that opening the state created it.
 	New bool
-}
-
-// A Status tells an operator what a state holds, and how safe it is.
-type Status struct {
-	Blocks int64
-	// Warnings name the settings under which it can lose data.
+	// Warnings name the settings under which it can lose data, and those that could not be read.
 	Warnings []string
 }
+
+// A Status tells an operator what a state holds.
+type Status struct{ Blocks int64 }

@@ -27,6 +27,9 @@ type Store interface {
 	Tokens
 	Log
 	Archive
+	// Sync returns once the changes of blocks and tokens that this Store has made would
+	// survive a power cut. Call it before telling anyone of them. It may take seconds.
+	Sync(ctx context.Context) error
 	io.Closer
 }
 

@@ -29,7 +29,10 @@ var _ = Describe("serve", func() {
 
 	DescribeTableSubtree("on", func(flag string, newLocation func() string) {
 		var location string
-		BeforeEach(func() { location = newLocation() })
+		BeforeEach(func() {
+			location = newLocation()
+			run("state", "init", flag, location)
+		})
 		newReplica := func() replica { return serve("--proxy", web.URL(), flag, location) }
 
 		It("delivers 40 overlapping calls to two replicas, for one robots.txt request", func() {
@@ -63,9 +66,7 @@ var _ = Describe("serve", func() {
 			}
 		})
 
-		It("first logs its store and blocks, warns of a new state, and can be told to start none", func() {
-			Expect(launch(command("serve", "--listen", "127.0.0.1:0", "--require-state", flag, location)).Wait()).To(gexec.Exit(2))
-			Eventually(newReplica().process.Err).Should(gbytes.Say(`^[^\n]*"level":"WARN","msg":"the state is new[^\n]*"store":"[^"]+","blocks":0}`))
+		It("first logs its store and blocks", func() {
 			run("block", "add", "a.test", "b.test", flag, location)
 			Eventually(serve("--require-state", flag, location).process.Err).Should(gbytes.Say(`^[^\n]*"level":"INFO","msg":"state","store":"[^"]+","blocks":2}`))
 		})
@@ -91,9 +92,15 @@ var _ = Describe("serve", func() {
 		Entry("Redis", "--redis", func() string { return storetest.StartRedis(GinkgoTB()).NewURL() }),
 	)
 
+	It("warns of a new state in an empty folder, and can be told to start none", func() {
+		dir := GinkgoT().TempDir()
+		Expect(launch(command("serve", "--listen", "127.0.0.1:0", "--require-state", "--state", dir)).Wait()).To(gexec.Exit(2))
+		Eventually(serve("--state", dir).process.Err).Should(gbytes.Say(`^[^\n]*"level":"WARN","msg":"the state is new[^\n]*"store":"[^"]+","blocks":0}`))
+	})
+
 	It("says that Redis is down, fetches nothing, and goes on when it is back", func() {
 		redis := storetest.StartRedis(GinkgoTB())
-		server := serve("--proxy", web.URL(), "--redis", redis.NewURL())
+		server := serve("--proxy", web.URL(), "--redis", redis.NewState())
 		Expect(server.Get("/healthz").Code).To(Equal(http.StatusOK))
 
 		redis.Kill()
@@ -110,10 +117,9 @@ var _ = Describe("serve", func() {
 	})
 
 	It("notices by itself that Redis was flushed, and is unhealthy until the operator accepts that", func() {
-		redis := storetest.StartRedis(GinkgoTB(), "appendonly no")
-		url := redis.NewURL()
+		redis := storetest.StartRedis(GinkgoTB())
+		url := redis.NewState()
 		server := serve("--proxy", web.URL(), "--redis", url)
-		Eventually(server.process.Err).Should(gbytes.Say(`"level":"WARN".*appendonly is no`))
 		Expect(redis.Admin().FlushAll(context.Background()).Err()).To(Succeed())
 		Eventually(server.process.Err).Should(gbytes.Say(`"level":"WARN".*has lost data`))
 		Expect(server.Get("/healthz").Code).To(Equal(http.StatusServiceUnavailable))
@@ -129,7 +135,7 @@ var _ = Describe("serve", func() {
 			Skip("Windows has no SIGTERM")
 		}
 		redis := storetest.StartRedis(GinkgoTB())
-		page, server := web.Hold(pageURL, fakeweb.Text("words")), serve("--proxy", web.URL(), "--redis", redis.NewURL())
+		page, server := web.Hold(pageURL, fakeweb.Text("words")), serve("--proxy", web.URL(), "--redis", redis.NewState())
 		wait := servertest.AtOnce(1, func(int) servertest.Reply { return server.Fetch(pageURL) })
 		Eventually(page.Arrived()).Should(BeClosed())
 		redis.Kill()

@@ -59,10 +59,11 @@ func startFleet(web webtest.Web) *fleet {
 			storetest.PrimaryName, port, downAfter.Milliseconds())
 	})}
 	f.redisURL = fmt.Sprintf("%s&wait_replicas=1&pool_size=%d", f.group.URL(), redisPool)
+	run("state", "init", "--redis", f.redisURL)
 	run("block", "add", blockedDomain, "--redis", f.redisURL)
 
 	caFile := testenv.Save(GinkgoTB(), "ca.pem", string(web.CAPEM()))
-	f.args = []string{"--redis", f.redisURL, "--require-state", "--proxy", web.URL(), "--ca-file", caFile, "--timeout", soakTimeout.String(), "--log-level", "warn"}
+	f.args = []string{"--redis", f.redisURL, "--proxy", web.URL(), "--ca-file", caFile, "--timeout", soakTimeout.String(), "--log-level", "warn"}
 	f.lasting = []replica{serve(f.args...), serve(f.args...)}
 	f.doomed.Store(new(serve(f.args...)))
 	f.skewed = serveSkewed(web, f.openState())

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ func (b backend) run(location string, args ...string) ending { return b.pipe("",
 
 func (b backend) pipe(input, location string, args ...string) ending {
 	var stdout, stderr bytes.Buffer
-	code := cli.Main(append(args, b.flag, location), strings.NewReader(input), &stdout, &stderr)
+	code := cli.Main(slices.Concat(args, b.otherFlags, []string{b.flag, location}), strings.NewReader(input), &stdout, &stderr)
 	return ending{code, stdout.String(), stderr.String()}
 }
 
@@ -150,7 +151,7 @@ var _ = Describe("a backup", func() {
 })
 
 var _ = It("imports the blocks of list --json with their dates, proofs and notes", func() {
-	source, target := inSQLite.newLocation(), inSQLite.newLocation()
+	source, target := inSQLite.newLocation(), inSQLite.newState()
 	want := fill(inSQLite.mustOpen(source))
 	Expect(inSQLite.pipe(inSQLite.run(source, "block", "list", "--json").Stdout, target, "block", "import", "-")).To(exit(0, ""))
 	Expect(inSQLite.mustOpen(target).ListBlocks(ctx)).To(Equal(want.Blocks))

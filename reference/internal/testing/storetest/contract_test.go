@@ -41,6 +41,22 @@ func operatorsContract(b backend) {
 		Expect(s.ListBlocks(ctx)).To(Equal([]store.Block{sub}))
 	})
 
+	It("loses no update of a block among many at once", func() {
+		var all sync.WaitGroup
+		for i := range 8 {
+			all.Go(func() {
+				defer GinkgoRecover()
+				Expect(s.UpdateBlocks(ctx, []string{"a.test"}, func(listed []store.Block) []store.Block {
+					block := store.Block{Domain: "a.test", Added: noon, Note: fmt.Sprint(i)}
+					return []store.Block{block.Merge(store.ByDomain(listed)["a.test"])}
+				})).To(Succeed())
+			})
+		}
+		all.Wait()
+		Expect(s.Sync(ctx)).To(Succeed())
+		Expect(s.ListBlocks(ctx)).To(ConsistOf(HaveField("Note", MatchRegexp(`^(\d; ){7}\d$`))))
+	})
+
 	It("keeps a token until it expires or is removed", func() {
 		token := store.Token{Value: "v", Expires: time.Now().Add(time.Hour).UTC().Truncate(time.Second)}
 		Expect(s.PutToken(ctx, "a.test", token)).To(Succeed())

@@ -57,7 +57,7 @@ func loseUnderFetcher(b backend, location string, lose func()) {
 
 var _ = Describe("a folder that loses its data", func() {
 	var dir string
-	BeforeEach(func() { dir = inSQLite.newLocation() })
+	BeforeEach(func() { dir = inSQLite.newState() })
 	remove := func(names ...string) func() {
 		return func() {
 			for _, name := range names {
@@ -83,7 +83,7 @@ var _ = Describe("a folder that loses its data", func() {
 		}),
 		Entry("the folder replaced by another state", func() {
 			Expect(os.RemoveAll(dir)).To(Succeed())
-			Expect(inSQLite.run(dir, "block", "list")).To(exit(0, "new state"))
+			Expect(inSQLite.run(dir, "state", "init")).To(exit(0, ""))
 		}),
 	)
 
@@ -110,16 +110,16 @@ var _ = Describe("a Redis that loses its data", func() {
 		func(lose func(server *storetest.Redis, url string)) {
 			server := storetest.StartRedis(GinkgoTB(), "appendonly no")
 			url := server.NewURL()
-			inRedis.mustOpen(url)
+			inVolatileRedis.mustOpen(url)
 			Expect(server.Admin().Save(ctx).Err()).To(Succeed())
-			loseUnderFetcher(inRedis, url, func() { lose(server, url) })
+			loseUnderFetcher(inVolatileRedis, url, func() { lose(server, url) })
 		},
 		Entry("FLUSHALL", func(server *storetest.Redis, _ string) {
 			Expect(server.Admin().FlushAll(ctx).Err()).To(Succeed())
 		}),
 		Entry("FLUSHALL, and a newcomer who starts a state", func(server *storetest.Redis, url string) {
 			Expect(server.Admin().FlushAll(ctx).Err()).To(Succeed())
-			Expect(inRedis.run(url, "block", "add", "other.test")).To(exit(0, "new state"))
+			Expect(inVolatileRedis.run(url, "state", "init")).To(exit(0, ""))
 		}),
 		Entry("a restart from an old snapshot", func(server *storetest.Redis, _ string) { server.Restart() }),
 	)
@@ -146,7 +146,7 @@ var _ = Describe("a Redis that loses its data", func() {
 	DescribeTable("by eviction is refused",
 		func(policy string) {
 			url := storetest.StartRedis(GinkgoTB(), "appendonly no", "databases 2", "maxmemory 3mb", "maxmemory-policy "+policy).NewURL()
-			s := inRedis.mustOpen(url)
+			s := inVolatileRedis.mustOpen(url)
 			Expect(s.PutBlocks(ctx, []store.Block{{Domain: "blocked.test"}})).To(Succeed())
 			var err error
 			for i := 0; err == nil; i++ {
@@ -159,22 +159,11 @@ var _ = Describe("a Redis that loses its data", func() {
 		Entry(nil, "allkeys-lru"), Entry(nil, "volatile-lru"),
 	)
 
-	It("is not one whose last block was removed, or in which an earlier release has worked", func() {
-		server := storetest.StartRedis(GinkgoTB())
-		s, earlier := inRedis.mustOpen(server.NewURL()), server.Admin()
+	It("is not one whose last block was removed", func() {
+		s := inRedis.mustOpen(inRedis.newLocation())
 		Expect(s.PutBlocks(ctx, []store.Block{{Domain: "a.test"}})).To(Succeed())
 		Expect(s.RemoveBlock(ctx, "a.test")).To(BeTrue())
 		Expect(s.Ping(ctx)).To(Succeed())
-
-		Expect(earlier.HSet(ctx, "nodionbot:blocks", "b.test", `{"domain":"b.test"}`, "c.test", `{"domain":"c.test"}`).Err()).To(Succeed())
-		Expect(s.Ping(ctx)).To(Succeed())
-		Expect(earlier.HDel(ctx, "nodionbot:blocks", "c.test").Err()).To(Succeed())
-		Expect(s.ListBlocks(ctx)).To(ConsistOf(HaveField("Domain", "b.test")))
-		Expect(earlier.Get(ctx, "nodionbot:version").Result()).To(Equal("1"))
-
-		By("and that release's blocks are then missed too")
-		Expect(earlier.Del(ctx, "nodionbot:blocks").Err()).To(Succeed())
-		Expect(s.Ping(ctx)).To(beLost())
 	})
 })
 

@@ -35,7 +35,7 @@ var _ = Describe("separate processes", func() {
 				web      webtest.Web
 				location string
 			)
-			BeforeEach(func() { web, location = newWeb(), b.newLocation() })
+			BeforeEach(func() { web, location = newWeb(), b.newState() })
 
 			start := func(args ...string) *gexec.Session {
 				GinkgoHelper()

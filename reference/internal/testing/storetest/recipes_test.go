@@ -131,7 +131,8 @@ var _ = Describe("the recipes in docs/redis.md", func() {
 			hosts = append(hosts, fmt.Sprintf("sentinel-%d:26379", i+1), sentinel.Addr())
 		}
 		url := recipe("Sentinel", hosts...)[1]
-		Expect(inRedis.run(group.URL(), "block", "add", "blocked.test")).To(exit(0, "new state"))
+		Expect(inRedis.run(group.URL(), "state", "init")).To(exit(0, ""))
+		Expect(inRedis.run(group.URL(), "block", "add", "blocked.test")).To(exit(0, ""))
 		Expect(inRedis.run(group.URL(), "state", "check")).To(exit(0, "add wait_replicas=1"))
 
 		s, web := inRedis.mustOpen(url), newWeb()
@@ -148,19 +149,9 @@ var _ = Describe("the recipes in docs/redis.md", func() {
 	})
 
 	It("send nothing while too few replicas answer", func() {
-		web, url := newWeb(), storetest.StartRedis(GinkgoTB()).NewURL()
+		web, url := newWeb(), inRedis.newState()
 		Eventually(inRedis.run).WithArguments(url+"?wait_replicas=1", "fetch", "--proxy", web.URL(), pageURL).
 			Should(HaveField("Stderr", ContainSubstring("0 of the 1 replicas")))
 		Expect(web.Requests()).To(BeEmpty())
 	})
 })
-
-var _ = DescribeTable("a setting of Redis that can lose data draws a warning, and no refusal",
-	func(setting string) {
-		url := storetest.StartRedis(GinkgoTB(), setting).NewURL()
-		Expect(inRedis.mustOpen(url).Describe(ctx)).To(HaveField("Warnings", ConsistOf(HavePrefix(strings.Replace(setting, " ", " is ", 1)))))
-	},
-	Entry(nil, "appendonly no"),
-	Entry(nil, "appendfsync everysec"),
-	Entry(nil, "maxmemory-policy volatile-lru"),
-)

@@ -4,6 +4,7 @@ package storetest
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/nodionbot/conformance/internal/testing/port"
 	"github.com/nodionbot/conformance/reference/internal/testing/testenv"
+	"github.com/nodionbot/conformance/reference/redisstore"
 )
 
 const fleetSettings = `databases 4096
@@ -69,6 +71,18 @@ func (r *Redis) Addr() string { return fmt.Sprintf("127.0.0.1:%d", r.Port) }
 
 // NewURL returns the URL of a database that no earlier call has given out.
 func (r *Redis) NewURL() string { return fmt.Sprintf("redis://%s/%d", r.Addr(), r.lastDB.Add(1)) }
+
+// NewState is NewURL for a database that holds an empty state.
+func (r *Redis) NewState() string {
+	r.tb.Helper()
+	url := r.NewURL()
+	state, err := redisstore.Open(context.Background(), url)
+	if err != nil {
+		r.tb.Fatal(err)
+	}
+	state.Close()
+	return url
+}
 
 // Admin returns a client of the first database that NewURL gives out. It ends with the test.
 func (r *Redis) Admin() *redis.Client {

@@ -50,6 +50,7 @@ var ctx = context.Background()
 // A backend is a kind of store.
 type backend struct {
 	name, flag string
+	otherFlags []string
 	// start returns a source of locations that hold no state yet.
 	start func(testing.TB) (newLocation func() string)
 	open  func(location string) (*store.Handle, error)
@@ -70,10 +71,24 @@ var (
 		open:  func(url string) (*store.Handle, error) { return redisstore.Open(ctx, url) },
 	}
 
+	// inVolatileRedis accepts any settings.
+	inVolatileRedis = backend{
+		name: "a volatile Redis", flag: "--redis", otherFlags: []string{"--allow-volatile"},
+		open: func(url string) (*store.Handle, error) { return redisstore.Open(ctx, url, redisstore.AllowVolatile()) },
+	}
+
 	backends = []backend{inSQLite, inRedis}
 )
 
 func (b backend) newLocation() string { return b.start(GinkgoTB())() }
+
+// newState returns the location of an empty state.
+func (b backend) newState() string {
+	GinkgoHelper()
+	location := b.newLocation()
+	Expect(b.run(location, "state", "init")).To(exit(0, ""))
+	return location
+}
 
 func (b backend) mustOpen(location string) store.Store {
 	GinkgoHelper()
