@@ -1,11 +1,12 @@
 // Package chromium renders pages in a Chromium that has no network: it is handed
-// the answer to every request. See docs/rendering.md.
+// the answer to every request. See docs/reference.md.
 package chromium
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"os"
 	"os/exec"
@@ -27,7 +28,7 @@ var usualNames = []string{
 	"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 }
 
-// A Browser runs so many pages at once, and lets so many more wait.
+// A Browser runs at most maxRunning pages at once, and lets maxWaiting more wait.
 const (
 	maxRunning = 2
 	maxWaiting = 32
@@ -60,8 +61,8 @@ type Browser struct {
 	Limits Limits
 
 	path string
-	// cutOff is set once Chromium has run in a network namespace. It then never runs outside one.
-	cutOff            atomic.Bool
+	// confinement is the one in which Chromium first ran.
+	confinement       atomic.Pointer[confinement]
 	running, admitted *semaphore.Weighted
 
 	mu   sync.Mutex
@@ -92,6 +93,9 @@ func (b *Browser) Start(ctx context.Context) error {
 		return fmt.Errorf("%s does not start: %w", b.path, err)
 	}
 	b.keep(p)
+	if !b.confinement.Load().sandboxed() {
+		slog.Warn("Chromium runs as root, without its sandbox: run as another user, on a system that allows user namespaces")
+	}
 	return nil
 }
 

@@ -166,7 +166,7 @@ var _ = Describe("a Browser", Ordered, ContinueOnFailure, func() {
 			</script><script src="/stalls.js"></script>`, tcp.Addr(), udp.LocalAddr())
 		b = newBrowser()
 		b.Limits = shared.Limits
-		unconfined, err := b.launch(ctx, false)
+		unconfined, err := b.launch(ctx, confinement{})
 		Expect(err).NotTo(HaveOccurred())
 		b.keep(unconfined)
 		slowly := func(context.Context, render.Request) (render.Response, error) {
@@ -235,6 +235,16 @@ var _ = Describe("a Browser", Ordered, ContinueOnFailure, func() {
 		b = newBrowser()
 		Expect(b.admitted.TryAcquire(maxRunning + maxWaiting)).To(BeTrue())
 		Expect(show(ctx, "")).Error().To(MatchError(errBusy))
+	})
+
+	It("gives the remedy where the system forbids the sandbox", func(ctx SpecContext) {
+		if runtime.GOOS == "windows" {
+			Skip("the stand-in is a shell script")
+		}
+		b = newBrowser()
+		b.path = testenv.Save(GinkgoTB(), "chromium", "#!/bin/sh\necho 'FATAL: No usable sandbox! If this is a Debian system...' >&2\nexit 1\n")
+		Expect(os.Chmod(b.path, 0o755)).To(Succeed())
+		Expect(b.Start(ctx)).To(MatchError(ContainSubstring("--security-opt seccomp=")))
 	})
 
 	It("says what is wrong with a program that is no Chromium", func(ctx SpecContext) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -59,31 +61,60 @@ type process struct {
 	expiry *time.Timer
 }
 
-// start runs Chromium, in a network namespace if the system allows one.
-func (b *Browser) start(ctx context.Context) (*process, error) {
-	if hasNamespaces {
-		p, err := b.launch(ctx, true)
-		if err == nil {
-			b.cutOff.Store(true)
-		}
-		if b.cutOff.Load() || errors.Is(err, errSlowStart) || ctx.Err() != nil {
-			return p, err
-		}
-	}
-	return b.launch(ctx, false)
+// A confinement is what a Chromium is kept from.
+type confinement struct {
+	// noNetwork puts it in an empty network namespace.
+	noNetwork bool
+	// asNobody is for a fetcher that runs as root, under which Chromium's sandbox cannot run.
+	asNobody bool
 }
 
-func (b *Browser) launch(ctx context.Context, inNamespace bool) (*process, error) {
+// nobody is the user and the group that own nothing.
+const nobody = 65534
+
+func (c confinement) sandboxed() bool { return c.asNobody || os.Getuid() != 0 }
+
+var errNoSandbox = errors.New("its sandbox needs user namespaces, which this system forbids (No usable sandbox). " +
+	"In Docker, pass --security-opt seccomp=FILE, with a profile that allows clone, setns and unshare. " +
+	"On Ubuntu 23.10 or later, give Chromium an AppArmor profile that allows userns")
+
+// start runs Chromium in the strictest confinement that the system allows. Once one has worked, it never settles for less.
+func (b *Browser) start(ctx context.Context) (p *process, err error) {
+	choices := confinements()
+	if known := b.confinement.Load(); known != nil {
+		choices = []confinement{*known}
+	}
+	for _, c := range choices {
+		if p, err = b.launch(ctx, c); err == nil {
+			b.confinement.CompareAndSwap(nil, &c)
+			return p, nil
+		}
+		if errors.Is(err, errSlowStart) || ctx.Err() != nil {
+			break
+		}
+	}
+	if strings.Contains(err.Error(), "No usable sandbox") { // Chromium's own words, which a stack trace follows
+		err = errNoSandbox
+	}
+	return nil, err
+}
+
+func (b *Browser) launch(ctx context.Context, c confinement) (*process, error) {
 	home, err := os.MkdirTemp("", "render")
 	if err != nil {
 		return nil, err
 	}
-	// chromedp keeps Chromium's sandbox on, except under root, where it cannot run.
+	if c.asNobody {
+		if err := os.Chown(home, nobody, nobody); err != nil {
+			return nil, errors.Join(err, os.Remove(home))
+		}
+	}
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(b.path), chromedp.Headless, chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
 		chromedp.Flag("js-flags", fmt.Sprintf("--max-old-space-size=%d", b.Limits.Memory>>20)),
 		chromedp.NoInheritEnv, chromedp.Env("PATH="+os.Getenv("PATH"), "HOME="+home, "TMPDIR="+home, "TEMP="+home),
-		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) { confine(cmd, inNamespace) }),
+		chromedp.UserDataDir(filepath.Join(home, "profile")), chromedp.Flag("no-sandbox", !c.sandboxed()),
+		chromedp.ModifyCmdFunc(func(cmd *exec.Cmd) { confine(cmd, c) }),
 	}
 	for _, flags := range []map[string]any{offlineFlags, leanFlags} {
 		for name, value := range flags {

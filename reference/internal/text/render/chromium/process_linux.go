@@ -8,13 +8,23 @@ import (
 	"syscall"
 )
 
-const hasNamespaces = true
+// confinements lists those to try, the strictest first.
+func confinements() []confinement {
+	all := []confinement{{noNetwork: true}, {}}
+	if os.Getuid() == 0 {
+		return append([]confinement{{noNetwork: true, asNobody: true}, {asNobody: true}}, all...)
+	}
+	return all
+}
 
 // confine makes Chromium die with this process. A new network namespace has no interface that is up.
-func confine(cmd *exec.Cmd, inNamespace bool) {
+func confine(cmd *exec.Cmd, c confinement) {
 	attr := &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	cmd.SysProcAttr = attr
-	if !inNamespace {
+	if c.asNobody {
+		attr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	}
+	if !c.noNetwork {
 		return
 	}
 	attr.Cloneflags = syscall.CLONE_NEWNET
