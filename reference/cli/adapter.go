@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/reference/adapter"
+	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 	"github.com/nodionbot/conformance/reference/internal/text/render/chromium"
 	"github.com/nodionbot/conformance/reference/parts"
 )
@@ -45,8 +46,7 @@ It has the capability "render" if it finds Chromium.`,
 			handler := adapter.New(config)
 			defer handler.Close()
 			server := &http.Server{
-				// A web page in the operator's browser can reach loopback too.
-				Handler:           http.NewCrossOriginProtection().Handler(handler),
+				Handler:           withoutBrowsers(handler),
 				ReadHeaderTimeout: 10 * time.Second,
 				IdleTimeout:       time.Minute,
 			}
@@ -61,4 +61,16 @@ It has the capability "render" if it finds Chromium.`,
 	}
 	registerListen(cmd, &address)
 	return cmd
+}
+
+// withoutBrowsers turns away web pages, which reach loopback through the operator's browser. A page that has
+// rebound its own name to loopback is of the same origin, so any Origin is refused: browsers send one with every POST.
+func withoutBrowsers(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Origin") != "" {
+			jsonhttp.Error(w, http.StatusForbidden, "the adapter takes no call from a web page")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }

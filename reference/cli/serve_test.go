@@ -86,7 +86,8 @@ var _ = Describe("adapter", func() {
 
 		req, err := http.NewRequest(http.MethodPost, url+"/v1/instances", nil)
 		Expect(err).NotTo(HaveOccurred())
-		req.Header.Set("Origin", "https://site.test")
+		req.Host = "rebound.test"
+		req.Header.Set("Origin", "http://rebound.test")
 		refusal, err := http.DefaultClient.Do(req)
 		Expect(err).NotTo(HaveOccurred())
 		defer refusal.Body.Close()
