@@ -18,6 +18,9 @@ import (
 // mostRequests is far past any machine's memory, and keeps the limits that follow from it in range.
 const mostRequests = 100_000
 
+// gcPercent keeps Go from collecting a heap of a few megabytes many times a second. The soft memory limit bounds a large one.
+const gcPercent = 400
+
 type serveCommand struct {
 	bot       botFlags
 	address   string
@@ -75,6 +78,9 @@ func (c *serveCommand) run(cmd *cobra.Command, _ []string) error {
 	c.bot.state.forServer(addr)
 	if os.Getenv("GOMEMLIMIT") == "" {
 		defer debug.SetMemoryLimit(debug.SetMemoryLimit(config.Limits.SoftMemory()))
+	}
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(gcPercent))
 	}
 	return c.bot.open(cmd.Context(), &config.Fetch, func(s store.Store) error {
 		listener, err := net.ListenTCP("tcp", addr)

@@ -1,7 +1,6 @@
 package fetch
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -37,7 +36,9 @@ func (f *Fetcher) relay(ctx context.Context, h *hop, opts Options) Result {
 	if err != nil {
 		result.Note = "The body is left out: " + stopFor(err).detail + "."
 	} else {
-		text.Language = cmp.Or(text.Language, page.About{Language: resp.Header.Get("Content-Language")}.Tidy().Language)
+		if language := resp.Header.Get("Content-Language"); language != "" && text.Language == "" {
+			text.Language = page.About{Language: language}.Tidy().Language
+		}
 		text.describe(&result, opts.Offset)
 	}
 	if f.profile.Permits != nil {
