@@ -86,9 +86,8 @@ type Fetcher struct {
 	siteFiles map[*optout.OptOut]*robotscache.Cache[optout.Parsed]
 	shared    *sharedValues
 	// prefix starts the profile's own keys in the store.
-	prefix string
-	// converting holds the bytes of the large bodies that are being turned into text.
-	converting *semaphore.Weighted
+	prefix     string
+	converters converters
 	// pdfs orders the PDFs that want a reader, and waitingPDFs holds the bytes of those that have no slot.
 	pdfs        pdfqueue.Queue
 	waitingPDFs *semaphore.Weighted
@@ -126,7 +125,7 @@ func New(config Config) (*Fetcher, error) {
 		config:      config,
 		profile:     profile,
 		blocklist:   blocked,
-		converting:  semaphore.NewWeighted(maxConvertingBytes),
+		converters:  newConverters(),
 		waitingPDFs: semaphore.NewWeighted(maxWaitingPDFBytes),
 		siteFiles:   map[*optout.OptOut]*robotscache.Cache[optout.Parsed]{},
 		shared:      newSharedValues(config.Store),

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
@@ -20,11 +22,31 @@ const (
 
 var tooLongNote = fmt.Sprintf("The page is longer than %d MiB, and only that much of it was read.", wire.MaxBodyBytes>>20)
 
-// Turning a body into text can take many times its size, so large ones take turns.
+// Turning a body into text can take many times its size, so all but small ones take turns.
+// Those of a usual size have a line of their own, or they would wait behind the largest.
 const (
-	largeBodyBytes     = 256 << 10
-	maxConvertingBytes = wire.MaxBodyBytes
+	smallBodyBytes = 256 << 10
+	usualBodyBytes = 1 << 20
 )
+
+// converters hold the bytes of the bodies that are being turned into text.
+type converters struct{ usual, large *semaphore.Weighted }
+
+func newConverters() converters {
+	return converters{usual: semaphore.NewWeighted(2 * usualBodyBytes), large: semaphore.NewWeighted(wire.MaxBodyBytes)}
+}
+
+// await waits for the turn of a body, which done ends.
+func (c converters) await(ctx context.Context, body []byte) (done func(), err error) {
+	size, line := int64(min(len(body), wire.MaxBodyBytes)), c.large
+	switch {
+	case size <= smallBodyBytes:
+		return func() {}, nil
+	case size <= usualBodyBytes:
+		line = c.usual
+	}
+	return func() { line.Release(size) }, line.Acquire(ctx, size)
+}
 
 // A reading is a body as text, with what its reader should know about it.
 type reading struct {
@@ -107,12 +129,11 @@ func (f *Fetcher) readBody(ctx context.Context, body []byte, opts page.Options) 
 	if f.config.Parts.readsAsPDF(body, opts.ContentType) {
 		return f.readPDF(ctx, body, opts)
 	}
-	if size := int64(min(len(body), maxConvertingBytes)); size > largeBodyBytes {
-		if err := f.converting.Acquire(ctx, size); err != nil {
-			return r, err
-		}
-		defer f.converting.Release(size)
+	done, err := f.converters.await(ctx, body)
+	if err != nil {
+		return r, err
 	}
+	defer done()
 	whole := opts
 	whole.Offset, whole.MaxChars = 0, 0
 	if r.Page, err = page.Read(body, whole); r.ScriptShell {
