@@ -85,7 +85,7 @@ func profileFor(config protocol.InstanceConfig) (*fetch.Profile, error) {
 		return builtIn(config.Profile, cmp.Or(config.Token, fetch.Token))
 	}
 	base := fetch.Profile{Tokens: []string{p.Token}}
-	// Another crawler has ways that no key of a policy stands for.
+	// Apple's and Google's crawlers have behaviour that a policy cannot express.
 	if other, ok := otherCrawlers[p.Extends]; ok {
 		base = *other
 		if !strings.Contains(base.UserAgent, p.Token) {

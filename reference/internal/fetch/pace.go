@@ -35,7 +35,7 @@ type pace struct {
 	PausedUntil time.Time `json:"paused_until,omitzero"`
 }
 
-// keep says how long p matters, under a Crawl-delay of delay.
+// keep returns how long p must stay in the store, given the Crawl-delay.
 func (p pace) keep(delay time.Duration, now time.Time) time.Duration {
 	return max(delay, p.PausedUntil.Sub(now)) + paceMemory
 }
@@ -60,7 +60,7 @@ func (f *Fetcher) checkPace(ctx context.Context, h *hop) error {
 	return f.postpone(ctx, h, f.wait(&p, h, f.config.Clock.Now()))
 }
 
-// takeTurn is checkPace for a page that is about to be requested. It makes the next one wait.
+// takeTurn is checkPace for a page that is about to be requested. It also records the request, which starts the next Crawl-delay.
 func (f *Fetcher) takeTurn(ctx context.Context, h *hop) error {
 	if !f.profile.paces() || h.Kind != store.KindPage && h.Kind != store.KindResource {
 		return nil
@@ -114,7 +114,7 @@ func (f *Fetcher) backOff(ctx context.Context, h *hop) {
 	}
 	now := h.Time.Add(h.Took)
 	healthy := !isOutage(h.Status) && h.Took < slowAnswer
-	// The site's word counts even if the caller has left.
+	// Store the pause even if the caller has cancelled.
 	err := update(context.WithoutCancel(ctx), f.shared, f.paceKey(h), func(p *pace) time.Duration {
 		switch {
 		case healthy && p.BackOff == 0:

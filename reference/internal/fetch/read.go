@@ -87,11 +87,11 @@ func (f *Fetcher) read(ctx context.Context, h *hop, asked Options) (reading, err
 		NoLinks:     asked.NoLinks,
 		Metadata:    f.profile.needsMetas(),
 	}
-	// Every word of an error page may be the one that explains it.
+	// An error page is given whole, since any part of it may explain the error.
 	if find := f.config.Parts.Article; find != nil && asked.Content == ContentMain && resp.Status/100 == 2 {
 		opts.FindArticle = func(source []byte) (page.Article, bool) { return find(ctx, source) }
 	}
-	// A PDF is costly to read, so one that not even its own metadata could release is left unread.
+	// A PDF is costly to read. Skip that if it would be withheld even with metadata that lifts a reservation.
 	if f.config.Parts.readsAsPDF(resp.Body, opts.ContentType) {
 		if s := f.withholding(h, page.Page{XMPReservation: page.Released}); s != nil {
 			return reading{}, s
@@ -104,7 +104,7 @@ func (f *Fetcher) read(ctx context.Context, h *hop, asked Options) (reading, err
 	return f.readStart(ctx, resp, opts)
 }
 
-// readStart makes what it can of a body that lacks its end. Of one that passed the limit, it takes HTML alone.
+// readStart reads a body that lacks its end. One that passed the size limit is read only if it is HTML.
 func (f *Fetcher) readStart(ctx context.Context, resp wire.Response, opts page.Options) (reading, error) {
 	tooLong := errors.Is(resp.BodyErr, wire.ErrTooLarge)
 	if len(resp.Start) == 0 || tooLong && (!page.MayBeHTML(resp.Start, opts.ContentType) || page.IsPDF(resp.Start, opts.ContentType)) {

@@ -54,7 +54,7 @@ func (f *Fetcher) render(ctx context.Context, h *hop, served Result, opts Option
 	return result
 }
 
-// bothPermit lets a script take a right away, and give none back.
+// bothPermit keeps the rights that a and b both give, so that a script can remove a right but not add one.
 func bothPermit(a, b protocol.Permits) protocol.Permits {
 	return protocol.Permits{
 		Index: a.Index && b.Index, Snippet: a.Snippet && b.Snippet, Follow: a.Follow && b.Follow,

@@ -25,7 +25,7 @@ func (f *Fetcher) reader(kind store.Kind, url weburl.URL, page *hop) func(contex
 	}
 }
 
-// readFile requests a file that speaks for its origin, and follows its redirects.
+// readFile requests robots.txt or an opt-out's site-wide file, and follows its redirects.
 func (f *Fetcher) readFile(ctx context.Context, h hop) robotscache.Reading {
 	ctx, cancel := f.withTimeLimit(ctx)
 	defer cancel()
@@ -94,7 +94,7 @@ func classify(h *hop, err error) robotscache.Reading {
 	case resp.Status/100 != 2:
 		return unreachable(fmt.Sprintf("status %d", resp.Status))
 	case IsChallenge(resp.Header):
-		// It has no rules, and would wipe out good ones.
+		// Read as a file, a challenge page has no rules, and would replace the real ones.
 		return unreachable("a bot challenge")
 	case resp.BodyErr != nil:
 		return unreachable(resp.BodyErr.Error())

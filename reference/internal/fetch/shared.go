@@ -14,7 +14,7 @@ import (
 // sharedValues reads and changes, as JSON, the values that all who use a store share.
 type sharedValues struct {
 	store store.Values
-	// queues lets this process change a key one call at a time, or its own calls would undo each other's swaps.
+	// queues are locks, chosen by a key's hash. Without them this process's own calls would keep failing each other's compare-and-swap.
 	queues [64]chan struct{}
 	seed   maphash.Seed
 }

@@ -24,7 +24,7 @@ func CheckSiteRate(rate float64) error {
 
 // siteTurns spaces all requests to one site evenly, across a fleet.
 type siteTurns struct {
-	// Next is the time of the first turn that is still free, as it was at Written.
+	// Next is the earliest time for the next request. Written is when it was stored, which shows a wrong clock.
 	Next    time.Time `json:"next"`
 	Written time.Time `json:"written"`
 }

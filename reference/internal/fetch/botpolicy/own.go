@@ -21,7 +21,7 @@ func Own(p policy.Policy) (*fetch.Profile, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A site that is down is not asked again on every call just because the file says nothing.
+	// A policy that sets no retry windows gets NodionBot's, so that a site that is down is not asked on every call.
 	w, usual := &profile.Windows, robotscache.NodionBot
 	if !p.TurnsOff("robots.retry") {
 		w.Retry = cmp.Or(w.Retry, usual.Retry)

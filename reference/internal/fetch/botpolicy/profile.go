@@ -14,7 +14,7 @@ import (
 // rfcCache is the longest that RFC 9309 lets a copy of robots.txt be used.
 const rfcCache = 24 * time.Hour
 
-// Apply returns base with all that p decides. It takes on any identity: for the real web, use [Own].
+// Apply returns base, changed to keep p's promises. It does not check the identity: for the real web, use [Own].
 func Apply(p policy.Policy, base fetch.Profile) (*fetch.Profile, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
@@ -42,7 +42,7 @@ func Apply(p policy.Policy, base fetch.Profile) (*fetch.Profile, error) {
 }
 
 func windows(r policy.Robots) robotscache.Windows {
-	// With no promise of a cache, a copy still must not outlast the stale window.
+	// If the policy sets no cache time, the default one must not exceed its stale window.
 	unpromised := min(rfcCache, cmp.Or(time.Duration(r.Stale), rfcCache))
 	return robotscache.Windows{
 		Fresh:      cmp.Or(time.Duration(r.Cache), unpromised),

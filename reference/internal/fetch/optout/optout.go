@@ -73,7 +73,7 @@ type Visit struct {
 type Objection struct {
 	Reason protocol.Reason
 	Rule   string
-	// Detail tells a person why. With a Line, it goes on from the words "robots.txt".
+	// Detail tells a person why. With a Line, it must complete a sentence that begins "robots.txt ...".
 	Detail string
 	Line   robots.Line
 }

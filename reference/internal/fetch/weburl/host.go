@@ -31,7 +31,7 @@ func parseLooseHost(base, ref string) (*whatwg.Url, error) {
 	return parsed, nil
 }
 
-// Site returns the registrable domain of a host, or the host if it has none, as an address has not.
+// Site returns the registrable domain of a host, or the host itself if it has none, as with an IP address.
 // One owner can make any number of hosts, but each site costs a registration.
 func Site(host string) string {
 	host = strings.TrimRight(host, ".")

@@ -36,7 +36,7 @@ func checkLimits(ref string) error {
 	return nil
 }
 
-// Cost is in step with the work of Join, for a caller that must bound the sum of many.
+// Cost estimates the work of Join, so that a caller can put a budget on all the links of a page.
 func Cost(base, ref string) int {
 	b, r := measure(base), measure(ref)
 	return 256 + (8+b.segments+r.segments)*(len(base)+len(ref)) + (b.authority*b.authority+r.authority*r.authority)/2
@@ -47,7 +47,7 @@ var (
 	schemeBytes = newByteSet(hostChars + "ABCDEFGHIJKLMNOPQRSTUVWXYZ+")
 )
 
-// A shape is the most that the parser can find in a reference.
+// A shape holds upper bounds on the parts of a URL, measured without parsing it.
 type shape struct {
 	authority int  // bytes
 	segments  int  // slashes in the path

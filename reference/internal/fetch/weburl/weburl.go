@@ -71,7 +71,7 @@ func parse(base, ref string) (URL, error) {
 	return accept(parsed.Href(true))
 }
 
-// accept checks what the parser has written.
+// accept checks the parser's output, and makes a URL of it.
 func accept(href string) (URL, error) {
 	u := split(href)
 	switch {

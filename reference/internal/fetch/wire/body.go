@@ -109,7 +109,7 @@ func (r *bodyReader) reserve(ctx context.Context, size int64, onPause func() (re
 	return r.documents.Acquire(ctx, size)
 }
 
-// upTo gives the decoded body, or beside an error what there is of it. A later call may raise the limit.
+// upTo returns the decoded body. With an error, it returns the part that it has. A later call may raise the limit.
 func (r *bodyReader) upTo(ctx context.Context, limit int) ([]byte, error) {
 	if r.receive(limit+1) != nil {
 		return nil, errCutShort

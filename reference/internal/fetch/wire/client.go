@@ -136,7 +136,7 @@ type Request struct {
 	Header http.Header
 	// Prefix, if set, asks for no more than that many decoded bytes of the body, however long it is.
 	Prefix int
-	// Page asks for Response.Start, where browsers would show the start of a body.
+	// Page asks for Response.Start: the part of an incomplete body that a browser would still show.
 	Page bool
 	// IsDocument, if set, is shown the start of a page that passes MaxBodyBytes, and may let it go on
 	// to MaxDocumentBytes. The caller must then Free the response.

@@ -21,7 +21,7 @@ var guardian = ssrf.New()
 // address just before it connects there, and does not connect if vet gives an error.
 type dialFunc func(ctx context.Context, address string, vet func(netip.Addr) error) (net.Conn, error)
 
-// CheckHost refuses a host that is private on its face. Other names are judged
+// CheckHost refuses localhost and literal private addresses. Other names are judged
 // by the address that each connection is about to reach.
 func (c *Client) CheckHost(host string) error {
 	if c.config.AllowPrivate {
@@ -64,7 +64,7 @@ func (c *Client) dial(ctx context.Context, _, address string) (net.Conn, error) 
 
 	conn, err := c.socket(ctx, address, vet)
 	if errors.Is(err, ErrPrivateAddress) {
-		// The address stays untold, or callers could map the operator's network by name.
+		// The error leaves out the address, or callers could map the operator's network by name.
 		host, _, _ := net.SplitHostPort(address)
 		return nil, fmt.Errorf("what %s resolves to is %w", host, ErrPrivateAddress)
 	}

@@ -41,7 +41,7 @@ func (c *Client) connect(ctx context.Context, address string) (net.Conn, error) 
 	if err != nil {
 		return nil, errors.New("the proxy did not answer CONNECT")
 	}
-	// The origin may have spoken already.
+	// The buffer may already hold the origin's greeting.
 	early := io.LimitReader(head, int64(head.Buffered()))
 	return readFrom{conn, io.MultiReader(early, conn)}, checkTunnel(ctx, proxy, request, answer)
 }

@@ -29,7 +29,7 @@ type lines struct {
 	pending map[jsonrpc.ID]*reply
 }
 
-// A reply is the line that is owed for one line of input.
+// A reply collects the answers to one line of input, which may be a batch of calls.
 type reply struct {
 	batch   bool
 	missing int
@@ -156,7 +156,7 @@ func (l *lines) answer(id jsonrpc.ID, response json.RawMessage) error {
 	return l.settle(r, response)
 }
 
-// settle adds one of the things that r waits for, and sends r after the last.
+// settle counts one of the answers that r is missing, which may be nil, and sends r after the last.
 func (l *lines) settle(r *reply, response json.RawMessage) error {
 	if response != nil {
 		r.answers = append(r.answers, response)

@@ -35,7 +35,7 @@ func (a *account) charge(size int) error {
 
 func (a *account) close() { a.budget.held.Add(-a.held.Swap(0)) }
 
-// A chargedBody is paid for as it arrives, so a client holds no more than it has sent.
+// A chargedBody charges an account as its bytes arrive, so a client cannot use up the budget just by announcing a large body.
 type chargedBody struct {
 	io.ReadCloser
 	account *account

@@ -67,7 +67,7 @@ func (l *boundedListener) track(conn net.Conn, state http.ConnState) {
 	defer l.mu.Unlock()
 	element, known := l.open[conn]
 	if !known && state != http.StateNew {
-		return // it has made way
+		return // makeRoom has closed it
 	}
 	if element != nil {
 		l.idle.Remove(element)

@@ -51,7 +51,7 @@ type requests struct {
 	slots     chan struct{}
 
 	begun, ended, unanswered, loadedBytes atomic.Int64
-	// progress wakes awaitAnswers.
+	// progress is signalled when a request has been answered, to wake awaitAnswers.
 	progress chan struct{}
 }
 
@@ -79,7 +79,7 @@ func (r *requests) serve(ctx context.Context, paused iter.Seq2[fetch.EventReques
 			opened = true
 			fulfil(ctx, event.RequestID, r.page)
 		case navigates:
-			// Following it could be a way around a challenge.
+			// The page is navigating away. To follow it could be a way around a challenge.
 			r.abort(errLeft)
 		case event.Request.Method == http.MethodOptions && header.Get("Access-Control-Request-Method") != "":
 			fulfil(ctx, event.RequestID, preflightAnswer)

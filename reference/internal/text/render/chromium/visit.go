@@ -29,7 +29,7 @@ import (
 
 const (
 	// A page's clock jumps from timer to timer and stands while it waits for an answer,
-	// so its words do not depend on how busy the machine is. A round is so long on that clock.
+	// so its words do not depend on how busy the machine is. The clock runs in rounds of this length.
 	roundMilliseconds = 3000
 	maxRounds         = 3
 	// maxBusyTasks lets that clock move on under a page that always has something to do.
@@ -108,7 +108,7 @@ func run(ctx context.Context, url string, requests *requests, limits Limits) ([]
 	if err != nil && running.Err() == nil {
 		return nil, err
 	}
-	// The event of a departure may still be on its way.
+	// Ask whether the page has navigated away, since the event that says so may not have arrived yet.
 	frames, err := chromedp.Call(ctx, page.GetFrameTree, cdp.Empty{})
 	if err != nil {
 		return nil, err
@@ -150,7 +150,7 @@ func settle(ctx context.Context, requests *requests) error {
 	return nil
 }
 
-// snapshot reads the page from a world of its own, where its scripts cannot have changed what functions do.
+// snapshot reads the page from an isolated JavaScript world, whose built-in functions the page cannot have replaced.
 func snapshot(ctx context.Context, frame cdp.FrameID, maxCharacters int) ([]byte, error) {
 	world, err := chromedp.Call(ctx, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: frame})
 	if err != nil {
@@ -169,7 +169,7 @@ func snapshot(ctx context.Context, frame cdp.FrameID, maxCharacters int) ([]byte
 	return []byte(html), nil
 }
 
-// watchDeparture notices what takes no request, such as going to about:blank.
+// watchDeparture notices a navigation that makes no request, such as one to about:blank.
 func watchDeparture(navigations iter.Seq2[page.EventFrameNavigated, error], abort context.CancelCauseFunc) {
 	arrived := false
 	for event, err := range navigations {
