@@ -129,6 +129,7 @@ var _ = Describe("the API", func() {
 		s.send("POST", "/mcp", toolCall(`, "request_id": "m-3"`), mcpHeader...)
 		s.send("POST", "/mcp", toolCall(`, "request_id": "m-4"`), append([]string{"X-Request-Id", "h-4"}, mcpHeader...)...)
 		Expect(entries.requestIDs()).To(Equal([]string{"h-1", "h-1", "b-2", "m-3", "h-4"}), "robots.txt, and then the pages")
+		Expect(s.send("POST", "/v1/fetch", "{", "X-Request-Id", "h-5").Header.Get("X-Request-Id")).To(Equal("h-5"))
 		Expect(string(s.log.Contents())).To(ContainSubstring(`"request_id":"b-2"`))
 		Expect(s.send("POST", "/v1/fetch", fetchPage, "X-Request-Id", strings.Repeat("a", 257))).To(answer(400, "256 bytes"))
 	})

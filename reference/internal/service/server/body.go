@@ -49,7 +49,7 @@ func (c *call) readBody(fields []string) (b body, opts fetch.Options, ok bool) {
 	}
 	// The body wins, since a proxy on the way may have added the header.
 	opts.RequestID = cmp.Or(opts.RequestID, c.requestID)
-	c.echo(opts.RequestID)
+	echo(c.w, opts.RequestID)
 	return b, opts, true
 }
 

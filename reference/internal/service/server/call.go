@@ -32,6 +32,7 @@ func (s *Server) metered(answer func(*call)) http.HandlerFunc {
 			jsonhttp.Error(w, http.StatusBadRequest, requestIDHeader+" "+err.Error())
 			return
 		}
+		echo(w, requestID)
 		if r.URL.RawQuery != "" {
 			jsonhttp.Error(w, http.StatusBadRequest, "this call takes no query parameters: put its fields in the JSON body")
 			return
@@ -51,9 +52,9 @@ func (c *call) mustTakeReplyWithin(d time.Duration) {
 }
 
 // echo names the call in its reply, whatever the status.
-func (c *call) echo(requestID string) {
+func echo(w http.ResponseWriter, requestID string) {
 	if requestID != "" {
-		c.w.Header().Set(requestIDHeader, requestID)
+		w.Header().Set(requestIDHeader, requestID)
 	}
 }
 

@@ -19,7 +19,6 @@ func (c *call) mcp() {
 		return
 	}
 	c.r.Body = io.NopCloser(bytes.NewReader(message))
-	c.echo(c.requestID)
 	c.tool.Answer(c.w, c.r, c.requestID, func(_ context.Context, url string, opts fetch.Options) fetch.Result {
 		result := c.get(url, opts, mcpReplyFactor) // it ends with the HTTP request, which the library's context does not
 		c.mustTakeReplyWithin(c.config.Limits.ClientWait)
