@@ -16,7 +16,7 @@ func visitOrigins(count int, done func()) error {
 	defer cache.Close()
 	for i := range count {
 		path := fmt.Sprintf("/private/%d", i)
-		rules, err := cache.Get(context.Background(), fmt.Sprintf("https://site-%d.test", i), func(context.Context) robotscache.Reading {
+		rules, err := cache.Get(context.Background(), fmt.Sprintf("https://site-%d.test", i), func(context.Context, robotscache.Ask) robotscache.Reading {
 			return robotscache.Reading{Kind: robotscache.Found, Body: []byte("User-agent: *\nDisallow: /*?q=\nDisallow: " + path)}
 		})
 		if err != nil {

@@ -19,6 +19,7 @@ type robotsHash struct {
 	ReadAt       time.Time `redis:"read_at"`
 	Missing      bool      `redis:"missing"`
 	Body         []byte    `redis:"body"`
+	AliasOf      string    `redis:"alias_of"`
 	FailedAt     time.Time `redis:"failed_at"`
 	Failure      string    `redis:"failure"`
 	FailingSince time.Time `redis:"failing_since"`
@@ -27,7 +28,7 @@ type robotsHash struct {
 // recordFields also free the lease.
 func recordFields(r store.Record) []any {
 	return []any{
-		"holder", "", "read_at", r.ReadAt.UTC(), "missing", r.Missing, "body", r.Body,
+		"holder", "", "read_at", r.ReadAt.UTC(), "missing", r.Missing, "body", r.Body, "alias_of", r.AliasOf,
 		"failed_at", r.FailedAt.UTC(), "failure", r.Failure, "failing_since", r.FailingSince.UTC(),
 	}
 }
@@ -69,8 +70,11 @@ func (s *redisStore) LoadRobots(ctx context.Context, origin string) (store.Recor
 	}
 	var h robotsHash
 	err = redis.NewMapStringStringResult(fields, err).Scan(&h)
-	return store.Record{ReadAt: h.ReadAt, Missing: h.Missing, Body: h.Body, FailedAt: h.FailedAt, Failure: h.Failure, FailingSince: h.FailingSince},
-		store.Lease{Holder: h.Holder, Revision: h.Revision}, err
+	record := store.Record{
+		ReadAt: h.ReadAt, Missing: h.Missing, Body: h.Body, AliasOf: h.AliasOf,
+		FailedAt: h.FailedAt, Failure: h.Failure, FailingSince: h.FailingSince,
+	}
+	return record, store.Lease{Holder: h.Holder, Revision: h.Revision}, err
 }
 
 func (s *redisStore) LeaseRobots(ctx context.Context, origin, holder string, seen int64) error {

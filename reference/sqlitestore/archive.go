@@ -18,8 +18,8 @@ func (s *sqliteStore) EachRobots(ctx context.Context, visit func(string, store.R
 		return err
 	}
 	table := `robots`
-	if f.lacksAddition(f.reader.QueryRow) { // it is read-only
-		table = `(SELECT *, NULL AS failing_since FROM robots)`
+	for _, c := range f.missingColumns(f.reader.QueryRow) { // a read-only file could not be migrated
+		table = `(SELECT *, NULL AS ` + c.name + ` FROM ` + table + `)`
 	}
 	for last := ""; ; {
 		page := map[string]store.Record{}
@@ -42,7 +42,7 @@ func (s *sqliteStore) EachRobots(ctx context.Context, visit func(string, store.R
 }
 
 func (s *sqliteStore) ImportRobots(ctx context.Context, records map[string]store.Record) error {
-	const insert = `INSERT INTO robots (revision, holder, origin, expires, ` + recordColumns + `) VALUES (1, '', ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	const insert = `INSERT INTO robots (revision, holder, origin, expires, ` + recordColumns + `) VALUES (1, '', ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`
 	return s.state.transact(ctx, func(tx *sql.Tx) error {
 		return execEach(tx, insert, slices.Collect(maps.Keys(records)), func(origin string) []any {
 			return append([]any{origin, robotsExpiry()}, recordValues(records[origin])...)

@@ -166,7 +166,7 @@ func (f *file) setUp() error {
 		return f.emptied()
 	}
 	// A copy made by VACUUM INTO has its schema, but not this mode.
-	if _, err = db.Exec(`PRAGMA journal_mode = WAL`); err == nil && (blank || f.lacksAddition(db.QueryRow)) {
+	if _, err = db.Exec(`PRAGMA journal_mode = WAL`); err == nil && (blank || f.missingColumns(db.QueryRow) != nil) {
 		err = f.transact(context.Background(), f.migrate)
 	}
 	if !blank && hasCode(err, sqlite3.SQLITE_READONLY) {
@@ -181,14 +181,22 @@ func (f *file) migrate(tx *sql.Tx) error {
 	if err == nil && blank {
 		_, err = tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", f.schema, formatVersion))
 	}
-	if err == nil && f.lacksAddition(tx.QueryRow) {
-		_, err = tx.Exec(f.addition)
+	for _, c := range f.missingColumns(tx.QueryRow) {
+		if err == nil {
+			_, err = tx.Exec(fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", c.table, c.name, c.kind))
+		}
 	}
 	return err
 }
 
-func (f *file) lacksAddition(queryRow func(string, ...any) *sql.Row) (lacks bool) {
-	return f.addition != "" && queryRow(f.needsAddition).Scan(&lacks) == nil && lacks
+func (f *file) missingColumns(queryRow func(string, ...any) *sql.Row) (missing []column) {
+	for _, c := range f.added {
+		var lacks bool
+		if queryRow(`SELECT instr(sql, ?) = 0 FROM sqlite_schema WHERE name = ?`, c.name, c.table).Scan(&lacks) == nil && lacks {
+			missing = append(missing, c)
+		}
+	}
+	return missing
 }
 
 func isBlank(queryRow func(string, ...any) *sql.Row) (bool, error) {

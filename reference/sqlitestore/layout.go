@@ -13,11 +13,13 @@ type layout struct {
 	// mostlyRead says that a usual fetch reads the file and does not write it.
 	mostlyRead bool
 	schema     string
-	// addition adds a column to the schema, if the query needsAddition says that it is missing.
-	addition, needsAddition string
+	// added lists the columns that came after the schema. A file gets those that it lacks when it is opened.
+	added []column
 	// touch asks to write to each table, and changes nothing.
 	touch string
 }
+
+type column struct{ table, name, kind string }
 
 const (
 	stateFile = iota
@@ -28,9 +30,8 @@ const (
 var layouts = [...]layout{
 	stateFile: {
 		name: "state.db", synchronous: "FULL", mostlyRead: true, schema: stateSchema,
-		addition:      `ALTER TABLE robots ADD COLUMN failing_since INTEGER`,
-		needsAddition: `SELECT instr(sql, 'failing_since') = 0 FROM sqlite_schema WHERE name = 'robots'`,
-		touch:         `DELETE FROM robots WHERE origin = ''; DELETE FROM blocks WHERE domain = ' '; DELETE FROM tokens WHERE domain = '';`,
+		added: []column{{"robots", "failing_since", "INTEGER"}, {"robots", "alias_of", "TEXT"}},
+		touch: `DELETE FROM robots WHERE origin = ''; DELETE FROM blocks WHERE domain = ' '; DELETE FROM tokens WHERE domain = '';`,
 	},
 	logFile:    {name: "log.db", synchronous: "NORMAL", schema: logSchema, touch: `DELETE FROM log WHERE rowid = 0;`},
 	valuesFile: {name: "values.db", synchronous: "NORMAL", schema: valuesSchema, touch: `DELETE FROM expiring WHERE rowid = 0;`},

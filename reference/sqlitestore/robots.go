@@ -2,29 +2,32 @@ package sqlitestore
 
 import (
 	"context"
+	"database/sql"
 	"time"
 
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
-const recordColumns = `read_at, missing, failed_at, failure, failing_since, body`
+const recordColumns = `read_at, missing, failed_at, failure, failing_since, alias_of, body`
 
 func recordValues(r store.Record) []any {
-	return []any{toMicros(r.ReadAt), r.Missing, toMicros(r.FailedAt), r.Failure, toMicros(r.FailingSince), r.Body}
+	return []any{toMicros(r.ReadAt), r.Missing, toMicros(r.FailedAt), r.Failure, toMicros(r.FailingSince), r.AliasOf, r.Body}
 }
 
 // A recordRow receives recordColumns.
 type recordRow struct {
 	store.Record
 	readAt, failedAt, failingSince micros
+	aliasOf                        sql.NullString
 }
 
 func (r *recordRow) targets(first ...any) []any {
-	return append(first, &r.readAt, &r.Missing, &r.failedAt, &r.Failure, &r.failingSince, &r.Body)
+	return append(first, &r.readAt, &r.Missing, &r.failedAt, &r.Failure, &r.failingSince, &r.aliasOf, &r.Body)
 }
 
 func (r *recordRow) record() store.Record {
 	r.ReadAt, r.FailedAt, r.FailingSince = r.readAt.time(), r.failedAt.time(), r.failingSince.time()
+	r.AliasOf = r.aliasOf.String
 	return r.Record
 }
 
@@ -50,7 +53,7 @@ func (s *sqliteStore) LeaseRobots(ctx context.Context, origin, holder string, se
 func (s *sqliteStore) SaveRobots(ctx context.Context, origin, holder string, r store.Record) error {
 	return leaseKept(s.state.exec(ctx, `
 		UPDATE robots
-		SET revision = revision + 1, holder = '', (`+recordColumns+`) = (?, ?, ?, ?, ?, ?), expires = ?
+		SET revision = revision + 1, holder = '', (`+recordColumns+`) = (?, ?, ?, ?, ?, ?, ?), expires = ?
 		WHERE origin = ? AND holder = ?`,
 		append(recordValues(r), toMicros(time.Now().Add(r.Retention())), origin, holder)...))
 }

@@ -18,34 +18,43 @@ const kindSiteFile store.Kind = "site-file"
 
 // reader returns the function by which a cache requests the file at url, for page.
 // The read serves every call, so it is logged with page's request id but is not bound by its scope.
-func (f *Fetcher) reader(kind store.Kind, url weburl.URL, page *hop) func(context.Context) robotscache.Reading {
+func (f *Fetcher) reader(kind store.Kind, url weburl.URL, page *hop) robotscache.Reader {
 	via, requestID := page.URL, page.RequestID // the read may outlast the page's call
-	return func(ctx context.Context) robotscache.Reading {
-		return f.readFile(ctx, firstHop(kind, url, via, Options{RequestID: requestID}))
+	return func(ctx context.Context, ask robotscache.Ask) robotscache.Reading {
+		if ask.Alias == "" {
+			return f.readFile(ctx, firstHop(kind, url, via, Options{RequestID: requestID}), ask)
+		}
+		target, err := weburl.Parse(ask.Origin + url.Target())
+		if err != nil {
+			return robotscache.Reading{Err: err}
+		}
+		return f.readFile(ctx, firstHop(kind, target, ask.Alias+url.Target(), Options{RequestID: requestID}), ask)
 	}
 }
 
 // readFile requests robots.txt or an opt-out's site-wide file, and follows its redirects.
-func (f *Fetcher) readFile(ctx context.Context, h hop) robotscache.Reading {
+func (f *Fetcher) readFile(ctx context.Context, h hop, ask robotscache.Ask) robotscache.Reading {
 	ctx, cancel := f.withTimeLimit(ctx)
 	defer cancel()
 	defer h.end()
-	path := h.url.Target()
-	var others []string // the origins whose own file the redirects passed through
+	path, mayBorrow := h.url.Target(), true
 	for {
-		err := f.requestFile(ctx, &h)
+		err := f.checkFile(ctx, &h, h.redirects > 0 || ask.Alias != "")
+		if err == nil && mayBorrow && h.redirects > 0 && h.url.Target() == path {
+			if reading, ok := ask.Borrow(ctx, h.url.Origin()); ok {
+				return reading
+			}
+			mayBorrow = false
+		}
+		if err == nil {
+			err = f.request(ctx, &h, wire.Request{URL: h.url, Prefix: robots.MaxBytes + 1})
+		}
 		if err == nil && h.Response.Location != "" {
 			if err = f.follow(&h); err == nil {
-				if h.url.Target() == path {
-					others = append(others, h.url.Origin())
-				}
 				continue
 			}
 		}
 		reading := classify(&h, err)
-		if err == nil {
-			reading.AlsoFor = others
-		}
 		if h.Detail = reading.Detail; h.Kind == kindSiteFile && reading.Err == nil {
 			h.Rule = "" // classify names the rules of robots.txt
 		}
@@ -54,17 +63,15 @@ func (f *Fetcher) readFile(ctx context.Context, h hop) robotscache.Reading {
 	}
 }
 
-func (f *Fetcher) requestFile(ctx context.Context, h *hop) error {
+func (f *Fetcher) checkFile(ctx context.Context, h *hop, redirected bool) error {
 	if err := f.checkHost(ctx, h); err != nil {
 		return err
 	}
 	// Only robots.txt itself may be requested wherever its redirects lead.
-	if h.Kind == kindSiteFile && h.redirects > 0 {
-		if err := f.checkRobots(ctx, h); err != nil {
-			return err
-		}
+	if h.Kind == kindSiteFile && redirected {
+		return f.checkRobots(ctx, h)
 	}
-	return f.request(ctx, h, wire.Request{URL: h.url, Prefix: robots.MaxBytes + 1})
+	return nil
 }
 
 // classify says what the last hop of such a file means, and notes that in h for the log.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -144,17 +145,64 @@ var _ = Describe("robots.txt", func() {
 			Expect(reads()).To(Equal(slices.Concat(chain, chain)))
 		})
 
-		It("replaces the other origin's older copy", func() {
+		It("asks each alias once in its own day, and obeys the target's current copy", func() {
 			w.Script(www+"/robots.txt", fakeweb.Text(""), fakeweb.Text(forbidAll))
 			Expect(w.fetch(www + "/page")).To(deliver("words"))
-			Expect(w.fetch(pageURL)).To(refuse(protocol.RobotsDisallow))
-			Expect(w.fetch(www + "/page")).To(refuse(protocol.RobotsDisallow))
+			w.clock.Add(22 * time.Hour)
+			Expect(w.fetch(secure + "/page")).To(deliver("words"))
+			Expect(w.replica().fetch(pageURL)).To(deliver("words"))
+			Expect(reads()).To(ConsistOf(chain))
+
+			w.clock.Add(2 * time.Hour)
+			Expect(w.fetch(pageURL)).To(And(refuse(protocol.RobotsDisallow), HaveField("URL", pageURL)))
+			Expect(w.replica().fetch(secure + "/page")).To(refuse(protocol.RobotsDisallow))
+			Expect(reads()[3:]).To(Equal(chain[2:]))
+
+			w.clock.Add(22 * time.Hour)
+			w.Script(robotsTxt, fakeweb.Text(""))
+			w.Script(site+"/own", fakeweb.Text("words"))
+			Expect(w.fetch(site + "/own")).To(deliver("words"))
 		})
 
-		It("starts no outage for the other origin", func() {
-			w.Script(www+"/robots.txt", fakeweb.Response{Status: 503}, fakeweb.Text(""))
-			Expect(w.fetch(pageURL)).To(refuse(protocol.RobotsUnreachable))
+		It("shares one read among aliases that are asked at once", func() {
+			w.Script(www+"/robots.txt", fakeweb.Text(""))
+			var all sync.WaitGroup
+			for _, origin := range []string{site, secure, www} {
+				replica := w.replica()
+				all.Go(func() { replica.fetch(origin + "/page") })
+			}
+			all.Wait()
+			Expect(reads()).To(ConsistOf(chain))
+		})
+
+		It("shares the target's outage, and asks the alias again after five minutes", func() {
+			w.Script(www+"/robots.txt", fakeweb.Response{Status: 503})
+			Expect(w.fetch(pageURL)).To(And(refuse(protocol.RobotsUnreachable), explain("outage.closed", "status 503")))
+			Expect(w.fetch(www + "/page")).To(refuse(protocol.RobotsUnreachable))
+			Expect(reads()).To(Equal(chain))
+			w.Script(robotsTxt, fakeweb.Text(forbidAll))
+			w.clock.Add(5 * time.Minute)
+			Expect(w.fetch(pageURL)).To(refuse(protocol.RobotsDisallow))
+		})
+
+		It("keeps the target's latest copy through an outage of the alias", func() {
+			w.Script(www+"/robots.txt", fakeweb.Text(""), fakeweb.Text(forbidAll))
+			Expect(w.fetch(pageURL)).To(deliver("words"))
+			w.clock.Add(24 * time.Hour)
+			Expect(w.fetch(www + "/page")).To(refuse(protocol.RobotsDisallow))
+			w.Script(robotsTxt, fakeweb.Response{Status: 503})
+			Expect(w.fetch(pageURL)).To(And(refuse(protocol.RobotsDisallow), HaveField("URL", pageURL)))
+		})
+
+		It("finds the file when a site turns its redirect round", func() {
+			w.Script(www+"/robots.txt", fakeweb.Text(""))
 			Expect(w.fetch(www + "/page")).To(deliver("words"))
+			w.clock.Add(22 * time.Hour)
+			Expect(w.fetch(secure + "/page")).To(deliver("words"))
+			w.Script(www+"/robots.txt", fakeweb.Redirect(301, secure+"/robots.txt"))
+			w.Script(secure+"/robots.txt", fakeweb.Text(forbidAll))
+			w.clock.Add(2 * time.Hour)
+			Expect(w.fetch(secure + "/page")).To(And(refuse(protocol.RobotsDisallow), HaveField("URL", secure+"/page")))
 		})
 
 		It("does not bind an origin that served it at another path", func() {

@@ -43,8 +43,21 @@ type Reading struct {
 	// Err says that the origin was not asked, for a cause on our side. No window
 	// starts then, and Get returns Err.
 	Err error
-	// AlsoFor lists the origins whose own file the read was redirected through. A copy is kept for them too.
-	AlsoFor []string
+	// aliasOf is the origin that this was borrowed from, if any.
+	aliasOf string
+}
+
+// A Reader requests the file that ask names. Its context ends only with Close, so it needs a time limit of its own.
+type Reader func(ctx context.Context, ask Ask) Reading
+
+// An Ask says whose file a Reader is to request.
+type Ask struct {
+	Origin string
+	// Alias is the origin whose file redirects to this one, if the read is for its sake.
+	Alias string
+	// Borrow takes the place of a redirect to another origin's own file, and the Reader returns
+	// what it gives. If it reports false, the Reader follows this and any later redirect itself.
+	Borrow func(ctx context.Context, origin string) (Reading, bool)
 }
 
 // A File is a parsed file.
@@ -115,8 +128,9 @@ type Cache[F File] struct {
 // An entry is a history whose body has been replaced by the parsed file.
 type entry[F File] struct {
 	history
-	file  F
-	bytes int
+	origin string
+	file   F
+	bytes  int
 }
 
 // New returns a Cache of robots.txt over s, whose windows run on clk.
@@ -150,29 +164,43 @@ func (c *Cache[F]) Close() {
 }
 
 // Get returns the rules of origin, given in its normal form. If robots.txt is
-// due, one call's read requests it for all, on a context that only Close ends;
-// so read must have a time limit of its own.
+// due, one call's read requests it for all.
 //
 // The error is an *UnreachableError, one that wraps store.ErrUnavailable, a
 // Reading's Err, ErrClosed, or ctx's own.
-func (c *Cache[F]) Get(ctx context.Context, origin string, read func(context.Context) Reading) (Rules[F], error) {
-	now := c.clock.Now()
-	if e, ok := c.current(origin, now); ok {
-		return e.rules(c.windows, now)
-	}
-	if err := ctx.Err(); err != nil {
+func (c *Cache[F]) Get(ctx context.Context, origin string, read Reader) (Rules[F], error) {
+	e, err := c.entryOf(ctx, origin, read, nil)
+	if err != nil {
 		return Rules[F]{}, err
 	}
-	// As a key, a slice of the caller's URL would keep all of that alive.
-	refresh := func() (any, error) { return c.refresh(strings.Clone(origin), read) }
+	switch target, err := c.followAliases(ctx, e, read, nil); {
+	case err == nil:
+		e = target
+	case ctx.Err() != nil, errors.Is(err, ErrClosed), errors.Is(err, store.ErrUnavailable):
+		return Rules[F]{}, err
+	default: // the target cannot be asked, as when it is blocked, so the alias's own copy rules
+	}
+	return e.rules(c.windows, c.clock.Now())
+}
+
+// entryOf returns origin's own entry, after a read if that is due. aliases are the origins that led to it.
+func (c *Cache[F]) entryOf(ctx context.Context, origin string, read Reader, aliases []string) (*entry[F], error) {
+	if e, ok := c.current(origin, c.clock.Now()); ok {
+		return e, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	refresh := func() (any, error) {
+		origin := strings.Clone(origin) // as a key, a slice of the caller's URL would keep all of that alive
+		return c.refresh(origin, func(ctx context.Context) Reading { return read(ctx, c.ask(origin, read, aliases)) })
+	}
 	select {
 	case <-ctx.Done():
-		return Rules[F]{}, ctx.Err()
+		return nil, ctx.Err()
 	case done := <-c.flights.DoChan(origin, refresh):
-		if done.Err != nil {
-			return Rules[F]{}, done.Err
-		}
-		return done.Val.(*entry[F]).rules(c.windows, c.clock.Now())
+		e, _ := done.Val.(*entry[F])
+		return e, done.Err
 	}
 }
 
@@ -198,7 +226,7 @@ func (c *Cache[F]) refresh(origin string, read func(context.Context) Reading) (*
 		}
 		return nil, err
 	}
-	e := &entry[F]{history: h, bytes: len(h.Failure)}
+	e := &entry[F]{history: h, origin: origin, bytes: len(h.Failure) + len(h.AliasOf)}
 	if !h.ReadAt.IsZero() && !h.Missing {
 		e.file = c.parse(h.Body)
 		e.bytes += e.file.Size()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"time"
 
 	"github.com/benbjohnson/clock"
@@ -146,6 +147,27 @@ var _ = Describe("a Cache", func() {
 		close(slow.gate)
 		Eventually(holder).Should(Receive())
 		Expect(slow.verdict(ctx, newCache(shared, clk, usual))).To(Equal("allowed"))
+	})
+
+	It("does not wait for ever when two origins that redirect to each other are read at once", func() {
+		cache := newCache(shared, clk, usual).WithPatience(impatient)
+		other := map[string]string{"https://a.test": "https://b.test", "https://b.test": "https://a.test"}
+		var begun, done sync.WaitGroup
+		begun.Add(len(other))
+		for origin := range other {
+			done.Go(func() {
+				defer GinkgoRecover()
+				Expect(cache.Get(ctx, origin, func(ctx context.Context, ask robotscache.Ask) robotscache.Reading {
+					begun.Done()
+					begun.Wait()
+					if reading, ok := ask.Borrow(ctx, other[ask.Origin]); ok {
+						return reading
+					}
+					return missing
+				})).To(HaveField("File", BeNil()))
+			})
+		}
+		done.Wait()
 	})
 
 	It("asks no origin while the store is down, and starts no window", func() {

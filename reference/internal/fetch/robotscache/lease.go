@@ -79,6 +79,9 @@ func (c *Cache[F]) readAs(holder, origin string, h history, read func(context.Co
 		r.Err = ErrClosed // the origin is not to blame
 	}
 	if r.Err == nil {
+		if r.Kind == Unreachable {
+			h = c.withTargetsCopy(h)
+		}
 		h = h.after(r, c.windows, c.clock.Now())
 	}
 	if !c.save(holder, origin, h) {
@@ -93,27 +96,7 @@ func (c *Cache[F]) readAs(holder, origin string, h history, read func(context.Co
 			}
 		})
 	}
-	if r.Err == nil && r.Kind != Unreachable {
-		for _, other := range r.AlsoFor {
-			if other != origin {
-				c.share(other, h)
-			}
-		}
-	}
 	return h, r.Err
-}
-
-// share stores h for another origin, which then need not be asked itself. If
-// someone is asking it just now, or the store fails, that costs only a read.
-func (c *Cache[F]) share(origin string, h history) {
-	_, lease, err := c.store.LoadRobots(c.life, c.prefix+origin)
-	if err != nil || lease.Holder != "" {
-		return
-	}
-	holder := rand.Text()
-	if c.store.LeaseRobots(c.life, c.prefix+origin, holder, lease.Revision) == nil && c.save(holder, origin, h) {
-		c.parsed.Invalidate(origin)
-	}
 }
 
 // save reports whether the matter is settled: h is stored, or the lease has

@@ -48,7 +48,7 @@ type origin struct {
 	reads  atomic.Int32
 }
 
-func (o *origin) read(ctx context.Context) robotscache.Reading {
+func (o *origin) read(ctx context.Context, _ robotscache.Ask) robotscache.Reading {
 	o.reads.Add(1)
 	if o.gate != nil {
 		select {

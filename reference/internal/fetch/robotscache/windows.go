@@ -80,9 +80,9 @@ func (h history) after(r Reading, w Windows, now time.Time) history {
 	switch r.Kind {
 	case Found:
 		// The copy lets go of the reader's larger buffer.
-		return history{ReadAt: now, Body: bytes.Clone(r.Body[:min(len(r.Body), robots.MaxBytes+1)])}
+		return history{ReadAt: now, AliasOf: r.aliasOf, Body: bytes.Clone(r.Body[:min(len(r.Body), robots.MaxBytes+1)])}
 	case Missing:
-		return history{ReadAt: now, Missing: true}
+		return history{ReadAt: now, AliasOf: r.aliasOf, Missing: true}
 	default:
 		since := now
 		if !h.FailingSince.IsZero() {
@@ -91,7 +91,7 @@ func (h history) after(r Reading, w Windows, now time.Time) history {
 		if !h.usable(w, now) {
 			h = history{}
 		}
-		h.FailingSince, h.FailedAt, h.Failure = since, now, r.Detail
+		h.FailingSince, h.FailedAt, h.Failure, h.AliasOf = since, now, r.Detail, ""
 		return h
 	}
 }

@@ -53,6 +53,7 @@ type record struct {
 	ReadAt       time.Time     `json:"read_at,omitzero"`
 	Missing      bool          `json:"missing,omitempty"`
 	Body         []byte        `json:"body,omitempty"`
+	AliasOf      string        `json:"alias_of,omitempty"`
 	FailedAt     time.Time     `json:"failed_at,omitzero"`
 	Failure      string        `json:"failure,omitempty"`
 	FailingSince time.Time     `json:"failing_since,omitzero"`

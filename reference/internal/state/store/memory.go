@@ -27,7 +27,7 @@ type revised struct {
 // Past maxBytes of robots.txt records (DefaultCacheBytes for 0) it forgets the least useful.
 func NewMemory(maxBytes int64) Runtime {
 	return &memory{
-		records: NewBounded(maxBytes, func(r revised) int { return cap(r.Body) + len(r.Failure) }),
+		records: NewBounded(maxBytes, func(r revised) int { return cap(r.Body) + len(r.Failure) + len(r.AliasOf) }),
 		leases:  map[string]Lease{},
 		values:  NewBounded(memoryValueBytes, func(e expiring) int { return cap(e.value) }),
 	}

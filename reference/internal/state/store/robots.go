@@ -23,6 +23,9 @@ type Record struct {
 	// Missing says that this read found no file. Otherwise Body is the file.
 	Missing bool
 	Body    []byte
+	// AliasOf is the origin to whose own file that read was redirected, if any. Until the next
+	// read, that origin's current copy rules, and Missing and Body are only a fallback.
+	AliasOf string
 	// FailedAt is the time of the last failure since then, zero if there is none.
 	FailedAt time.Time
 	Failure  string

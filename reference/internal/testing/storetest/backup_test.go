@@ -54,7 +54,7 @@ func fill(s store.Store) contents {
 		Log:    []store.Entry{entry, entry, {Time: now.AddDate(1, 0, 0), URL: "https://e.test/from-a-wrong-clock"}},
 	}
 	for i := range 120 {
-		c.Robots[fmt.Sprintf("https://%d.test", i)] = store.Record{ReadAt: noon, Body: []byte("#"), Missing: true}
+		c.Robots[fmt.Sprintf("https://%d.test", i)] = store.Record{ReadAt: noon, Body: []byte("#"), Missing: true, AliasOf: "https://e.test"}
 	}
 	Expect(s.PutBlocks(ctx, c.Blocks)).To(Succeed())
 	Expect(s.PutToken(ctx, "d.test", c.Tokens["d.test"])).To(Succeed())
