@@ -46,6 +46,7 @@ func (r *round) want(a address) *want {
 	r.called[a.host], r.called[origin] = true, true
 	site := r.site(origin)
 	site.aliased, site.wantedIn = site.aliased || a.alias, r.index
+	r.wantTargets(origin)
 	if r.wanted[a.url] == nil {
 		r.wanted[a.url] = &want{}
 	}
@@ -100,6 +101,7 @@ func (r *round) followUp(s *sent) {
 		r.hops[next.url]++
 		r.called[next.host], r.vague = true, r.vague || next.odd
 	}
+	r.noteRedirect(s)
 	if redirects && s.forPage {
 		r.want(next)
 	}

@@ -16,6 +16,8 @@ type site struct {
 	aliased bool
 	// wantedIn is the last step in which a call led to it.
 	wantedIn int
+	// redirects are those of its robots.txt and its opt-outs' files to other origins' own.
+	redirects []keptRedirect
 	// delay and retryAfter are what its Crawl-delay and its latest Retry-After ask for.
 	delay, retryAfter pause
 }

@@ -76,6 +76,7 @@ func (r *round) followRead(s *sent) {
 		site.memories = []memory{{kept: &robotsCopy{unclear: true}}}
 	}
 	r.reads[origin] = append(r.reads[origin], read{learned, chain.doneAt})
+	r.lend(origin, read{learned, chain.doneAt})
 }
 
 func addMemory(memories []memory, more ...memory) []memory {

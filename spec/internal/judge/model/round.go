@@ -24,6 +24,8 @@ type round struct {
 	// wanted holds the URLs that the step's calls lead to, and hops those that its robots.txt files do.
 	wanted map[string]*want
 	hops   map[string]int
+	// ledFrom holds, for each of those hops, the files whose redirects led to it.
+	ledFrom map[string][]string
 	// vague is set once a URL is so odd that the model cannot tell which request belongs to it.
 	vague bool
 	// before holds what an origin's site remembered at the start of the step, and reads what it learned in it.
@@ -61,7 +63,7 @@ func (j *judge) newRound(index int, step Step) *round {
 	r := &round{
 		judge: j, index: index, step: step, now: span{step.Began, step.Ended},
 		byURL: map[string][]*sent{}, wanted: map[string]*want{}, hops: map[string]int{},
-		before: map[string][]memory{}, reads: map[string][]read{},
+		before: map[string][]memory{}, reads: map[string][]read{}, ledFrom: map[string][]string{},
 	}
 	for _, call := range step.Calls {
 		r.addresses = append(r.addresses, parseAddress("", call.URL))
