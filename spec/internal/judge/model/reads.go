@@ -148,7 +148,8 @@ func (r *round) followChain(first *sent, own bool) chain {
 			visited[s.URL] = true
 			outcomes, next := r.hop(s, hops, visited)
 			if outcomes == nil && next == nil {
-				outcomes = r.unfollowed(s, own)
+				// In a loop the same URL comes again, and the chain may have gone on from its earlier request.
+				outcomes = r.unfollowed(s, own && following == nil)
 			}
 			if outcomes != nil {
 				c.outcomes, c.doneAt = append(c.outcomes, outcomes...), min(c.doneAt, max(s.AnsweredAt, s.Index+1))
