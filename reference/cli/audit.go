@@ -47,8 +47,10 @@ A URL is asked for as NodionBot, under its policy. A FILE is a local robots.txt
 (- for standard input), and causes no request.
 
 With --want or --fix, standard output holds only the diff, and the report goes to
-standard error. The exit code is 0 if the audit passed, 1 if it found an error, and
-2 if it could not run.`,
+standard error. The diff opens no path to any crawler unless --want asks for it; the
+report lists whose access changes, and what is left for you to mend.
+
+The exit code is 0 if the audit passed, 1 if it found an error, and 2 if it could not run.`,
 		Example: `  nodionbot audit https://example.com/blog/
   nodionbot audit --subdomain shop --html audit.html https://example.com/
   nodionbot audit --access-log /var/log/nginx/access.log https://example.com/
@@ -68,7 +70,7 @@ standard error. The exit code is 0 if the audit passed, 1 if it found an error, 
 	flags.BoolVar(&c.json, "json", false, "print the report as JSON")
 	flags.BoolVar(&c.all, "all", false, "give every crawler a row in the table")
 	flags.BoolVar(&c.listCrawlers, "list-crawlers", false, "print the built-in crawlers, for --crawlers to pin")
-	flags.BoolVar(&c.options.Fix, "fix", false, "print the diff that mends misspelt keys and names, and groups that run on")
+	flags.BoolVar(&c.options.Fix, "fix", false, "print the diff that mends misspelt keys, names and paths, and repeats the private paths in named groups")
 	flags.Var(&c.html, "html", "also write the report to `FILE`, as one offline page")
 	flags.Var(&c.want, "want", "print the diff that gives robots.txt this `POLICY`: search, training and user, each =yes or =no")
 	flags.Var(&c.accessLog, "access-log", "compare the rules with the access log `FILE` (- for standard input)")
@@ -237,9 +239,9 @@ func (c *auditCommand) print(cmd *cobra.Command, report *audit.Report) error {
 		}
 		return err
 	case c.want == "" && !c.options.Fix:
-		return render.Text(out, report, c.all)
+		return render.Text(out, report, render.TextOptions{AllRows: c.all})
 	}
-	if err := render.Text(cmd.ErrOrStderr(), report, c.all); err != nil {
+	if err := render.Text(cmd.ErrOrStderr(), report, render.TextOptions{AllRows: c.all, Change: true}); err != nil {
 		return err
 	}
 	// patch needs the site's own bytes, which must not reach a terminal.

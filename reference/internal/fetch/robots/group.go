@@ -13,6 +13,8 @@ type Verdict struct {
 	Allowed bool
 	// Line decided. It is zero when no line applies.
 	Line Line
+	// Length is the [Length] of that line's pattern.
+	Length int
 }
 
 // A Group is all that a file says to one token. A nil Group allows everything.
@@ -59,7 +61,7 @@ func (g *Group) decide(m *matcher, pathAndQuery string) Verdict {
 	}
 	line := g.file.records[p.record].Line
 	line.Presumed = presumed
-	return Verdict{!p.forbids, line}
+	return Verdict{!p.forbids, line, p.length}
 }
 
 // CrawlDelay returns the longest Crawl-delay of the group, or zero.
@@ -82,6 +84,18 @@ func (g *Group) Records() []Record {
 		records = append(records, r)
 	}
 	return records
+}
+
+// RulesID is equal for the groups of one file that share all their Allow and Disallow lines.
+func (g *Group) RulesID() string {
+	if g == nil {
+		return ""
+	}
+	var id []byte
+	for _, s := range g.spans {
+		id = append(strconv.AppendInt(id, int64(s.end), 10), ' ')
+	}
+	return string(id)
 }
 
 func (g *Group) all() iter.Seq2[int, Record] {

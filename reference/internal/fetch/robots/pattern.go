@@ -7,6 +7,12 @@ func IsPattern(value string) bool {
 	return value != "" && (value[0] == '/' || value[0] == '*')
 }
 
+// Length is what the longest match compares. It is the same however the owner escaped the path.
+func Length(value string) int {
+	open := strings.TrimSuffix(value, "$")
+	return len(canonicalStart(open, false)) + len(value) - len(open)
+}
+
 // A pattern is a rule's value in canonical spelling, cut at its wildcards:
 // "/shop/*.pdf$" has the prefix "/shop/" and the piece ".pdf", and is exact.
 type pattern struct {
@@ -15,7 +21,7 @@ type pattern struct {
 	exact  bool    // the pattern must reach the end of the path
 	needs  byteSet // the bytes of the pieces, which a matching path must hold
 
-	length  int // the longer of two matching patterns wins
+	length  int
 	record  int // the index of its line
 	forbids bool
 }
@@ -25,12 +31,8 @@ type pattern struct {
 type piece struct{ inPath, inQuery string }
 
 func parsePattern(value string, forbids bool, record int) pattern {
-	p := pattern{record: record, forbids: forbids}
+	p := pattern{length: Length(value), record: record, forbids: forbids}
 	value, p.exact = strings.CutSuffix(value, "$")
-	// The canonical length is the same however the owner spelt the path.
-	if p.length = len(canonicalStart(value, false)); p.exact {
-		p.length++
-	}
 	p.exact = p.exact && !strings.HasSuffix(value, "*")
 
 	prefix, rest, _ := strings.Cut(value, "*")
@@ -88,10 +90,12 @@ func newSearch(target string) search {
 // taken where it first occurs. That leaves the most room for the next, so nothing is tried twice.
 func (s *search) matches(p *pattern) bool {
 	at := len(p.prefix)
+	if p.exact && len(p.pieces) > 0 && !s.endsWith(p.pieces[len(p.pieces)-1], at) {
+		return false // spares the search for the other pieces
+	}
 	for i, piece := range p.pieces {
 		if p.exact && i == len(p.pieces)-1 {
-			return strings.HasSuffix(s.path[at:], piece.inPath) ||
-				s.query > 0 && strings.HasSuffix(s.path[max(at, s.query):], piece.inQuery)
+			return s.endsWith(piece, at)
 		}
 		end, found := s.find(piece.inPath, at)
 		if piece.inQuery != piece.inPath && s.query > 0 {
@@ -105,6 +109,10 @@ func (s *search) matches(p *pattern) bool {
 		at = end
 	}
 	return !p.exact || at == len(s.path)
+}
+
+func (s *search) endsWith(p piece, from int) bool {
+	return strings.HasSuffix(s.path[from:], p.inPath) || s.query > 0 && strings.HasSuffix(s.path[max(from, s.query):], p.inQuery)
 }
 
 // find returns the end of the first occurrence of text at or after an offset.

@@ -33,24 +33,43 @@ func (g *Group) usagePatterns(category string) (patterns []pattern) {
 				continue
 			}
 			ruled = true
-			path, statement := "", r.Value
-			if strings.HasPrefix(statement, "/") {
-				path, statement = cutSpace(statement)
-			}
+			path, statement := cutUsagePath(r.Value)
 			patterns = append(patterns, parsePattern(path, UsageForbids(category, statement), i))
 		}
 	}
 	return patterns
 }
 
+func cutUsagePath(value string) (path, statement string) {
+	if strings.HasPrefix(value, "/") {
+		return cutSpace(value)
+	}
+	return "", value
+}
+
+// ParseUsage reads the value of a Content-Usage line, whose categories are Content-Signal's by other names.
+func ParseUsage(value string) Signal {
+	path, statement := cutUsagePath(value)
+	return Signal{Path: path, Search: usage("search", statement), AIInput: usage("ai-use", statement), AITrain: usage("train-ai", statement)}
+}
+
 // UsageForbids reports whether a statement of preference, in one or more lines,
 // says "n" to a category. One that is no RFC 9651 dictionary says nothing.
 func UsageForbids(category string, statement ...string) bool {
+	return usage(category, statement...) == No
+}
+
+func usage(category string, statement ...string) Preference {
 	dictionary, err := httpsfv.UnmarshalDictionary(statement)
 	if err != nil {
-		return false
+		return Unstated
 	}
 	member, _ := dictionary.Get(category)
-	item, _ := member.(httpsfv.Item)
-	return item.Value == httpsfv.Token("n")
+	switch item, _ := member.(httpsfv.Item); item.Value {
+	case httpsfv.Token("y"):
+		return Yes
+	case httpsfv.Token("n"):
+		return No
+	}
+	return Unstated
 }

@@ -87,7 +87,7 @@ func parse(line string, columns []string) (Entry, bool) {
 	if strings.HasPrefix(line, "{") {
 		return parseJSON(line)
 	}
-	if match := w3cStart().FindStringSubmatch(line); match != nil && columns == nil {
+	if match := w3cStart.FindStringSubmatch(line); match != nil && columns == nil {
 		entry, ok := parseW3C(line, defaultColumns(line))
 		entry.Time = match[1] + " " + match[2] + " UTC"
 		return entry, ok
@@ -95,7 +95,7 @@ func parse(line string, columns []string) (Entry, bool) {
 	if entry, ok := parseW3C(line, columns); ok {
 		return entry, true
 	}
-	if match := albStart().FindStringSubmatch(line); match != nil {
+	if match := albStart.FindStringSubmatch(line); match != nil {
 		return parseALB(match, line[len(match[0]):])
 	}
 	return parseCommon(line)

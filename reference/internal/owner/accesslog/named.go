@@ -3,11 +3,10 @@ package accesslog
 import (
 	"cmp"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 // The names that a value has in the logs of Caddy, Traefik, Cloudflare, CloudFront
@@ -100,7 +99,7 @@ func parseJSON(line string) (Entry, bool) {
 }
 
 // w3cStart matches the date and time that begin a line of CloudFront or IIS.
-var w3cStart = lazy.Regexp(`^(\d{4}-\d\d-\d\d)[ \t]+(\d\d:\d\d:\d\d)[ \t]+\S+[ \t]+\S+[ \t]`)
+var w3cStart = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[ \t]+(\d\d:\d\d:\d\d)[ \t]+\S+[ \t]+\S+[ \t]`)
 
 var (
 	cloudFrontColumns = strings.Fields(`date time x-edge-location sc-bytes c-ip cs-method cs(host) cs-uri-stem sc-status

@@ -1,10 +1,9 @@
 package accesslog
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 // parseCommon reads: [host:port] client ident user [time] "request" status bytes ["referer" "agent" ...]
@@ -40,7 +39,7 @@ func parseCommon(line string) (e Entry, ok bool) {
 }
 
 // albStart matches a line of an AWS load balancer, up to its request. It captures the time, the client and the status.
-var albStart = lazy.Regexp(`^(?:\w+ )?(\d{4}-\S+Z) \S+ (\S+) \S+ \S+ \S+ \S+ (\S+) \S+ \S+ \S+ "`)
+var albStart = regexp.MustCompile(`^(?:\w+ )?(\d{4}-\S+Z) \S+ (\S+) \S+ \S+ \S+ \S+ (\S+) \S+ \S+ \S+ "`)
 
 func parseALB(start []string, rest string) (e Entry, ok bool) {
 	e.Time, e.Addr = start[1], address(start[2])

@@ -33,6 +33,7 @@ type Options struct {
 type auditor struct {
 	Report
 	source  *source
+	private privatePaths
 	options Options
 }
 
@@ -41,7 +42,7 @@ func newAuditor(subject, path string, s *source, options Options) *auditor {
 	if options.Crawlers == nil {
 		options.Crawlers = crawler.BuiltIn()
 	}
-	return &auditor{report, s, options}
+	return &auditor{report, s, privatePathsOf(s.Readings), options}
 }
 
 // File audits the robots.txt in r for one path, and sends no request. name is its base name.
@@ -55,17 +56,30 @@ func File(ctx context.Context, name string, r io.Reader, path string, options Op
 	return newAuditor(name, path, s, options).finish(ctx)
 }
 
-// finish runs the checks that need no site, and judges.
+// finish gives the verdicts, runs the checks that need no site, and judges.
 func (a *auditor) finish(ctx context.Context) (*Report, error) {
 	for _, c := range a.options.Crawlers {
 		verdict := a.source.check(c, a.Path)
 		v := Verdict{Crawler: c, Allowed: verdict.Allowed}
-		_, v.Group = c.Group(a.source.readBy(c))
+		_, v.Group = c.Group(a.source.By(c))
 		if verdict.Line.Number != 0 {
 			v.Line = new(cite(verdict.Line))
 		}
 		a.Crawlers = append(a.Crawlers, v)
 	}
+	a.checkRules()
+	if a.options.AccessLog != nil {
+		if err := a.checkLog(ctx); err != nil {
+			return nil, fmt.Errorf("the access log: %w", err)
+		}
+	}
+	a.proposeChange()
+	a.judge()
+	return &a.Report, nil
+}
+
+// checkRules runs the checks that need only the file.
+func (a *auditor) checkRules() {
 	a.checkFile()
 	a.checkInheritance()
 	a.checkRunOn()
@@ -73,22 +87,18 @@ func (a *auditor) finish(ctx context.Context) (*Report, error) {
 	a.checkSearch()
 	a.checkUserFetchers()
 	a.checkSignals()
-	if a.options.AccessLog != nil {
-		if err := a.checkLog(ctx); err != nil {
-			return nil, fmt.Errorf("the access log: %w", err)
-		}
-	}
+	a.checkHiddenSignals()
 	if a.options.Want != nil {
 		a.checkWant()
 	}
-	a.proposeChange()
+}
 
+func (a *auditor) judge() {
 	slices.SortStableFunc(a.Findings, func(x, y Finding) int {
 		return cmp.Compare(slices.Index(levels, x.Level), slices.Index(levels, y.Level))
 	})
-	isIgnored := func(f Finding) bool { return slices.Contains(a.options.Ignore, f.ID) }
+	isIgnored := func(f Finding) bool { return a.options.ignores(f.ID) }
 	a.Ignored = filter(a.Findings, isIgnored)
 	a.Findings = slices.DeleteFunc(a.Findings, isIgnored)
 	a.Passed = a.Count(Error) == 0 && (!a.options.Strict || a.Count(Warning) == 0)
-	return &a.Report, nil
 }

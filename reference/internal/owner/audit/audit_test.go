@@ -72,7 +72,10 @@ var _ = DescribeTable("a file's findings", func(text, want string) {
 	Entry("UTF-16", "\xff\xfe#\x00", "warning robots-format"),
 	Entry("a rule above the groups", "Disallow: /a\n"+star, "warning line-ignored"),
 	Entry("a rule with no slash", star+"Disallow: admin", "warning line-ignored"),
-	Entry("two names on a line", "User-agent: GPTBot, CCBot\nDisallow: /", "warning line-ignored"),
+	Entry("two names on a line", "User-agent: GPTBot, CCBot\nDisallow: /", "error name-misspelt"),
+	Entry("two unknown ones", "User-agent: A, B\nDisallow: /", "warning line-ignored"),
+	Entry("a licence", "License: https://a.test/rsl.xml\n"+star, ""),
+	Entry("a licence without a host", "License: /rsl.xml\n"+star, "warning line-ignored"),
 	Entry("an unknown key", star+"Host: a.test", "note line-ignored"),
 	Entry("a signal above the groups", "Content-Signal: ai-input=no\n"+star, "warning signal-ignored"),
 	Entry("a misspelt signal", star+"Content-Signal: aiinput=no", "warning signal-ignored"),
@@ -90,6 +93,12 @@ var _ = Describe("a file's report", func() {
 		Expect(r.Signals).To(ConsistOf(And(HaveField("AIInput", "no"), HaveField("Search", "yes"), HaveField("Binds", true))))
 	})
 
+	It("shows Content-Usage among the signals", func() {
+		r := auditFile(star+"Content-Usage: /a/ ai-use=n, search=y", audit.Options{})
+		Expect(r.Signals).To(ConsistOf(And(HaveField("Usage", true), HaveField("Path", "/a/"), HaveField("AIInput", "no"), HaveField("Search", "yes"), HaveField("Binds", false))))
+		Expect(r.Findings).To(ConsistOf(HaveField("Message", ContainSubstring("add Content-Signal: ai-input=no"))))
+	})
+
 	It("leaves out what the owner means", func() {
 		r := auditFile("User-agent: PerplexityBot\nDisallow: /", audit.Options{Ignore: []string{"search-blocked"}})
 		Expect(r.Findings).To(BeEmpty())
@@ -97,16 +106,16 @@ var _ = Describe("a file's report", func() {
 		Expect(r.Passed).To(BeTrue())
 	})
 
-	It("lists every path that leaks, or says that there may be more", func() {
-		leaking := func(n int) audit.Finding {
-			var text strings.Builder
-			for i := range n {
-				fmt.Fprintf(&text, "Disallow: /%d/\n", i)
-			}
-			return auditFile("User-agent: GPTBot\nAllow: /\nUser-agent: *\n"+text.String(), audit.Options{}).Findings[0]
+	It("lists every path that leaks, in a file of any size", func() {
+		var rules strings.Builder
+		for i := range 12_000 {
+			fmt.Fprintf(&rules, "Disallow: /%d/\n", i)
 		}
-		Expect(leaking(70)).To(And(HaveField("Lines", HaveLen(70)), HaveField("Advice", Not(ContainSubstring("later")))))
-		Expect(leaking(1001).Advice).To(HaveSuffix("repeat any later ones too."))
+		leaking := func(repeated string) []audit.Line {
+			return auditFile("User-agent: GPTBot\nAllow: /\n"+repeated+"User-agent: *\n"+rules.String()+"Disallow: /last/", audit.Options{}).Findings[0].Lines
+		}
+		Expect(leaking("")).To(HaveLen(12_001))
+		Expect(leaking(rules.String())).To(ConsistOf(HaveField("Text", "Disallow: /last/")))
 	})
 
 	DescribeTable("passes a wish only if the table agrees", func(text, path, wish string, passed bool) {

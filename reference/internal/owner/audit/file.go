@@ -2,10 +2,12 @@ package audit
 
 import (
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/owner/audit/mend"
 )
 
 // checkFile finds what keeps crawlers from reading the file, or a line of it.
@@ -24,9 +26,11 @@ func (a *auditor) checkFile() {
 		a.find(Error, robotsHTML, nil, "robots.txt is an HTML page.")
 	default:
 		a.checkFormat()
-		a.checkLines()
+		names := mend.Names(s.Readings, a.options.Crawlers)
+		a.checkLines(names)
 		a.checkKeys()
-		a.checkNames()
+		a.checkNames(names)
+		a.checkPaths()
 	}
 }
 
@@ -35,7 +39,7 @@ func (a *auditor) checkFormat() {
 	if len(s.body) > robots.MaxBytes {
 		a.find(Error, robotsTooBig, nil, "robots.txt is longer than %d bytes.", robots.MaxBytes)
 	}
-	records := s.file.Records()
+	records := s.Tolerant.Records()
 	if s.isBinary() {
 		a.find(Warning, robotsFormat, nil, "robots.txt is UTF-16 or binary.")
 	} else if len(records) > 0 && !slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind != robots.Unknown }) {
@@ -46,22 +50,28 @@ func (a *auditor) checkFormat() {
 	}
 }
 
-func (a *auditor) checkLines() {
-	var orphans, pathless, agents, unknown []robots.Record
+// checkLines finds the lines without effect, but for those that have a slip, and so a finding of their own.
+func (a *auditor) checkLines(names []mend.NameSlip) {
+	var orphans, pathless, agents, licenses, unknown []robots.Record
 	misspelt := map[int]bool{}
-	for _, slip := range a.source.slips {
+	for _, slip := range names {
+		misspelt[slip.Line.Number] = true
+	}
+	for _, slip := range a.source.Slips {
 		misspelt[slip.Line.Number] = true
 	}
 	inGroup := false
-	for _, r := range a.source.file.Records() {
+	for _, r := range a.source.Tolerant.Records() {
 		switch {
 		case r.Kind == robots.UserAgent:
 			inGroup = true
-			if r.Token() == "" || strings.Contains(r.Value, ",") || strings.Contains(strings.ToLower(r.Value), "allow:") {
+			if !misspelt[r.Line.Number] && (r.Token() == "" || a.hasIgnoredText(r)) {
 				agents = append(agents, r)
 			}
 		case r.Kind == robots.Unknown && !misspelt[r.Line.Number]:
 			unknown = append(unknown, r)
+		case r.Kind == robots.License && !strings.Contains(r.Value, "://"):
+			licenses = append(licenses, r)
 		case r.IsRule() && !inGroup:
 			orphans = append(orphans, r)
 		case r.IsRule() && r.Value != "" && !robots.IsPattern(r.Value):
@@ -76,5 +86,22 @@ func (a *auditor) checkLines() {
 	report(Warning, orphans, "Rules above the first User-agent line bind nobody.")
 	report(Warning, pathless, "Rules whose path does not start with / or * match nothing.")
 	report(Warning, agents, "Only the first name on a User-agent line counts, and nothing after it.")
+	if len(licenses) > 0 {
+		a.find(Warning, lineIgnored, licenses, "A License line has no whole URL.").Advice = "RSL asks for the URL of the licence file, with its scheme and host."
+	}
 	report(Note, unknown, "NodionBot skips lines that it does not know.")
+}
+
+var secondWord = regexp.MustCompile(`^[^\s/]+\s+\pL`)
+
+// hasIgnoredText reports whether a User-agent line seems to say more than its name. Some bots have
+// spaces in their names, so a second word counts only after a known one: "Googlebot News" binds Googlebot.
+func (a *auditor) hasIgnoredText(r robots.Record) bool {
+	isHeader := strings.Contains(r.Value, "(")
+	if !isHeader && secondWord.MatchString(r.Value) {
+		if c, known := a.options.Crawlers.Find(r.Value); known && !strings.EqualFold(c.Token, r.Value) {
+			return true
+		}
+	}
+	return strings.Contains(r.Value, ",") || strings.Contains(strings.ToLower(r.Value), "allow:")
 }

@@ -26,6 +26,7 @@ const (
 	keyMisspelt    = "key-misspelt"
 	nameMisspelt   = "name-misspelt"
 	nameRetired    = "name-retired"
+	pathMistyped   = "path-mistyped"
 	lineIgnored    = "line-ignored"
 	groupRunsOn    = "group-runs-on"
 	banLost        = "ban-lost"
@@ -42,7 +43,7 @@ const (
 )
 
 var advice = map[string]string{
-	notInherited:      "A named group replaces the * group and inherits nothing from it. Repeat these lines in it, or let --want write them, with =yes for its purpose.",
+	notInherited:      "A named group replaces the * group and inherits nothing from it. Repeat these lines in it, as the diff of --fix or --want does.",
 	robotsHTML:        "Crawlers find no rules in a web page, so they take everything as allowed. Serve a text file, or answer 404.",
 	robotsUnreachable: "Crawlers must then take the whole site as forbidden, unless they hold an earlier copy. Answer 200, or 404 for no restrictions.",
 	searchBlocked:     "Search crawlers are how a site gets listed and cited. To opt out of training, block the training tokens instead. If you mean it, give --ignore search-blocked.",
@@ -53,11 +54,12 @@ var advice = map[string]string{
 	robotsTooBig:   "Crawlers may drop the rest. Shorten the file, with wildcards for instance.",
 	robotsFormat:   "RFC 9309 asks for UTF-8, served as text/plain. Some crawlers read nothing else.",
 	robotsLocation: "Crawlers read only /robots.txt, at the root of each host.",
-	keyMisspelt:    "NodionBot and Google forgive some slips, but no other vendor promises to, so their verdicts leave these lines out. The diff of --fix or --want mends them.",
-	nameMisspelt:   "A crawler obeys only its exact name, in any letter case. Where the slip opens or closes the site, the diff of --fix mends it.",
-	nameRetired:    "Its vendor documents only the new name. Add that to the group. Where it opens or closes the site, the diff of --fix does so.",
+	keyMisspelt:    "NodionBot and Google forgive some slips, but no other vendor promises to, so their verdicts leave these lines out. The diff of --fix or --want mends them, unless that would open a path.",
+	nameMisspelt:   "A crawler obeys only its exact name, in any letter case, on a line of its own. Where a ban is lost and the name is plain, the diff of --fix adds it.",
+	nameRetired:    "Its vendor documents only the new name. Add that to the group. Where a ban is lost, the diff of --fix does so.",
+	pathMistyped:   "A rule has one path, and only # starts a comment. Write a space in a path as %20. The diff of --fix mends a Disallow whose meaning is plain.",
 	lineIgnored:    "A rule reads Allow: or Disallow:, then a path that starts with / or *. It stands below a User-agent line that names one crawler.",
-	groupRunsOn:    "Only an Allow or Disallow line ends a group; a blank line, Crawl-delay or Content-Signal does not. End the group above with an empty Disallow: line. Where this is an error, the diff of --fix does so.",
+	groupRunsOn:    "Only an Allow or Disallow line ends a group; a blank line, Crawl-delay or Content-Signal does not. End the group above with the Disallow lines of *, or with an empty one. That opens paths, so --fix leaves it to you; --want search=yes lets the search crawlers in.",
 	banLost:        "A crawler merges all of its groups, and Allow wins a tie. Remove one of the two lines. If a CDN adds the Allow, write Disallow: /* to outweigh it.",
 	otherOrigin:    "Crawlers must pass both files to get the page. Audit the URL that it leads to as well.",
 	signalIgnored:  "NodionBot obeys Content-Signal: ai-input=no in its robots.txt group, and tdm-reservation: 1 as a header or meta element.",

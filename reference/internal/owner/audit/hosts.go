@@ -4,17 +4,17 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
 const maxNamedHosts = 10
 
-var origins = lazy.Regexp(`https?://[\pL\pN.-]+`)
+var origins = regexp.MustCompile(`https?://[\pL\pN.-]+`)
 
 // checkHosts compares the site with the origins that the owner named and the one
 // that the page led to. Those that the site merely mentions are listed, never asked.
@@ -40,8 +40,8 @@ func (a *auditor) checkHosts(ctx context.Context, p *probe, site weburl.URL, oth
 		compared[other.Origin()], known[other.Host()] = true, true
 	}
 
-	mentions := origins().FindAllString(page.text, -1)
-	for _, r := range a.source.file.Records() {
+	mentions := origins.FindAllString(page.text, -1)
+	for _, r := range a.source.Tolerant.Records() {
 		if r.Kind == robots.Sitemap {
 			mentions = append(mentions, r.Value)
 		}
@@ -64,7 +64,7 @@ func (a *auditor) compare(origin string, other *source) {
 		return
 	}
 	forgotten := filter(a.options.Crawlers, func(c crawler.Crawler) bool {
-		return !c.Check(a.source.readBy(c), "/").Allowed && other.check(c, "/").Allowed
+		return !c.Check(a.source.By(c), "/").Allowed && other.check(c, "/").Allowed
 	})
 	if len(forgotten) > 0 {
 		a.find(Error, subdomain, nil, "%s lets in %s, which this host shuts out.", origin, tokens(forgotten))

@@ -5,9 +5,9 @@ import (
 	"context"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"strings"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 	"github.com/nodionbot/conformance/reference/internal/owner/accesslog"
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
@@ -17,16 +17,16 @@ import (
 var unnamed = crawler.Crawler{Token: "unnamed crawlers"}
 
 // Any site turns away a stray request, and anyone can send one under a crawler's name.
-// A single one, or fewer than one in strayShare, do not fail an audit.
+// So one blocked request, or fewer than one in strayShare, does not fail an audit.
 const strayShare = 10
 
 // probePath matches what scanners look for and no crawler needs: hidden files, backups, and the doors of admin tools.
-var probePath = lazy.Regexp(`(?i)/\.[^/]|\.(env|bak|old|swp|sql|ini|log|conf|config|ya?ml|pem|key|zip|tar|tar\.gz|sql\.gz)$|` +
+var probePath = regexp.MustCompile(`(?i)/\.[^/]|\.(env|bak|old|swp|sql|ini|log|conf|config|ya?ml|pem|key|zip|tar|tar\.gz|sql\.gz)$|` +
 	`/(wp-(admin|login|config)|xmlrpc|phpinfo|phpmyadmin|admin(istrator|er)?|config|cgi-bin|actuator|server-status|vendor/phpunit|etc/passwd)([/.]|$)`)
 
 func isProbe(target string) bool {
 	path, _, _ := strings.Cut(target, "?")
-	return probePath().MatchString(strings.TrimPrefix(path, "/.well-known"))
+	return probePath.MatchString(strings.TrimPrefix(path, "/.well-known"))
 }
 
 func turnsAway(status int) bool {

@@ -34,7 +34,7 @@ type auditStore struct {
 	store.Values
 }
 
-// AppendLog keeps an audit's read from passing for one that rules the origin.
+// AppendLog marks the entry as an audit's, so that nobody takes this read of robots.txt for the one that fetches go by.
 func (s auditStore) AppendLog(entry store.Entry) {
 	if entry.Kind == store.KindRobots && entry.Sent {
 		entry.Rule = "robots.exempt"
@@ -98,7 +98,7 @@ func (p *probe) visit(ctx context.Context, url weburl.URL) (visit, error) {
 	defer p.mu.Unlock()
 	v.last = p.last
 	if last, err := weburl.Parse(v.last.URL); err == nil && result.Reason == protocol.RobotsUnreachable && p.sources[last.Origin()] != nil {
-		// The fetcher's own words name the end of a window, and an audit starts none.
+		// The fetcher's message says when it will try again, which is not true of an audit.
 		v.last.Detail = "robots.txt cannot be read: " + p.sources[last.Origin()].Detail
 	}
 	return v, nil

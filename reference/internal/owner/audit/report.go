@@ -1,6 +1,9 @@
 package audit
 
 import (
+	"encoding/json"
+	"unicode/utf8"
+
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/owner/accesslog"
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
@@ -30,6 +33,45 @@ type Report struct {
 	// Diff mends robots.txt, and turns it into what the owner wants. Changed is the new file.
 	Diff    string `json:"diff,omitempty"`
 	Changed string `json:"-"`
+	// Changes say whose access the diff changes.
+	Changes []Change `json:"changes,omitempty"`
+	// Withheld are the mends that the diff leaves to the owner.
+	Withheld []Withheld `json:"withheld,omitempty"`
+	// Remaining are the errors and warnings of the new file, by its own line numbers.
+	Remaining []Finding `json:"remaining,omitempty"`
+}
+
+// MarshalJSON gives a diff that is not UTF-8 as diff_base64, since a JSON string would alter its rules.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	type fields Report
+	out := struct {
+		fields
+		DiffBase64 []byte `json:"diff_base64,omitempty"`
+	}{fields: fields(*r)}
+	if !utf8.ValidString(r.Diff) {
+		out.Diff, out.DiffBase64 = "", []byte(r.Diff)
+	}
+	return json.Marshal(out)
+}
+
+// A Change says how the diff changes the access of some crawlers, by a few of the paths.
+type Change struct {
+	// Tokens may hold "*", for any crawler that neither the list nor the file names.
+	Tokens []string `json:"tokens"`
+	Opened []string `json:"opened,omitempty"`
+	Closed []string `json:"closed,omitempty"`
+}
+
+// Withheld holds edits that the diff does not make, most often because they would open a path.
+type Withheld struct {
+	Edits  []Edit `json:"edits"`
+	Reason string `json:"reason"`
+}
+
+// An Edit gives the lines that should stand in place of one.
+type Edit struct {
+	Line Line     `json:"line"`
+	With []string `json:"with"`
 }
 
 // A State says what came of asking for robots.txt. The words are the request log's.
@@ -75,14 +117,16 @@ type Line struct {
 	Text   string `json:"text"`
 }
 
-// A Signal is a Content-Signal line.
+// A Signal is a Content-Signal or Content-Usage line.
 type Signal struct {
-	Line    Line   `json:"line"`
+	Line Line `json:"line"`
+	// Usage marks Content-Usage, whose ai-use and train-ai are given as AIInput and AITrain.
+	Usage   bool   `json:"content_usage,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Search  string `json:"search,omitempty"`
 	AIInput string `json:"ai_input,omitempty"`
 	AITrain string `json:"ai_train,omitempty"`
-	// Binds says that it stands in NodionBot's group.
+	// Binds says that it is a Content-Signal in NodionBot's group.
 	Binds bool `json:"binds_nodionbot"`
 }
 
@@ -106,7 +150,7 @@ type Visitor struct {
 	Forbidden Tally `json:"forbidden"`
 }
 
-// A Tally counts requests, and keeps the last; a probe only if there is no other.
+// A Tally counts requests, and keeps the last as an example. A scanner's probe is kept only if there is no other.
 type Tally struct {
 	Count  int    `json:"count"`
 	Path   string `json:"last_path,omitempty"`

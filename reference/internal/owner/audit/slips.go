@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -14,7 +15,7 @@ func (a *auditor) checkKeys() {
 		return s.Kind == robots.UserAgent || s.Kind == robots.Allow || s.Kind == robots.Disallow
 	}
 	for _, level := range []Level{Error, Warning} {
-		slips := filter(a.source.slips, func(s mend.KeySlip) bool { return decides(s) == (level == Error) })
+		slips := filter(a.source.Slips, func(s mend.KeySlip) bool { return decides(s) == (level == Error) })
 		var lines []robots.Record
 		for _, slip := range slips {
 			lines = append(lines, robots.Record{Line: slip.Line})
@@ -26,29 +27,67 @@ func (a *auditor) checkKeys() {
 	}
 }
 
-func (a *auditor) checkNames() {
-	for _, slip := range mend.Names(a.source.file, a.options.Crawlers) {
-		level := Warning
-		// An owner who now wants the opposite loses nothing by the slip.
-		if wanted := a.options.Want[slip.Meant.Purpose]; slip.Decisive && (wanted == robots.Unstated || slip.Bans == (wanted == robots.No)) {
-			level = Error
+func (a *auditor) checkPaths() {
+	slips := mend.Paths(a.source.Tolerant)
+	for _, kind := range []robots.Kind{robots.Disallow, robots.Allow} {
+		var lines []robots.Record
+		for _, slip := range slips {
+			if slip.Kind == kind {
+				lines = append(lines, robots.Record{Line: slip.Line})
+			}
 		}
-		id, problem := describe(slip)
-		a.find(level, id, []robots.Record{{Line: slip.Line}}, "%s. The right name is %s, which the file never gives.", problem, slip.Meant.Token)
+		level := Error
+		if kind == robots.Allow {
+			level = Warning
+		}
+		if len(lines) > 0 {
+			a.find(level, pathMistyped, lines, "A rule holds more than one path: a comment, a stray mark or a second path. It matches next to nothing.")
+		}
 	}
 }
 
-func describe(slip mend.NameSlip) (id, problem string) {
-	if slip.Retired {
-		return nameRetired, "This name is retired"
+func (a *auditor) checkNames(slips []mend.NameSlip) {
+	for _, slip := range slips {
+		// An owner who now wants the opposite loses nothing by the slip.
+		stillMeant := func(c crawler.Crawler) bool {
+			wanted := a.options.Want[c.Purpose]
+			return wanted == robots.Unstated || slip.Bans == (wanted == robots.No)
+		}
+		bansAnother := slip.Bans && slip.Mistake == mend.Misspelt && slip.Binds != nil && a.options.Want[slip.Binds.Purpose] != robots.No
+		level := Warning
+		if bansAnother || slices.ContainsFunc(slip.Missed, stillMeant) {
+			level = Error
+		}
+		a.find(level, idOf(slip), []robots.Record{{Line: slip.Line}}, "%s", describe(slip))
 	}
-	return nameMisspelt, "This line names no known crawler"
+}
+
+func idOf(slip mend.NameSlip) string {
+	if slip.Mistake == mend.Retired {
+		return nameRetired
+	}
+	return nameMisspelt
+}
+
+func describe(slip mend.NameSlip) string {
+	meant := tokens(slip.Meant)
+	switch {
+	case slip.Mistake == mend.Retired:
+		return fmt.Sprintf("This name is retired. The right name is %s, which the file never gives.", meant)
+	case slip.Mistake == mend.Several:
+		return fmt.Sprintf("Only the first name on a line counts, so this one does not bind %s.", meant)
+	case slip.Mistake == mend.Vague:
+		return fmt.Sprintf("This line names no known crawler, so it binds nobody. Those of %s are %s.", slip.Meant[0].Vendor, meant)
+	case slip.Binds != nil:
+		return fmt.Sprintf("A name ends at a space, so this line binds %s, and not %s.", slip.Binds.Token, meant)
+	}
+	return fmt.Sprintf("This line names no known crawler, so it binds nobody. The right name is %s.", meant)
 }
 
 func (a *auditor) checkRunOn() {
 	var closing, joined []robots.Record
 	closed := map[string]bool{}
-	for _, runOn := range mend.RunOns(string(a.source.body), a.source.file, a.options.Crawlers) {
+	for _, runOn := range mend.RunOns(string(a.source.body), a.source.Readings, a.options.Crawlers) {
 		next := robots.Record{Line: runOn.Next}
 		if len(runOn.Closes) == 0 || a.options.Want[crawler.Search] != robots.Unstated {
 			joined = append(joined, next)
@@ -69,39 +108,4 @@ func (a *auditor) checkRunOn() {
 	if len(joined) > 0 {
 		a.find(a.guessLevel(), groupRunsOn, joined, "These lines start no new group, so the Disallow lines below also bind the crawlers named above.")
 	}
-}
-
-// mended returns a UTF-8 text without the slips that the owner has not ignored. With wishes and no
-// Fix, it mends only the keys and the names of wanted bans, as no other crawler's access may change.
-func (a *auditor) mended(text string) string {
-	o := a.options
-	all := o.Fix || o.Want == nil
-	var edits []mend.Edit
-	add := func(id string, edit mend.Edit) {
-		if !slices.Contains(o.Ignore, id) {
-			edits = append(edits, edit)
-		}
-	}
-	// Each kind of slip is looked for once the kind before it is gone.
-	apply := func() { text, edits = mend.Apply(text, edits), nil }
-
-	for _, slip := range mend.Keys(text) {
-		add(keyMisspelt, slip.Edit)
-	}
-	apply()
-	for _, slip := range mend.Names(robots.Parse([]byte(text)), a.options.Crawlers) {
-		wanted := o.Want[slip.Meant.Purpose]
-		if slip.Decisive && (all && wanted == robots.Unstated || slip.Bans && wanted == robots.No) {
-			id, _ := describe(slip)
-			add(id, slip.Edit)
-		}
-	}
-	apply()
-	for _, runOn := range mend.RunOns(text, robots.Parse([]byte(text)), a.options.Crawlers) {
-		if all && len(runOn.Closes) > 0 {
-			add(groupRunsOn, runOn.Edit)
-		}
-	}
-	apply()
-	return text
 }

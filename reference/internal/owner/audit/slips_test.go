@@ -52,16 +52,38 @@ var _ = DescribeTable("a slip is an error, which the diff mends", func(text, id,
 	Entry(nil, "User-agent: GTPBot\nDisallow: /", "name-misspelt", "User-agent: GPTBot\nDisallow: /"),
 	Entry(nil, "User-agent: anthropic-ai # old\nUser-agent: Claude-Web\nDisallow: /\n", "name-retired",
 		"User-agent: anthropic-ai # old\nUser-agent: ClaudeBot\nUser-agent: Claude-Web\nDisallow: /\n"),
-	Entry(nil, runsOn, "group-runs-on", "User-agent: *\nCrawl-delay: 1\nDisallow:\n\nUser-agent: SemrushBot\nDisallow: /\n"),
-	Entry(nil, "User-agent: *\n\nUser-agent: A\nDisallow: /\n", "group-runs-on", "User-agent: *\nDisallow:\n\nUser-agent: A\nDisallow: /\n"),
-	Entry(nil, "User-agent: msnbot\nUser-agent: bingbot\nCrawl-delay: 5\nUser-agent: A\nDisallow: /\n", "group-runs-on",
-		"User-agent: msnbot\nUser-agent: bingbot\nCrawl-delay: 5\nDisallow:\nUser-agent: A\nDisallow: /\n"),
+	Entry(nil, "User-agent: GPTBot Other, ClaudeBot # all\nDisallow: /\n", "name-misspelt", "User-agent: GPTBot # all\nUser-agent: Other\n"+banned),
+	Entry(nil, "User-agent: Googlebot-Extended\nDisallow: /\n", "name-misspelt", "User-agent: Google-Extended\nDisallow: /\n"),
+	Entry(nil, "User-agent: ClaudeBot\nDisallow: /a\nUser-agent: Claude-Bot\nDisallow: /\n", "name-misspelt", "User-agent: ClaudeBot\nDisallow: /a\n"+banned),
+	Entry(nil, "User-agent: ClaudeBot\nDisallow: / // block AI\n", "path-mistyped", "User-agent: ClaudeBot\nDisallow: / # // block AI\n"),
+	Entry(nil, "User-agent: ClaudeBot\nDisallow: /;\n", "path-mistyped", banned),
+	Entry(nil, "User-agent: *\nDisallow: /a/ /b, /c/,/d\n", "path-mistyped", "User-agent: *\nDisallow: /a/\nDisallow: /b\nDisallow: /c/\nDisallow: /d\n"),
+	Entry(nil, "User-agent: CCBot\nAllow: /\n"+star, "not-inherited", "User-agent: CCBot\nAllow: /\nDisallow: /account/\n"+star),
+)
+
+var _ = DescribeTable("a slip that only the owner can mend", func(text, want string) {
+	r := auditFile(text, audit.Options{})
+	Expect(found(r)).To(HavePrefix(want))
+	Expect(r.Diff).To(BeEmpty())
+},
+	EntryDescription("%q: %s"),
+	Entry(nil, runsOn, "error group-runs-on"),
+	Entry(nil, "User-agent: *\n\nUser-agent: A\nDisallow: /\n", "error group-runs-on"),
+	Entry(nil, "User-agent: msnbot\nUser-agent: bingbot\nCrawl-delay: 5\nUser-agent: A\nDisallow: /\n", "error group-runs-on"),
+	Entry(nil, "User-agent: ChatGPT\nDisallow: /\n", "warning name-misspelt"),
+	Entry(nil, "User-agent: GPTBot\nAllow: /\nUser-agent: GPT-Bot\nDisallow: /\n", "error name-misspelt"),
+	Entry(nil, "User-agent: GPTBot\nDisallow: /\nUser-agent: GPT-Bot\nDisallow: /\n", "warning name-misspelt"),
+	Entry(nil, "User-agent: Googlebot News\nDisallow: /a\n", "warning line-ignored"),
+	Entry(nil, "User-agent: *\nDisallow: / admin/\n", "error path-mistyped"),
+	Entry(nil, star+"Allow: /account/a /account/b\n", "warning path-mistyped"),
 )
 
 var _ = DescribeTable("what is no slip, or a harmless one", func(text, want string) {
 	Expect(found(auditFile(text, audit.Options{}))).To(Equal(want))
 },
 	Entry("letter case and spaces", "\tUSER-AGENT :gptbot\ndisallow\t:  /", ""),
+	Entry("marks and spaces that paths have", star+"Disallow: /*;\nDisallow: /a,b;c\nDisallow: /my files/a (1).pdf", ""),
+	Entry("a vendor's name beside its crawler's", "User-agent: OpenAI\nUser-agent: GPTBot\nDisallow: /", ""),
 	Entry("prose", star+"Allow all\nAll: a\nFollow: /", "note line-ignored"),
 	Entry("a key that forbids nothing", star+"Site map: https://a.test/s.xml", "warning key-misspelt"),
 	Entry("other bots with like names", "User-agent: Pingbot\nUser-agent: CCBox\nUser-agent: Googlebot-News\nUser-agent: omgilibot\nDisallow: /", ""),
@@ -80,6 +102,16 @@ var _ = Describe("a slip", func() {
 		Expect(verdictOf(auditFile(star+"User agent: ClaudeBot\nDisallow: /", audit.Options{}), "GPTBot").Allowed).To(BeFalse())
 	})
 
+	It("is read one way in a report", func() {
+		r, err := audit.File(GinkgoT().Context(), "robots.txt", strings.NewReader(star+"User agent: GPTBot\nAllow: /a"), "/account/", audit.Options{})
+		Expect(err).NotTo(HaveOccurred())
+		Expect(verdictOf(r, "GPTBot").Allowed).To(BeFalse())
+		Expect(found(r)).NotTo(ContainSubstring("not-inherited"))
+
+		r = auditFile(star+"User-agent: GPTBot\nUser-agent: Googlebot\nDissallow: /account/", audit.Options{})
+		Expect(r.Findings).To(ContainElement(HaveField("Message", "Paths that are closed to * are open to GPTBot, Applebot and ImagesiftBot.")))
+	})
+
 	It("is told with the right name", func() {
 		Expect(auditFile("User-agent: GPT-Bot\nDisallow: /", audit.Options{}).Findings).To(ConsistOf(HaveField("Message", ContainSubstring("The right name is GPTBot"))))
 	})
@@ -93,7 +125,7 @@ var _ = Describe("a slip", func() {
 	It("meets no wish until the diff is applied", func() {
 		r := auditFile("User-agent: *\nDisallow /\n", wanting("training=no"))
 		Expect(found(r)).To(HavePrefix("error key-misspelt, error want-unmet"))
-		Expect(r.Changed).To(Equal("User-agent: *\nDisallow: /\n"))
+		Expect(r.Changed).To(HavePrefix("User-agent: *\nDisallow: /\n"))
 	})
 
 	It("is not mended for crawlers that the wishes leave out, unless asked", func() {

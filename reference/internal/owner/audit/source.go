@@ -17,28 +17,14 @@ type source struct {
 	name   string
 	header http.Header
 	body   []byte
-	// file is as a tolerant parser reads it, and strict is without the slips.
-	file, strict *robots.File
-	slips        []mend.KeySlip
+	mend.Readings
 }
 
 func (s *source) parse(body []byte) {
-	s.body, s.file = body, robots.Parse(body)
-	s.strict = s.file
-	if s.isBinary() || s.isHTML() {
-		return
+	s.body, s.Readings = body, mend.Read(string(body))
+	if s.isHTML() { // its text and scripts hold no slips
+		s.Readings = mend.Readings{Tolerant: s.Tolerant, Strict: s.Tolerant}
 	}
-	if s.slips = mend.Keys(string(body)); len(s.slips) > 0 {
-		s.strict = robots.Parse([]byte(mend.Without(string(body), s.slips)))
-	}
-}
-
-// readBy returns the file as c can be relied on to read it.
-func (s *source) readBy(c crawler.Crawler) *robots.File {
-	if c.Tolerant {
-		return s.file
-	}
-	return s.strict
 }
 
 func (s *source) isBinary() bool { return bytes.Contains(s.body, []byte{0}) }
@@ -50,14 +36,14 @@ func (s *source) check(c crawler.Crawler, path string) robots.Verdict {
 	if s.State == Unreachable {
 		return robots.Verdict{}
 	}
-	return c.Check(s.readBy(c), path)
+	return c.Check(s.By(c), path)
 }
 
 // isHTML reports whether the file is a web page in which no crawler finds a rule.
 // A User-agent line is not enough: a page's script may well have "userAgent: ua".
 func (s *source) isHTML() bool {
 	tagged, inGroup := false, false
-	for _, r := range s.file.Records() {
+	for _, r := range s.Tolerant.Records() {
 		if inGroup && (r.IsRule() && (r.Value == "" || robots.IsPattern(r.Value)) || r.Kind == robots.ContentSignal) {
 			return false
 		}

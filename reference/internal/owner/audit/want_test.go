@@ -58,6 +58,8 @@ func randomCase(seed int) (text, eol string, policy want.Policy) {
 }
 
 var (
+	// onlyWishes keeps the one mend that these files can need out of a diff.
+	onlyWishes  = []string{"not-inherited"}
 	samplePaths = []string{"/", "/page", "/admin/", "/admin/open", "/admin/a.pdf", "/blog/a", "/blog/a.pdf", "/a.pdf", "/caf%E9"}
 	keptText    = regexp.MustCompile(`# note \d+|Sitemap`)
 )
@@ -102,13 +104,13 @@ var _ = Describe("what the owner wants, for random files", func() {
 			Expect(strings.ContainsAny(strings.ReplaceAll(result, eol, ""), "\r\n")).To(BeFalse(), story)
 			Expect(strings.LastIndex(result, "\uFEFF")).To(Equal(strings.LastIndex(text, "\uFEFF")), story)
 
-			again := auditFile(result, audit.Options{Want: policy, Strict: true})
+			again := auditFile(result, audit.Options{Want: policy, Strict: true, Ignore: onlyWishes})
 			Expect(again.Diff).To(BeEmpty(), story)
 			// A list of paths that leaves out the home page is all that a diff may leave to the owner.
 			shutOut := slices.ContainsFunc(again.Crawlers, func(v audit.Verdict) bool { return policy[v.Purpose] == robots.Yes && !v.Allowed })
 			Expect(strings.Contains(found(again), "want-unmet")).To(Equal(shutOut), story)
 			if policy[crawler.Search] != robots.Unstated && policy[crawler.Training] != robots.Unstated && policy[crawler.User] != robots.Unstated {
-				Expect(again.Passed).To(Equal(!shutOut), story)
+				Expect(again.Passed && len(again.Ignored) == 0).To(Equal(!shutOut), story)
 			}
 		}
 	})
@@ -119,7 +121,7 @@ var _ = Describe("what the owner wants, for random files", func() {
 		for seed := range 100 {
 			text, _, policy := randomCase(seed)
 			name := []string{"robots.txt", "my robots.txt"}[seed%2]
-			report, err := audit.File(GinkgoT().Context(), name, strings.NewReader(text), "/", audit.Options{Want: policy})
+			report, err := audit.File(GinkgoT().Context(), name, strings.NewReader(text), "/", audit.Options{Want: policy, Ignore: onlyWishes})
 			Expect(err).NotTo(HaveOccurred())
 			Expect(os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)).To(Succeed())
 			cmd := exec.Command(patch, "--batch", "--fuzz=0", "-p1")

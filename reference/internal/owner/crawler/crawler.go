@@ -56,7 +56,7 @@ type Traits struct {
 	Ranges []string `json:"ranges"`
 }
 
-// A Gap is a part of a crawler's addresses. The zero Gap is none of them.
+// A Gap says which of a crawler's addresses may have no reverse name. If it is empty, all have one.
 type Gap string
 
 // The gaps.
@@ -76,12 +76,19 @@ func Key(name string) string {
 	return strings.ToLower(robots.Record{Kind: robots.UserAgent, Value: name}.Token())
 }
 
+// IsTrainingToken reports whether c is no crawler, but the opt-out from training that vendors share. "*" never binds it.
+func (c Crawler) IsTrainingToken() bool { return strings.EqualFold(c.Token, robots.TrainingToken) }
+
 // Own returns the group that names c, or nil.
 func (c Crawler) Own(file *robots.File) *robots.Group { return file.Named(Key(c.Token)) }
 
 // Group returns the group that binds c and the token that names it, or nil and "".
 func (c Crawler) Group(file *robots.File) (*robots.Group, string) {
-	for _, token := range []string{c.Token, c.Fallback, "*"} {
+	tokens := []string{c.Token, c.Fallback, "*"}
+	if c.IsTrainingToken() {
+		tokens = tokens[:1]
+	}
+	for _, token := range tokens {
 		if group := file.Named(Key(token)); group != nil {
 			return group, token
 		}

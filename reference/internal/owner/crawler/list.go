@@ -6,13 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/nodionbot/conformance/reference/internal/lazy"
 )
 
 // BuiltInJSON is the built-in list, as [Parse] reads it.
@@ -53,7 +52,7 @@ type entry struct {
 }
 
 // validToken keeps out what would change the meaning of a robots.txt that the token is written to.
-var validToken = lazy.Regexp(`^[\pL\pN_][\pL\pN_ ./+!-]{0,99}$`)
+var validToken = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ ./+!-]{0,99}$`)
 
 func parse(text string, known List) (List, error) {
 	var entries map[string]json.RawMessage
@@ -74,7 +73,7 @@ func parse(text string, known List) (List, error) {
 			return nil, fmt.Errorf("the entry %.100q: %w", token, err)
 		}
 		switch {
-		case !validToken().MatchString(token):
+		case !validToken.MatchString(token):
 			return nil, fmt.Errorf("%.100q is not a crawler's name", token)
 		case !slices.Contains([]Gap{"", IPv6, Some}, e.Unnamed):
 			return nil, fmt.Errorf("the entry %q: unnamed is neither %q nor %q", token, IPv6, Some)
@@ -87,7 +86,7 @@ func parse(text string, known List) (List, error) {
 func (e entry) crawler(token string, known List) Crawler {
 	c := Crawler{
 		Token: token, Vendor: vendorName(e.Operator), Purpose: Purpose(strings.ToLower(strings.TrimSpace(e.Function))),
-		MayIgnore: saysNo().MatchString(e.Respect), Note: e.Description, Source: e.Source, Fallback: e.Fallback, Traits: e.Traits,
+		MayIgnore: saysNo.MatchString(e.Respect), Note: e.Description, Source: e.Source, Fallback: e.Fallback, Traits: e.Traits,
 	}
 	if slices.Contains(Purposes, c.Purpose) {
 		return c
@@ -96,25 +95,25 @@ func (e entry) crawler(token string, known List) Crawler {
 		return builtIn
 	}
 	c.Purpose, c.Note = guessPurpose(token+" "+e.Function), ""
-	if match := markdownLink().FindStringSubmatch(e.Respect + e.Operator); match != nil {
+	if match := markdownLink.FindStringSubmatch(e.Respect + e.Operator); match != nil {
 		c.Source = cmp.Or(c.Source, match[2])
 	}
 	return c
 }
 
 var (
-	markdownLink = lazy.Regexp(`\[([^\]]*)\]\(([^)]*)\)`)
-	saysNo       = lazy.Regexp(`(?i)^\W*no\b`)
-	afterName    = lazy.Regexp(`(,| that | to | for | \().*`)
+	markdownLink = regexp.MustCompile(`\[([^\]]*)\]\(([^)]*)\)`)
+	saysNo       = regexp.MustCompile(`(?i)^\W*no\b`)
+	afterName    = regexp.MustCompile(`(,| that | to | for | \().*`)
 
-	saysTraining = lazy.Regexp(`(?i)\btrain|data scraper|undocumented`)
-	saysSearch   = lazy.Regexp(`(?i)(^|[^e])search`) // not "research"
-	saysUser     = lazy.Regexp(`(?i)assistant|agents|user`)
+	saysTraining = regexp.MustCompile(`(?i)\btrain|data scraper|undocumented`)
+	saysSearch   = regexp.MustCompile(`(?i)(^|[^e])search`) // not "research"
+	saysUser     = regexp.MustCompile(`(?i)assistant|agents|user`)
 )
 
 // vendorName cuts the name out of "[Acme](https://acme.example), a company that ...".
 func vendorName(operator string) string {
-	name := strings.TrimSpace(afterName().ReplaceAllString(markdownLink().ReplaceAllString(operator, "$1"), ""))
+	name := strings.TrimSpace(afterName.ReplaceAllString(markdownLink.ReplaceAllString(operator, "$1"), ""))
 	if name == "" || strings.HasPrefix(name, "Unclear") || name == "Unknown" {
 		return NoVendor
 	}
@@ -127,11 +126,11 @@ const NoVendor = "unknown"
 // guessPurpose takes a crawler for a trainer when in doubt, so that an opt-out covers it.
 func guessPurpose(words string) Purpose {
 	switch {
-	case saysTraining().MatchString(words):
+	case saysTraining.MatchString(words):
 		return Training
-	case saysSearch().MatchString(words):
+	case saysSearch.MatchString(words):
 		return Search
-	case saysUser().MatchString(words):
+	case saysUser.MatchString(words):
 		return User
 	}
 	return Training

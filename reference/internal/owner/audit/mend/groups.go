@@ -8,20 +8,20 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A RunOn is what looks like a group with no rules, and is the start of the next one.
+// A RunOn is a group with no Allow or Disallow, which therefore shares the rules of the next one.
+// It has no edit, since ending the group would open paths.
 type RunOn struct {
-	Edit
 	// Next is the User-agent line that seems to start a new group.
 	Next robots.Line
 	// Closes names "*" and the major search crawlers, where it shuts them out of the site.
 	Closes []string
 }
 
-// RunOns finds those that bring a Disallow upon the agents above. file is text, parsed.
-func RunOns(text string, file *robots.File, list crawler.List) (runOns []RunOn) {
+// RunOns finds the groups that share a Disallow in this way. file is text, parsed.
+func RunOns(text string, file Readings, list crawler.List) (runOns []RunOn) {
 	lines := slices.Collect(robots.Lines(text))
 	closed := closedToSearch(file, list)
-	for block := range robots.Blocks(file.Records()) {
+	for block := range robots.Blocks(file.Tolerant.Records()) {
 		if !slices.ContainsFunc(block, func(r robots.Record) bool { return r.Kind == robots.Disallow && r.Value != "" }) {
 			continue
 		}
@@ -33,8 +33,7 @@ func RunOns(text string, file *robots.File, list crawler.List) (runOns []RunOn) 
 			}
 			// Lists of names often have blank lines, but one after "*" is meant as its end.
 			if len(above) > 0 && (block[i-1].Kind != robots.UserAgent || block[i-1].Token() == "*" && hasBlank(lines, block[i-1].Line, r.Line)) {
-				last := block[i-1].Line
-				runOns = append(runOns, RunOn{Edit{last, last.Text, "Disallow:"}, r.Line, namesOf(above, closed)})
+				runOns = append(runOns, RunOn{r.Line, namesOf(above, closed)})
 				above = nil
 			}
 			above = append(above, crawler.Key(r.Value))
@@ -49,10 +48,10 @@ func RunOns(text string, file *robots.File, list crawler.List) (runOns []RunOn) 
 }
 
 // closedToSearch returns "*" and the major search crawlers, by key, where file forbids them the home page.
-func closedToSearch(file *robots.File, list crawler.List) map[string]string {
+func closedToSearch(file Readings, list crawler.List) map[string]string {
 	closed := map[string]string{}
 	for _, c := range append(crawler.List{{Token: "*"}}, list...) {
-		if (c.Token == "*" || c.Major && c.Purpose == crawler.Search) && !c.Check(file, "/").Allowed {
+		if (c.Token == "*" || c.Major && c.Purpose == crawler.Search) && !c.Check(file.By(c), "/").Allowed {
 			closed[crawler.Key(c.Token)] = c.Token
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
-	"github.com/nodionbot/conformance/reference/internal/lazy"
+	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
 // A key is one that crawlers know, with the number of wrong letters that still leave it recognisable.
@@ -23,9 +23,9 @@ var keys = []key{
 var (
 	// space includes those that an editor does not show: a no-break space, and a BOM in mid-file.
 	space = `[\s\p{Zs}\x{FEFF}\x{200B}]`
-	// withMark and withoutMark split a line as a person reads it.
-	withMark    = lazy.Regexp(`^` + space + `*(\pL[\pL \t_\p{Pd}]{2,18}?)` + space + `*[:;=：]` + space + `*(.*)$`)
-	withoutMark = lazy.Regexp(`^` + space + `*(\pL[\pL_-]{2,18}(?i: agent)?)` + space + `+(\S+|\S+=.*)$`)
+	// withMark splits a line at a colon or its like, and withoutMark at a space.
+	withMark    = regexp.MustCompile(`^` + space + `*(\pL[\pL \t_\p{Pd}]{2,18}?)` + space + `*[:;=：]` + space + `*(.*)$`)
+	withoutMark = regexp.MustCompile(`^` + space + `*(\pL[\pL_-]{2,18}(?i: agent)?)` + space + `+(\S+|\S+=.*)$`)
 )
 
 // A KeySlip is a line whose key or colon is not as RFC 9309 has it.
@@ -53,20 +53,20 @@ func Keys(text string) (slips []KeySlip) {
 	return slips
 }
 
-var startsWithSpace = lazy.Regexp(`^` + space)
+var startsWithSpace = regexp.MustCompile(`^` + space)
 
 func isSound(line string) bool {
 	name, value, ok := strings.Cut(line, ":")
 	for _, k := range keys {
 		if ok && strings.EqualFold(strings.TrimRight(name, " \t"), k.name) {
-			return !startsWithSpace().MatchString(strings.TrimLeft(value, " \t"))
+			return !startsWithSpace.MatchString(strings.TrimLeft(value, " \t"))
 		}
 	}
 	return line == ""
 }
 
 func guess(line string) (_ key, value string, ok bool) {
-	for _, form := range []*regexp.Regexp{withMark(), withoutMark()} {
+	for _, form := range []*regexp.Regexp{withMark, withoutMark} {
 		match := form.FindStringSubmatch(line)
 		if match == nil {
 			continue
@@ -74,7 +74,7 @@ func guess(line string) (_ key, value string, ok bool) {
 		typed, value := fold(match[1]), match[2]
 		for _, k := range keys {
 			// "Allow all" is prose.
-			isProse := form == withoutMark() && (k.kind == robots.Allow || k.kind == robots.Disallow) && !robots.IsPattern(value)
+			isProse := form == withoutMark && (k.kind == robots.Allow || k.kind == robots.Disallow) && !robots.IsPattern(value)
 			if !isProse && resembles(typed, fold(k.name), k.letters) {
 				return k, value, true
 			}
@@ -83,11 +83,34 @@ func guess(line string) (_ key, value string, ok bool) {
 	return key{}, "", false
 }
 
-// Without returns text as a parser sees it that forgives none of the slips.
-func Without(text string, slips []KeySlip) string {
-	edits := make([]Edit, len(slips))
-	for i, s := range slips {
-		edits[i] = Edit{Line: s.Line, With: "#"}
+// Readings are a file as the two kinds of parser see it. They are one where no key is misspelt.
+type Readings struct {
+	// Tolerant is NodionBot's, which reads the commonest slips. Strict skips every line with a slip.
+	Tolerant, Strict *robots.File
+	Slips            []KeySlip
+}
+
+// Read parses a file both ways. One that is not UTF-8 text has no slips.
+func Read(text string) Readings {
+	file := robots.Parse([]byte(text))
+	r := Readings{Tolerant: file, Strict: file}
+	if !strings.Contains(text, "\x00") {
+		r.Slips = Keys(text)
 	}
-	return Apply(text, edits)
+	if len(r.Slips) > 0 {
+		skips := make([]Edit, len(r.Slips))
+		for i, s := range r.Slips {
+			skips[i] = Edit{Line: s.Line, With: "#"}
+		}
+		r.Strict = robots.Parse([]byte(Apply(text, skips)))
+	}
+	return r
+}
+
+// By returns the file as c can be relied on to read it.
+func (r Readings) By(c crawler.Crawler) *robots.File {
+	if c.Tolerant {
+		return r.Tolerant
+	}
+	return r.Strict
 }

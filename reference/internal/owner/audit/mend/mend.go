@@ -16,12 +16,13 @@ const bom = "\uFEFF"
 type Edit struct {
 	// Line holds the text to replace.
 	Line robots.Line
+	// With is empty where the slip is too unclear to mend.
 	With string
-	// Below is a line to add, if any.
-	Below string
+	// Below holds lines to add.
+	Below []string
 }
 
-// Apply returns text with the edits, at most one a line, made.
+// Apply returns text with the edits made. Of several for one line, only the last may add lines.
 func Apply(text string, edits []Edit) string {
 	if len(edits) == 0 {
 		return text
@@ -30,8 +31,8 @@ func Apply(text string, edits []Edit) string {
 	eol := cmp.Or(robots.LineEnd(lines[0]), "\n")
 	for _, e := range edits {
 		line := strings.Replace(lines[e.Line.Number-1], e.Line.Text, e.With, 1)
-		if end := robots.LineEnd(line); e.Below != "" {
-			line = strings.TrimSuffix(line, end) + eol + e.Below + end
+		if end := robots.LineEnd(line); len(e.Below) > 0 {
+			line = strings.TrimSuffix(line, end) + eol + strings.Join(e.Below, eol) + end
 		}
 		lines[e.Line.Number-1] = line
 	}

@@ -1,90 +1,213 @@
 package mend
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-	"sync"
+	"unicode"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/owner/accesslog"
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A NameSlip is a User-agent line that misses the crawler that it is meant for.
+// A Mistake is what is wrong with a name.
+type Mistake int
+
+// The mistakes, each with an example.
+const (
+	Misspelt Mistake = iota // GPT-Bot
+	Retired                 // anthropic-ai
+	Several                 // GPTBot ClaudeBot
+	Vague                   // ChatGPT, the name of a product or a vendor
+)
+
+// A NameSlip is a User-agent line that misses the crawlers that it is meant for.
 type NameSlip struct {
 	Edit
-	Meant crawler.Crawler
-	// Retired says that the name was right once.
-	Retired bool
+	Mistake Mistake
+	// Key is what a parser keeps of the name.
+	Key   string
+	Meant []crawler.Crawler
+	// Missed holds those of Meant whose access to the home page is the opposite of what the line's group says.
+	Missed []crawler.Crawler
+	// Binds is the crawler that the line does bind, if any: Applebot for "Applebot Extended".
+	Binds *crawler.Crawler
 	// Bans says that the line's group forbids the home page.
 	Bans bool
-	// Decisive says that the crawler gets the opposite there.
-	Decisive bool
 }
 
-// Names finds the first slip for each crawler of a list that file does not name rightly too.
-func Names(file *robots.File, list crawler.List) (slips []NameSlip) {
-	known, index := map[string]bool{"*": true}, crawler.NewIndex(list)
-	var missed []candidate
-	for _, c := range list {
-		known[crawler.Key(c.Token)], known[crawler.Key(c.Fallback)] = true, true
-		if c.Own(file) == nil {
-			missed = append(missed, candidate{c, fold(c.Token)})
-		}
-	}
-	for _, c := range list {
-		for _, old := range c.Formerly {
-			delete(known, crawler.Key(old)) // a list may hold the retired name too
-		}
-	}
-	delete(known, "")
-	for block := range robots.Blocks(file.Records()) {
-		opens := sync.OnceValue(func() bool { return opensHome(block) })
+// Names finds the slips, each kind once. A wrong name does no harm in a group that has the right one too.
+func Names(file Readings, list crawler.List) (slips []NameSlip) {
+	names, seen := newSpeller(list), map[string]bool{}
+	for block := range robots.Blocks(file.Tolerant.Records()) {
+		var found []NameSlip
+		named := map[string]bool{}
 		for _, r := range block {
-			if r.Kind != robots.UserAgent || known[crawler.Key(r.Value)] {
+			if r.Kind != robots.UserAgent {
 				continue
 			}
-			name := typedName(r.Value, index)
-			i := slices.IndexFunc(missed, func(c candidate) bool { return c.wasCalled(name) || c.isMisspelt(name) })
-			if i < 0 {
+			slip, ok := names.slipIn(r)
+			if ok {
+				found = append(found, slip)
+			}
+			if !ok || slip.Mistake == Several {
+				named[crawler.Key(r.Value)] = true
+			}
+		}
+		bans := len(found) > 0 && !opensHome(block)
+		for _, slip := range found {
+			if slip.Bans = bans; !slip.weigh(file, named) {
 				continue
 			}
-			c := missed[i]
-			missed = slices.Delete(missed, i, i+1)
-			slip := NameSlip{Edit{Line: r.Line, With: "User-agent: " + c.Token}, c.Crawler, c.wasCalled(name), !opens(), opens() != c.Check(file, "/").Allowed}
-			if slip.Retired {
-				slip.With, slip.Below = r.Line.Text, slip.With // the old name does no harm
+			if key := slip.kind(); !seen[key] {
+				seen[key], slips = true, append(slips, slip)
 			}
-			slips = append(slips, slip)
 		}
 	}
 	return slips
 }
 
-// typedName returns the folded name on a line, without a version, or out of a whole User-Agent header.
-func typedName(value string, index crawler.Index) string {
-	name, _, _ := strings.Cut(value, "/")
-	if fold(name) == "mozilla" {
-		c, _ := index.Claimed(accesslog.Entry{UserAgent: value})
-		name = c.Token
+func (s *NameSlip) kind() string {
+	key := fmt.Sprint(s.Mistake, s.Bans, s.Binds != nil)
+	for _, c := range s.Meant {
+		key += " " + c.Token
 	}
-	return fold(name)
+	return key
 }
 
-type candidate struct {
-	crawler.Crawler
-	folded string
+// weigh fills in what the slip costs, and reports whether it costs anything. named holds the right names of its group.
+func (s *NameSlip) weigh(file Readings, named map[string]bool) bool {
+	isNamed := func(c crawler.Crawler) bool { return named[crawler.Key(c.Token)] }
+	hasGroup := func(c crawler.Crawler) bool { return c.Own(file.By(c)) != nil }
+	if s.Mistake == Retired && hasGroup(s.Meant[0]) || s.Mistake == Vague && slices.ContainsFunc(s.Meant, isNamed) {
+		return false
+	}
+	unnamed := slices.DeleteFunc(slices.Clone(s.Meant), isNamed)
+	if len(unnamed) == 0 && (s.Binds == nil || isNamed(*s.Binds)) {
+		return false
+	}
+	for _, c := range unnamed {
+		verdict := c.Check(file.By(c), "/")
+		if s.Mistake != Vague && verdict.Allowed == s.Bans {
+			s.Missed = append(s.Missed, c)
+		}
+		// Merged with a group that says "Allow: /", the ban would lose the tie.
+		if s.Bans && hasGroup(c) && verdict.Allowed && verdict.Line.Number != 0 {
+			s.With, s.Below = "", nil
+		}
+	}
+	return true
 }
 
-func (c candidate) wasCalled(name string) bool {
-	return name != "" && slices.ContainsFunc(c.Formerly, func(old string) bool { return fold(old) == name })
+// A speller knows the names of a list, right and wrong.
+type speller struct {
+	list   crawler.List
+	folded []string // the tokens of list
+	index  crawler.Index
+	// byKey holds the right names, and retired those that were right once.
+	byKey, retired map[string]crawler.Crawler
+	// byStem holds the vendor for a name such as "openai", "chatgpt" or "perplexity".
+	byStem map[string]string
 }
 
-// isMisspelt allows no wrong letter in a short name, which would be another bot's: Pingbot is not Bingbot.
-func (c candidate) isMisspelt(name string) bool {
+func newSpeller(list crawler.List) *speller {
+	s := &speller{list: list, index: crawler.NewIndex(list), byKey: map[string]crawler.Crawler{}, retired: map[string]crawler.Crawler{}, byStem: map[string]string{}}
+	for _, c := range list {
+		s.folded, s.byKey[crawler.Key(c.Token)] = append(s.folded, fold(c.Token)), c
+		for _, old := range c.Formerly {
+			s.retired[fold(old)] = c
+		}
+		first, _, _ := strings.Cut(c.Token, "-")
+		for _, stem := range []string{fold(c.Vendor), strings.TrimSuffix(fold(first), "bot")} {
+			if len(stem) > 2 && c.Vendor != crawler.NoVendor && !c.IsTrainingToken() {
+				s.byStem[stem] = c.Vendor
+			}
+		}
+	}
+	return s
+}
+
+func (s *speller) slipIn(r robots.Record) (slip NameSlip, ok bool) {
+	slip.Line, slip.Key = r.Line, crawler.Key(r.Value)
+	name, _, _ := strings.Cut(r.Value, "/") // without a version
+	if c, ok := s.retired[fold(name)]; ok {
+		slip.Mistake, slip.Meant = Retired, []crawler.Crawler{c}
+		slip.With, slip.Below = r.Line.Text, []string{"User-agent: " + c.Token} // the old name does no harm
+		return slip, true
+	}
+	if c, ok := s.byKey[slip.Key]; ok {
+		if slip.Binds = &c; fold(name) == fold(c.Token) && !strings.ContainsAny(r.Value, " \t,;|") {
+			return slip, false
+		}
+	}
+	if c, ok := s.meant(name, r.Value); ok && (slip.Binds == nil || c.Token != slip.Binds.Token) {
+		slip.Meant, slip.With = []crawler.Crawler{c}, "User-agent: "+c.Token
+		if slip.Binds != nil { // to take the line away would open the site to that one
+			slip.With, slip.Below = r.Line.Text, []string{slip.With}
+		}
+		return slip, true
+	}
+	if s.several(&slip, r.Value) {
+		return slip, true
+	}
+	if vendor := s.byStem[fold(name)]; vendor != "" && slip.Binds == nil {
+		slip.Mistake = Vague
+		slip.Meant = slices.DeleteFunc(slices.Clone(s.list), func(c crawler.Crawler) bool { return c.Vendor != vendor })
+	}
+	return slip, len(slip.Meant) > 0
+}
+
+// several fills in a slip for a line that has a crawler's name after its first. The edit gives each name a line.
+func (s *speller) several(slip *NameSlip, value string) bool {
+	value, _, _ = strings.Cut(value, "(")
+	words := strings.FieldsFunc(value, func(c rune) bool { return unicode.IsSpace(c) || strings.ContainsRune(",;|", c) })
+	words = slices.DeleteFunc(words, func(word string) bool { return crawler.Key(word) == "" || strings.Contains(word, ":") })
+	var lines []string
+	for i, word := range words {
+		if c, ok := s.byKey[crawler.Key(word)]; ok && i > 0 {
+			slip.Meant = append(slip.Meant, c)
+		}
+		lines = append(lines, "User-agent: "+word)
+	}
+	if len(slip.Meant) == 0 {
+		return false
+	}
+	slip.Mistake, slip.With, slip.Below = Several, lines[0], lines[1:]
+	return true
+}
+
+// meant returns the crawler that a name is a near miss of, or that a whole User-Agent header claims to be.
+func (s *speller) meant(name, value string) (crawler.Crawler, bool) {
+	typed := fold(name)
+	if typed == "mozilla" {
+		return s.index.Claimed(accesslog.Entry{UserAgent: value})
+	}
+	i := slices.Index(s.folded, typed)
+	for j := 0; i < 0 && j < len(s.list); j++ {
+		if isNearMiss(typed, s.folded[j], s.list[j]) {
+			i = j
+		}
+	}
+	if i < 0 || typed == "" {
+		return crawler.Crawler{}, false
+	}
+	return s.list[i], true
+}
+
+// isNearMiss compares a folded name with c's, which is right.
+func isNearMiss(typed, right string, c crawler.Crawler) bool {
 	const shortName = 7
-	if len(c.folded) > shortName {
-		return resembles(name, c.folded, 1)
+	withoutBot := func(name string) string { return strings.Replace(name, "bot", "", 1) }
+	switch {
+	case right == "":
+		return false
+	case c.IsTrainingToken():
+		isUsage := strings.HasPrefix(typed, "usage") && strings.Contains(typed, "train")
+		return isUsage || typed == "aitraining" || resembles(typed, right, 2)
+	case len(right) <= shortName: // one wrong letter makes another bot's name: Pingbot is not Bingbot
+		return resembles(typed, right, 0)
 	}
-	return c.folded != "" && resembles(name, c.folded, 0)
+	// A name in two parts often gains or loses a "bot": Googlebot-Extended, Apple-Extended.
+	return resembles(typed, right, 1) || strings.Contains(c.Token, "-") && withoutBot(typed) == withoutBot(right)
 }

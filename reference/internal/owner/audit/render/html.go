@@ -28,7 +28,7 @@ var page = sync.OnceValue(func() *template.Template {
 
 var helpers = template.FuncMap{
 	"verdict": verdict, "facts": facts, "access": access, "reason": reason, "line": line, "binding": binding,
-	"sides": sides, "diffLines": diffLines, "verbatim": verbatim, "copiesExactly": copiesExactly, "download": download,
+	"who": who, "edit": edit, "sides": sides, "diffLines": diffLines, "verbatim": verbatim, "copiesExactly": copiesExactly, "download": download,
 	"css":     func() template.CSS { return template.CSS(pagestyle.CSS + ownCSS) },
 	"heading": func(p crawler.Purpose) heading { return headings[p] },
 	"tone":    func(l audit.Level) string { return tones[l] },

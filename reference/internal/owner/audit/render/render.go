@@ -3,6 +3,7 @@ package render
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/owner/audit"
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
@@ -93,6 +94,8 @@ func reason(r *audit.Report, v audit.Verdict) string {
 		return "robots.txt is unreachable"
 	case v.Line != nil:
 		return line(*v.Line)
+	case v.IsTrainingToken():
+		return "no preference"
 	case v.Group == "":
 		return "no group"
 	}
@@ -103,10 +106,27 @@ func line(l audit.Line) string { return fmt.Sprintf("line %d: %s", l.Number, l.T
 
 func binding(s audit.Signal) string {
 	switch {
+	case s.Usage:
+		return "NodionBot does not read Content-Usage"
 	case !s.Binds:
 		return "not in NodionBot's group"
 	case s.AIInput == "":
 		return "NodionBot reads only ai-input"
 	}
 	return "NodionBot obeys ai-input=" + s.AIInput
+}
+
+// who names the crawlers of a change.
+func who(c audit.Change) []string {
+	names := make([]string, len(c.Tokens))
+	for i, token := range c.Tokens {
+		if names[i] = token; token == "*" {
+			names[i] = "any other crawler"
+		}
+	}
+	return names
+}
+
+func edit(e audit.Edit) string {
+	return fmt.Sprintf("%s  →  %s", line(e.Line), strings.Join(e.With, "  +  "))
 }

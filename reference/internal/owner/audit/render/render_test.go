@@ -55,7 +55,7 @@ func hostileReport() *audit.Report {
 var _ = Describe("a report", func() {
 	It("commands no terminal", func() {
 		var text strings.Builder
-		Expect(render.Text(&text, hostileReport(), false)).To(Succeed())
+		Expect(render.Text(&text, hostileReport(), render.TextOptions{Change: true})).To(Succeed())
 		Expect(text.String()).To(MatchRegexp(`GPTBot +OpenAI +training +forbidden +\* +line 5: Disallow: /</title>.*\\x1b\[2J\\u202e`))
 		Expect(text.String()).To(HaveSuffix("Failed: 3 errors, 1 warning, 1 note.\n"))
 		Expect(strings.ContainsAny(text.String(), "\x1b\u202e")).To(BeFalse())
@@ -64,8 +64,8 @@ var _ = Describe("a report", func() {
 	It("names every crawler, but gives rows to the major ones unless asked", func() {
 		report := auditOf("User-agent: Timpibot\nDisallow: /", audit.Options{})
 		var short, long strings.Builder
-		Expect(render.Text(&short, report, false)).To(Succeed())
-		Expect(render.Text(&long, report, true)).To(Succeed())
+		Expect(render.Text(&short, report, render.TextOptions{})).To(Succeed())
+		Expect(render.Text(&long, report, render.TextOptions{AllRows: true})).To(Succeed())
 		for _, c := range crawler.BuiltIn() {
 			Expect(short.String()).To(ContainSubstring(c.Token))
 			Expect(long.String()).To(MatchRegexp(`(?m)^  %s +%s +%s`, c.Token, c.Vendor, c.Purpose))
@@ -107,7 +107,6 @@ var _ = Describe("a page, in Chromium", Ordered, ContinueOnFailure, func() {
 		for _, width := range []int64{1280, 360} {
 			report := hostileReport()
 			open(report, width)
-			ask(`document.querySelector("details").open = true`)
 			Expect(ask(`document.querySelectorAll("#crawlers tbody tr").length`)).To(Equal(strconv.Itoa(len(report.Crawlers))))
 			Expect(ask(`document.querySelectorAll("script, img, link, [href^=javascript]").length`)).To(Equal("0"))
 			Expect(ask(`document.documentElement.scrollWidth - document.documentElement.clientWidth`)).To(Equal("0"), "at %d px", width)
@@ -121,6 +120,15 @@ var _ = Describe("a page, in Chromium", Ordered, ContinueOnFailure, func() {
 		Expect(ask(`document.querySelector(".sides .failed ul").innerText`)).To(Equal("PerplexityBot"))
 		Expect(ask(`document.body.innerText`)).To(ContainSubstring("--want search=yes"))
 		Expect(ask(`document.querySelector("#ignored + ol").innerText`)).To(ContainSubstring("Search is closed to PerplexityBot."))
+	})
+
+	It("leads from a name to its line, and says what the finished file changes and leaves", func() {
+		open(auditOf("User-agent: GPT-Bot\nDisallow: /\nUser-agent: *\nDisallow: /$\nUser agent: CCBot\nDisallow: /a\n", audit.Options{}), 1280)
+		ask(`[...document.querySelectorAll(".sides a")].find(a => a.innerText == "ClaudeBot").click()`)
+		Expect(ask(`document.querySelector(":target").innerText`)).To(And(ContainSubstring("ClaudeBot"), ContainSubstring("line 4: Disallow: /$")))
+		Expect(ask(`document.querySelector("#changes").innerText`)).To(MatchRegexp(`GPTBot\s+Closes paths such as /\*`))
+		Expect(ask(`document.querySelector("#withheld + section").innerText`)).To(ContainSubstring("it would open /a to"))
+		Expect(ask(`document.querySelector("#remaining + ol").innerText`)).To(ContainSubstring("key-misspelt"))
 	})
 
 	DescribeTable("gives a file and a diff, to copy or to save", func(before string) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/nodionbot/conformance/reference/internal/owner/audit"
@@ -68,8 +69,44 @@ func (p printer) names(verdicts []audit.Verdict) {
 	}
 }
 
-// Text writes r for a terminal, without its diff. allRows gives every crawler a row.
-func Text(w io.Writer, r *audit.Report, allRows bool) error {
+// change says what the diff does, and what it leaves to the owner.
+func (p printer) change(r *audit.Report) {
+	if r.Diff != "" && len(r.Changes) == 0 {
+		p.say("\nThe diff changes no crawler's access.")
+	}
+	for _, c := range r.Changes {
+		p.say("\nThe diff changes the access of %s", strings.Join(who(c), ", "))
+		if len(c.Opened) > 0 {
+			p.say("  opens paths such as %s", strings.Join(c.Opened, " "))
+		}
+		if len(c.Closed) > 0 {
+			p.say("  closes paths such as %s", strings.Join(c.Closed, " "))
+		}
+	}
+	for _, w := range r.Withheld {
+		p.say("\nThe diff leaves this mend to you, because %s:", w.Reason)
+		for _, e := range w.Edits {
+			p.say("    %s", edit(e))
+		}
+	}
+	if len(r.Remaining) > 0 {
+		p.say("\nThe finished file still has:")
+	}
+	for _, f := range r.Remaining {
+		p.say("  %s [%s] %s", f.Level, f.ID, f.Message)
+	}
+}
+
+// TextOptions add to the text.
+type TextOptions struct {
+	// AllRows gives every crawler a row.
+	AllRows bool
+	// Change explains the diff, for a caller that prints it.
+	Change bool
+}
+
+// Text writes r for a terminal, without its diff.
+func Text(w io.Writer, r *audit.Report, options TextOptions) error {
 	out := printer{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
 	say := out.say
 
@@ -77,7 +114,7 @@ func Text(w io.Writer, r *audit.Report, allRows bool) error {
 	for _, f := range facts(r) {
 		say("  %s\t%s", f.Name, f.Value)
 	}
-	out.access(r, allRows)
+	out.access(r, options.AllRows)
 	if len(r.Signals) > 0 {
 		say("\nSignals")
 		for _, s := range r.Signals {
@@ -99,6 +136,9 @@ func Text(w io.Writer, r *audit.Report, allRows bool) error {
 	}
 	if len(r.Ignored) > 0 {
 		say("\n--ignore left out %s.", audit.Plural(len(r.Ignored), "finding"))
+	}
+	if options.Change {
+		out.change(r)
 	}
 	say("\n%s", verdict(r))
 	return out.Flush()

@@ -35,7 +35,7 @@ func (p Policy) plan(file *robots.File, crawlers crawler.List) map[string]change
 	changes := map[string]change{}
 	for _, c := range crawlers {
 		group, _ := c.Group(file)
-		if p.IsMet(c, file) && (p[c.Purpose] != robots.Yes || group == star || len(private.OpenTo(group)) == 0) {
+		if p.IsMet(c, file) && (p[c.Purpose] != robots.Yes || len(private.OpenTo(c)) == 0) {
 			continue
 		}
 		ch := change{own: c.Own(file).Records(), keep: linesOf(group)}
@@ -70,7 +70,7 @@ func (c *change) drop(unwanted func(robots.Record) bool) {
 	c.keep = slices.DeleteFunc(c.keep, unwanted)
 }
 
-// close leaves a crawler's own private paths listed, for the day that it is let in again.
+// close forbids the whole site. The crawler's own Disallow lines stay, so they still hold if the ban is lifted.
 func (c *change) close() {
 	c.drop(func(r robots.Record) bool {
 		return c.own == nil || r.Kind == robots.Allow || r.IsRule() && r.Value == ""
@@ -124,7 +124,7 @@ func ruleSet(records []robots.Record) map[rule]bool {
 	return set
 }
 
-// allowAIInput turns the signals that forbid the whole site, and leaves those for a part.
+// allowAIInput changes ai-input=no to yes where it covers the whole site, but not where it names a part.
 func (c *change) allowAIInput() {
 	c.drop(func(r robots.Record) bool {
 		s := robots.ParseSignal(r.Value)

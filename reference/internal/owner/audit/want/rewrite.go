@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
+	"github.com/nodionbot/conformance/reference/internal/owner/audit/mend"
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
@@ -25,12 +26,17 @@ func (p Policy) Rewrite(text string, crawlers crawler.List) (string, error) {
 		return "", errTooBig
 	}
 	file := robots.Parse([]byte(text))
-	changes := p.plan(file, crawlers)
-	if len(changes) == 0 {
+	signals, changes := p.Contradictions(file, crawlers), p.plan(file, crawlers)
+	if len(signals)+len(changes) == 0 {
 		return text, nil
 	}
 	if strings.Contains(text, "\x00") {
 		return "", errors.New("robots.txt is UTF-16 or binary: save it as UTF-8 first")
+	}
+	if len(signals) > 0 { // first, since new groups copy these lines
+		text = mend.Apply(text, signals)
+		file = robots.Parse([]byte(text))
+		changes = p.plan(file, crawlers)
 	}
 
 	d := newDraft(text)
@@ -45,7 +51,7 @@ func (p Policy) Rewrite(text string, crawlers crawler.List) (string, error) {
 	return text, nil
 }
 
-// A draft is a file by its original line numbers. An edited entry holds any number of lines.
+// A draft is a file being edited. lines[i] is what stands in place of line i+1: nothing, or any number of lines.
 type draft struct {
 	bom, eol string
 	lines    []string

@@ -67,8 +67,8 @@ func (p Policy) IsMet(c crawler.Crawler, file *robots.File) bool {
 	return true
 }
 
-// isWelcome holds a crawler to what "*" gets: where that is a few listed paths,
-// the rest of the site is private.
+// isWelcome reports whether a group lets its crawler into the site. Where "*" allows
+// only listed paths, the rest is private, so any open path is welcome enough.
 func isWelcome(group, star *robots.Group) bool {
 	if IsAllowList(star) {
 		return !IsClosed(group)
