@@ -41,7 +41,8 @@ func newVerifyCommand() *cobra.Command {
 An address is verified if its reverse name lies under the vendor's domain and
 resolves back to it, or if it lies in the ranges that you give with --ranges.
 It is fake only on evidence that covers the bot that it claims to be, in a log or
-by --vendor. Anything else, such as a DNS error, gives "unknown".
+by --vendor. Anything else gives "unknown": a DNS error, or the address of a
+proxy or a CDN in place of the visitor's.
 
 The exit code is 0 if all were verified, 1 if any is fake, and otherwise 2.`,
 		Example: `  nodionbot verify 17.58.101.179 66.249.66.1
@@ -61,7 +62,7 @@ The exit code is 0 if all were verified, 1 if any is fake, and otherwise 2.`,
 	c.crawlers.register(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.vendor, "vendor", "", "accept only the vendor or bot `NAME`, such as google or GPTBot; in a log, check only its claims")
-	flags.StringArrayVar(&c.ranges, "ranges", nil, "trust the JSON list of ranges of a vendor or bot, as `NAME=FILE` or NAME=URL (repeatable)")
+	flags.StringArrayVar(&c.ranges, "ranges", nil, "trust the published list of ranges of a vendor or bot, as `NAME=FILE` or NAME=URL (repeatable)")
 	flags.Var(&c.accessLog, "access-log", "check each bot claimed in the access log `FILE` (- for standard input)")
 	flags.DurationVar(&c.timeout, "timeout", 10*time.Second, "time limit of the look-ups for one address")
 	flags.BoolVar(&c.noDNS, "no-dns", false, "go by --ranges alone")
@@ -186,7 +187,11 @@ func (c *verifyCommand) print(w io.Writer, findings []verify.Finding) error {
 		if r.Requests > 0 {
 			who = fmt.Sprintf("%s (%d)", r.Bot, r.Requests)
 		}
-		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", r.Addr, r.Verdict, terminal.Line(who), terminal.Line(r.Detail))
+		addr := "-"
+		if r.Addr.IsValid() {
+			addr = r.Addr.String()
+		}
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", addr, r.Verdict, terminal.Line(who), terminal.Line(r.Detail))
 	}
 	return out.Flush()
 }

@@ -114,7 +114,7 @@ func unpack(r io.Reader) (io.Reader, error) {
 
 func trim(line string) string { return strings.Trim(line, " \t\r\n\uFEFF") }
 
-// scanLines is bufio.ScanLines, for which a lone CR ends no line.
+// scanLines is bufio.ScanLines, but a lone CR ends a line too.
 func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	i := bytes.IndexAny(data, "\r\n")
 	if i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {

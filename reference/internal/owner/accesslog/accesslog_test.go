@@ -48,6 +48,27 @@ var _ = DescribeTable("a line", func(line, want string) {
 	Entry("a name and no request", `a.test - - [x] "-" 408 0 "-" "-"`, "invalid IP||408|true|-"),
 )
 
+var _ = DescribeTable("a client of an AWS load balancer", func(client, want string) {
+	entries, _, err := read(`h2 2026-10-10T11:55:36.1Z app/a/1 ` + client + ` - -1 -1 -1 403 - 34 366 "GET https://a.test:443/ HTTP/2.0" "GPTBot" - - "-"`)
+	Expect(entries, err).To(ConsistOf(HaveField("Addr", netip.MustParseAddr(want))))
+},
+	Entry(nil, "2001:db8::7:2817", "2001:db8::7"),
+	Entry(nil, "2001:db8::7:52817", "2001:db8::7"),
+	Entry(nil, "2001:db8:0:1:2:3:4:5:443", "2001:db8:0:1:2:3:4:5"),
+	Entry(nil, "[2001:db8::7]:443", "2001:db8::7"),
+)
+
+var _ = DescribeTable("a forwarded request", func(line string, want bool) {
+	entries, _, err := read(line)
+	Expect(entries, err).To(ConsistOf(HaveField("Forwarded", want)))
+},
+	Entry("in nginx's usual format", combined+` "198.51.100.1, 192.0.2.1"`, true),
+	Entry("not once the server has taken the header's address", combined+` "192.0.2.1"`, false),
+	Entry("not by another field", combined+` "198.51.100.1:8080" "-"`, false),
+	Entry("in JSON", `{"remote_addr":"192.0.2.1","http_x_forwarded_for":"2001:db8::1","uri":"/","status":200}`, true),
+	Entry("by Caddy", `{"request":{"client_ip":"192.0.2.1","uri":"/","headers":{"X-Forwarded-For":["198.51.100.1"]}},"status":200}`, true),
+)
+
 const (
 	agent      = "Mozilla/5.0 (compatible; GPTBot/1.2)"
 	cloudFront = "2026-10-10\t11:55:36\tWAW51-P1\t12\t192.0.2.1\tGET\td1.cloudfront.net\t/a%2520b\t403\t-\tMozilla/5.0%20(compatible;%2520GPTBot/1.2)\tq=1\t-\tError\tid\ta.test\thttps"

@@ -15,6 +15,8 @@ type Entry struct {
 	Time string
 	// Addr is invalid where the server logged a name in its place.
 	Addr netip.Addr
+	// Forwarded says that the line also has a header such as X-Forwarded-For, which does not start with Addr.
+	Forwarded bool
 	// Host is in lower case, without a port. It is empty if the log has none.
 	Host string
 	// Target is the path and query. It is empty for a request that had none.
@@ -44,6 +46,24 @@ func (e Entry) Products() iter.Seq[string] {
 	}
 }
 
+// ByUserAgent remembers what answer says of each user agent, since a log repeats a few of them on most lines.
+func ByUserAgent[T any](answer func(Entry) T) func(Entry) T {
+	const maxAgents, maxAgentBytes = 10_000, 1024
+	known := map[string]T{}
+	return func(e Entry) T {
+		value, ok := known[e.UserAgent]
+		if !ok {
+			if len(known) == maxAgents {
+				clear(known)
+			}
+			if value = answer(e); len(e.UserAgent) <= maxAgentBytes {
+				known[strings.Clone(e.UserAgent)] = value
+			}
+		}
+		return value
+	}
+}
+
 func endsPart(c rune) bool {
 	return c == ' ' || c == ';' || c == ',' || c == '(' || c == ')' || c == '+'
 }
@@ -57,6 +77,15 @@ func address(text string) netip.Addr {
 	text, _, _ = strings.Cut(text, ",")
 	addr, _ := netip.ParseAddr(hostName(text))
 	return addr.Unmap().WithZone("")
+}
+
+// isForwarded reports whether a header such as X-Forwarded-For names another visitor than addr.
+func isForwarded(addr netip.Addr, header string) bool {
+	if !strings.ContainsAny(header, ".:") {
+		return false
+	}
+	visitor := address(header)
+	return visitor.IsValid() && visitor != addr
 }
 
 func hasPort(text string) bool {

@@ -21,6 +21,9 @@ var (
 	statusNames = strings.Fields(`downstreamstatus edgeresponsestatus sc-status status status_code response_status`)
 	agentNames  = strings.Fields(`request.headers.user-agent request_user-agent clientrequestuseragent cs(user-agent)
 		http_user_agent user_agent useragent agent ua`)
+	// CloudFront's own x-forwarded-for is left out: there, c-ip is the visitor's address.
+	forwardedNames = strings.Fields(`request.headers.x-forwarded-for request_x-forwarded-for cs(x-forwarded-for)
+		http_x_forwarded_for http_cf_connecting_ip x_forwarded_for forwarded_for xff`)
 	timeNames = strings.Fields(`ts startutc edgestarttimestamp time_iso8601 time_local @timestamp timestamp time msec`)
 )
 
@@ -49,6 +52,7 @@ func (f fields) entry() (e Entry, ok bool) {
 	if date := f["date"]; date != "" && f["time"] != "" && f["sc-status"] != "" {
 		e.Time = date + " " + f["time"] + " UTC"
 	}
+	e.Forwarded = isForwarded(e.Addr, f.get(forwardedNames))
 	e.UserAgent, e.Named = f.first(agentNames)
 	if _, encoded := f["cs(user-agent)"]; encoded {
 		// IIS writes a space as +, and CloudFront as %20 or %2520.
@@ -90,6 +94,7 @@ func parseJSON(line string) (Entry, bool) {
 		for key, value := range value.ForEach { // Caddy's
 			if key.Str == "headers" {
 				f["request.headers.user-agent"] = value.Get("User-Agent.0").String()
+				f["request.headers.x-forwarded-for"] = value.Get("X-Forwarded-For.0").String()
 			} else {
 				f["request."+key.Str] = value.String()
 			}

@@ -34,7 +34,11 @@ func parseCommon(line string) (e Entry, ok bool) {
 	}
 	_, rest, _ = cutQuoted(rest) // the referer
 	_, rest, _ = strings.Cut(rest, `"`)
-	e.UserAgent, _, e.Named = cutQuoted(rest)
+	e.UserAgent, rest, e.Named = cutQuoted(rest)
+	if header, ok := strings.CutPrefix(rest, ` "`); ok { // nginx's usual format ends with X-Forwarded-For
+		header, _, _ = cutQuoted(header)
+		e.Forwarded = isForwarded(e.Addr, header) && !hasPort(header) // with a port, it is the upstream server
+	}
 	return e, e.Named
 }
 
@@ -42,7 +46,8 @@ func parseCommon(line string) (e Entry, ok bool) {
 var albStart = regexp.MustCompile(`^(?:\w+ )?(\d{4}-\S+Z) \S+ (\S+) \S+ \S+ \S+ \S+ (\S+) \S+ \S+ \S+ "`)
 
 func parseALB(start []string, rest string) (e Entry, ok bool) {
-	e.Time, e.Addr = start[1], address(start[2])
+	// The client always has a port, and an IPv6 address has no brackets before it.
+	e.Time, e.Addr = start[1], address(start[2][:max(strings.LastIndexByte(start[2], ':'), 0)])
 	e.Status, _ = status(start[3]) // "-" where the client left before the answer
 	request, rest, _ := cutQuoted(rest)
 	e.Host, e.Target = splitRequest(request)

@@ -39,21 +39,24 @@ func (t *Tally) add(e accesslog.Entry) {
 
 // visits counts a log's requests, by the token that they claim.
 type visits struct {
-	source     *source
-	index      crawler.Index
+	source *source
+	// claimed gives nil for a request that claims to be no crawler.
+	claimed    func(accesslog.Entry) *crawler.Crawler
 	visitors   map[string]*Visitor
 	readRobots map[netip.Addr]bool
 }
 
 func (vs *visits) add(e accesslog.Entry) {
-	c, ok := vs.index.Claimed(e)
+	c := vs.claimed(e)
 	if !e.Named && e.Addr.IsValid() {
 		if e.Target == "/robots.txt" {
 			vs.readRobots[e.Addr] = true
 		}
-		c, ok = unnamed, vs.readRobots[e.Addr]
+		if vs.readRobots[e.Addr] {
+			c = &unnamed
+		}
 	}
-	if !ok || e.Target == "" {
+	if c == nil || e.Target == "" {
 		return
 	}
 	if vs.visitors[c.Token] == nil {
@@ -63,7 +66,7 @@ func (vs *visits) add(e accesslog.Entry) {
 	v.Requests++
 	switch {
 	case vs.source.State == Unreachable: // the rules are not known
-	case !vs.source.check(c, e.Target).Allowed:
+	case !vs.source.check(*c, e.Target).Allowed:
 		v.Forbidden.add(e)
 	case !turnsAway(e.Status):
 	case !isProbe(e.Target):
@@ -81,7 +84,14 @@ func (vs *visits) add(e accesslog.Entry) {
 func bareHost(host string) string { return strings.TrimPrefix(strings.Trim(host, "[]"), "www.") }
 
 func (a *auditor) checkLog(ctx context.Context) (err error) {
-	vs := visits{a.source, crawler.NewIndex(a.options.Crawlers), map[string]*Visitor{}, map[netip.Addr]bool{}}
+	index := crawler.NewIndex(a.options.Crawlers)
+	claimed := accesslog.ByUserAgent(func(e accesslog.Entry) *crawler.Crawler {
+		if c, ok := index.Claimed(e); ok {
+			return &c
+		}
+		return nil
+	})
+	vs := visits{a.source, claimed, map[string]*Visitor{}, map[netip.Addr]bool{}}
 	a.Log = &Log{Visitors: []Visitor{}}
 	site, mixed := bareHost(a.options.Host), false
 	a.Log.Summary, err = accesslog.Read(ctx, a.options.AccessLog, func(e accesslog.Entry) {

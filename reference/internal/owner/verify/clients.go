@@ -36,7 +36,7 @@ var clients = sync.OnceValue(func() (all []crawler.Crawler) {
 	return all
 })
 
-// clientNamed finds the client of a product in lower case. One whose name goes on after a hyphen keeps that name.
+// clientNamed finds a client by a word of a user agent. "googlebot-image" gives Googlebot, under that longer name.
 func clientNamed(product string) (crawler.Crawler, bool) {
 	for _, c := range clients() {
 		n := len(c.Token)

@@ -21,7 +21,8 @@ type Ranges struct {
 // listName gives "gptbot" for a URL or file that ends in gptbot.json.
 func listName(source string) string {
 	source, _, _ = strings.Cut(strings.ReplaceAll(source, `\`, "/"), "?")
-	return strings.TrimSuffix(strings.ToLower(path.Base(source)), ".json")
+	name := strings.ToLower(path.Base(source))
+	return strings.TrimSuffix(name, path.Ext(name))
 }
 
 func listNames(bots ...crawler.Crawler) []string {
@@ -63,8 +64,8 @@ func (v *Verifier) rangesCover(bot crawler.Crawler) bool {
 	return len(needed) > 0 && !slices.ContainsFunc(needed, func(name string) bool { return !slices.Contains(loaded, name) })
 }
 
-// dnsCovers reports whether the bot would have a reverse name at addr. A claim to be
-// just some bot of a vendor is held to what the vendor says of its bots in general.
+// dnsCovers reports whether the bot is sure to have a reverse name at the claim's address. For a
+// claim that names only a vendor, it is enough that the vendor promises names for one of its bots.
 func dnsCovers(bot crawler.Crawler, claim Claim, vendorsBots []crawler.Crawler) bool {
 	switch {
 	case len(bot.Domains) == 0:

@@ -19,23 +19,19 @@ const appEngineDomain = "gae.googleusercontent.com"
 
 // checkDNS trusts no reverse name alone, since an address's owner can set it to anything.
 // forged says that the address has a name which poses as a crawler's.
-func (v *Verifier) checkDNS(ctx context.Context, claim Claim, bots []crawler.Crawler) (finding Finding, forged bool) {
-	ctx, cancel := context.WithTimeout(ctx, v.Timeout)
-	defer cancel()
-
+func (v *Verifier) checkDNS(ctx context.Context, claim Claim, bots []crawler.Crawler, reverse func() ([]string, string)) (finding Finding, forged bool) {
 	finding = Finding{Claim: claim, Verdict: Fake, Detail: "it has no reverse name"}
-	// Doubt outweighs a no for another of the address's names.
+	// Where an address has several names, one that is in doubt outweighs those that fail.
 	note := func(verdict Verdict, format string, args ...any) {
 		if finding.Verdict != Unknown {
 			finding.Verdict, finding.Detail = verdict, fmt.Sprintf(format, args...)
 		}
 	}
-	names, err := v.Resolver.LookupAddr(ctx, claim.Addr.String())
-	if cause := failure(err); cause != "" {
+	names, cause := reverse()
+	if cause != "" {
 		note(Unknown, "the reverse look-up failed: %s", cause)
 	}
 	for _, name := range names {
-		name = strings.ToLower(strings.TrimSuffix(name, "."))
 		i := slices.IndexFunc(bots, func(c crawler.Crawler) bool { return isUnder(name, c.Domains...) })
 		onAppEngine := isUnder(name, appEngineDomain) && slices.ContainsFunc(bots, isGoogleFetcher)
 		if i < 0 && !onAppEngine {
@@ -57,6 +53,15 @@ func (v *Verifier) checkDNS(ctx context.Context, claim Claim, bots []crawler.Cra
 		}
 	}
 	return finding, forged
+}
+
+// reverseNames returns an address's names in lower case, and why the look-up failed, if it did.
+func (v *Verifier) reverseNames(ctx context.Context, addr netip.Addr) (names []string, cause string) {
+	names, err := v.Resolver.LookupAddr(ctx, addr.String())
+	for i, name := range names {
+		names[i] = strings.ToLower(strings.TrimSuffix(name, "."))
+	}
+	return names, failure(err)
 }
 
 func isGoogleFetcher(c crawler.Crawler) bool {

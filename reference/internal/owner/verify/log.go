@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/nodionbot/conformance/reference/internal/owner/accesslog"
 )
@@ -19,26 +20,34 @@ func (d *Directory) ReadClaims(ctx context.Context, log io.Reader) (claims []Cla
 	defer cancel(nil)
 
 	index := map[Claim]int{}
-	addressless := 0
+	forwarded := 0
+	claimOf := accesslog.ByUserAgent(func(e accesslog.Entry) Claim {
+		bot, _ := d.claimOf(e)
+		return Claim{Vendor: bot.Vendor, Bot: bot.Token}
+	})
 	summary, err := accesslog.Read(ctx, log, func(e accesslog.Entry) {
-		bot, ok := d.claimOf(e)
-		if !ok {
-			return
+		if e.Forwarded {
+			forwarded++
 		}
-		claim := Claim{Addr: e.Addr, Vendor: bot.Vendor, Bot: bot.Token}
-		if !e.Addr.IsValid() {
-			addressless++
+		claim := claimOf(e)
+		if claim.Addr = e.Addr; claim.Bot == "" {
 			return
 		}
 		i, seen := index[claim]
 		if !seen {
 			i, index[claim], claims = len(claims), len(claims), append(claims, claim)
+			claims[i].Forwarded = true
 		}
 		claims[i].Requests++
+		claims[i].Forwarded = claims[i].Forwarded && e.Forwarded
 		if len(claims) > maxClaims {
 			cancel(fmt.Errorf("more than %d addresses claim to be bots: split the log", maxClaims))
 		}
 	})
+	// Any visitor can send X-Forwarded-For. It shows a proxy only where most requests have it.
+	for i := range claims {
+		claims[i].Forwarded = claims[i].Forwarded && 2*forwarded > summary.Requests
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, nil, context.Cause(ctx)
@@ -46,14 +55,14 @@ func (d *Directory) ReadClaims(ctx context.Context, log io.Reader) (claims []Cla
 		return nil, nil, err
 	case summary.Requests > 0 && summary.Nameless == summary.Requests:
 		return nil, nil, errors.New("it has no user agents, as in the common format, and so no claims: log them, or give the addresses")
-	case addressless > 0 && len(claims) == 0:
+	case len(claims) > 0 && !slices.ContainsFunc(claims, func(c Claim) bool { return c.Addr.IsValid() }):
 		return nil, nil, errors.New("its lines start with a name, or otherwise lack the visitor's address")
 	}
 	if summary.Skipped > 0 {
 		remarks = append(remarks, fmt.Sprintf("lines that could not be read: %d, first line %d", summary.Skipped, summary.FirstSkipped))
 	}
-	if n := addressless + summary.Nameless; n > 0 {
-		remarks = append(remarks, fmt.Sprintf("requests left out for want of an address or a user agent: %d", n))
+	if summary.Nameless > 0 {
+		remarks = append(remarks, fmt.Sprintf("requests left out for want of a user agent: %d", summary.Nameless))
 	}
 	return claims, remarks, nil
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,9 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
 
 	"github.com/nodionbot/conformance/internal/textfile"
 )
@@ -36,6 +40,9 @@ func LoadRanges(ctx context.Context, source string) ([]netip.Prefix, error) {
 	if len(text) > maxRangesBytes {
 		return nil, fmt.Errorf("the list is larger than %d MiB", maxRangesBytes>>20)
 	}
+	if text, err = listIn(text); err != nil {
+		return nil, err
+	}
 	return parseRanges(text)
 }
 
@@ -60,12 +67,50 @@ func open(ctx context.Context, source string) (io.ReadCloser, error) {
 	return resp.Body, nil
 }
 
+// listIn returns the list that a web page shows as code, as Amazon's do. Other text is returned as it is.
+func listIn(text []byte) ([]byte, error) {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		return text, nil
+	}
+	page, err := html.Parse(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	var lists [][]byte
+	var visit func(*html.Node)
+	visit = func(n *html.Node) {
+		if n.DataAtom != atom.Pre && n.DataAtom != atom.Code {
+			for child := range n.ChildNodes() {
+				visit(child)
+			}
+		} else if code := textOf(n); bytes.Contains(code, []byte(`"prefixes"`)) && bytes.Contains(code, []byte("{")) {
+			lists = append(lists, code)
+		}
+	}
+	if visit(page); len(lists) != 1 {
+		return nil, fmt.Errorf(`it is not JSON, but a web page that shows %d lists of "prefixes", and not one`, len(lists))
+	}
+	return lists[0], nil
+}
+
+func textOf(n *html.Node) (text []byte) {
+	for d := range n.Descendants() {
+		if d.Type == html.TextNode {
+			text = append(text, strings.ReplaceAll(d.Data, "\u00a0", " ")...)
+		}
+	}
+	return text
+}
+
 // parseRanges refuses an empty or malformed list, by which real visitors would be called fake.
 func parseRanges(text []byte) ([]netip.Prefix, error) {
 	var list struct {
 		Prefixes []struct {
 			IPv4 string `json:"ipv4Prefix"`
 			IPv6 string `json:"ipv6Prefix"`
+			// One of Amazon's lists has this key.
+			Any     string `json:"ip_prefix"`
+			Service string `json:"service"`
 		} `json:"prefixes"`
 	}
 	if err := json.Unmarshal(text, &list); err != nil {
@@ -73,12 +118,15 @@ func parseRanges(text []byte) ([]netip.Prefix, error) {
 	}
 	var ranges []netip.Prefix
 	for i, entry := range list.Prefixes {
-		values := strings.Fields(entry.IPv4 + " " + entry.IPv6)
-		if len(values) == 0 {
+		values := strings.Fields(entry.IPv4 + " " + entry.IPv6 + " " + entry.Any)
+		switch {
+		case entry.Service != "":
+			return nil, fmt.Errorf("entry %d is for the service %.64q: this is a cloud's list, where anyone can rent an address", i+1, entry.Service)
+		case len(values) == 0:
 			return nil, fmt.Errorf("entry %d has no ipv4Prefix or ipv6Prefix", i+1)
 		}
 		for _, value := range values {
-			prefix, err := netip.ParsePrefix(value)
+			prefix, err := parseRange(value)
 			if err != nil {
 				return nil, fmt.Errorf("entry %d: %.64q is not a range such as 192.0.2.0/24", i+1, value)
 			}
@@ -89,4 +137,12 @@ func parseRanges(text []byte) ([]netip.Prefix, error) {
 		return nil, errors.New(`it lists no "prefixes"`)
 	}
 	return ranges, nil
+}
+
+// parseRange also takes a single address.
+func parseRange(text string) (netip.Prefix, error) {
+	if addr, err := netip.ParseAddr(text); err == nil {
+		return addr.Prefix(addr.BitLen())
+	}
+	return netip.ParsePrefix(text)
 }

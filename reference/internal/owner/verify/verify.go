@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,6 +29,7 @@ const (
 
 // A Claim is an address to check.
 type Claim struct {
+	// Addr is invalid for the requests that a log has no address for.
 	Addr netip.Addr `json:"address"`
 	// Vendor is whose it is said to be. Empty means any vendor's that can be checked.
 	Vendor string `json:"vendor,omitempty"`
@@ -35,6 +37,8 @@ type Claim struct {
 	Bot string `json:"bot,omitempty"`
 	// Requests are counted in an access log.
 	Requests int `json:"requests,omitempty"`
+	// Forwarded says that the log shows Addr to be a proxy's.
+	Forwarded bool `json:"-"`
 }
 
 // A Finding judges a Claim. Once verified, its Vendor is set.
@@ -73,48 +77,75 @@ func (v *Verifier) Check(ctx context.Context, claims []Claim) ([]Finding, error)
 }
 
 func (v *Verifier) check(ctx context.Context, claim Claim) Finding {
-	claim.Addr = claim.Addr.Unmap().WithZone("")
-	var listed []string
-	for _, r := range v.Ranges {
-		if claim.Vendor != "" && claim.Vendor != r.Owner.Vendor || claim.Vendor == crawler.NoVendor && claim.Bot != r.Owner.Bot {
-			continue
-		}
-		if i := slices.IndexFunc(r.Prefixes, func(p netip.Prefix) bool { return p.Contains(claim.Addr) }); i >= 0 {
-			claim.Vendor = r.Owner.Vendor
-			return Finding{claim, Verified, "ranges", fmt.Sprintf("in the published range %s", r.Prefixes[i])}
-		}
-		if !slices.Contains(listed, r.Owner.Vendor) {
-			listed = append(listed, r.Owner.Vendor)
-		}
+	if claim.Addr = claim.Addr.Unmap().WithZone(""); !claim.Addr.IsValid() {
+		return Finding{Claim: claim, Verdict: Unknown, Detail: "the log has a name, or nothing, in place of the address"}
 	}
+	ctx, cancel := context.WithTimeout(ctx, v.Timeout)
+	defer cancel()
+	reverse := sync.OnceValues(func() ([]string, string) { return v.reverseNames(ctx, claim.Addr) })
 
 	bots := v.Directory.claimed(claim)
+	byRanges := v.checkRanges(claim, bots)
+	if byRanges.Verdict != Fake {
+		return byRanges
+	}
 	finding, forged := Finding{Claim: claim, Verdict: Fake}, false
-	var reasons []string
 	if v.Resolver != nil && slices.ContainsFunc(bots, func(c crawler.Crawler) bool { return len(c.Domains) > 0 }) {
-		if finding, forged = v.checkDNS(ctx, claim, bots); finding.Verdict == Verified {
+		if finding, forged = v.checkDNS(ctx, claim, bots, reverse); finding.Verdict == Verified {
 			return finding
 		}
-		reasons = append(reasons, finding.Detail)
 	}
-	if len(listed) > 0 {
-		reasons = append(reasons, "in no given range of "+strings.Join(listed, " or "))
-	}
-	if finding.Verdict == Fake && !forged {
-		if doubt := v.doubt(claim, bots); doubt != "" {
-			finding.Verdict, reasons = Unknown, append(reasons, doubt)
+	proxy, doubt := proxySign(claim), ""
+	if proxy == "" && finding.Verdict == Fake && !forged {
+		if doubt = v.doubt(claim, bots); doubt == "" && v.Resolver != nil {
+			names, _ := reverse() // the ranges alone have said no, so a failure here changes nothing
+			proxy = v.proxyName(ctx, claim.Addr, names)
 		}
 	}
+	if proxy != "" {
+		doubt = proxy + ", so probably your proxy's and not the visitor's: log the visitor's address"
+	}
+	if doubt != "" {
+		finding.Verdict = Unknown
+	}
+	reasons := slices.DeleteFunc([]string{finding.Detail, byRanges.Detail, doubt}, func(reason string) bool { return reason == "" })
 	finding.Detail = strings.Join(reasons, "; ")
 	return finding
 }
 
+// customersList is Google's list of the addresses from which it fetches for any customer of its cloud.
+const customersList = "user-triggered-fetchers"
+
+// checkRanges gives Fake where the lists confirm nothing, whether or not they cover the claim.
+func (v *Verifier) checkRanges(claim Claim, bots []crawler.Crawler) Finding {
+	var listed []string
+	miss := Finding{Claim: claim, Verdict: Fake}
+	for _, r := range v.Ranges {
+		if claim.Vendor != "" && claim.Vendor != r.Owner.Vendor || claim.Vendor == crawler.NoVendor && claim.Bot != r.Owner.Bot {
+			continue
+		}
+		switch prefix, found := containing(r.Prefixes, claim.Addr); {
+		case found && listName(r.Source) != customersList:
+			claim.Vendor = r.Owner.Vendor
+			return Finding{claim, Verified, "ranges", fmt.Sprintf("in the published range %s", prefix)}
+		case found:
+			miss.Detail = fmt.Sprintf("%s fetches for any customer of Google's cloud", prefix)
+			if slices.ContainsFunc(bots, isGoogleFetcher) {
+				miss.Verdict = Unknown
+			}
+		case !slices.Contains(listed, r.Owner.Vendor):
+			listed = append(listed, r.Owner.Vendor)
+		}
+	}
+	if miss.Detail == "" && len(listed) > 0 {
+		miss.Detail = "in no given range of " + strings.Join(listed, " or ")
+	}
+	return miss
+}
+
 // doubt says why an address that no source confirms may be genuine all the same, or "".
 func (v *Verifier) doubt(claim Claim, bots []crawler.Crawler) string {
-	switch {
-	case claim.Addr.IsPrivate() || claim.Addr.IsLoopback() || claim.Addr.IsLinkLocalUnicast():
-		return "it is a private address, so probably your proxy's and not the visitor's"
-	case claim.Vendor == "":
+	if claim.Vendor == "" {
 		return "not every vendor can be checked, so say whose it claims to be with --vendor"
 	}
 	for _, bot := range bots {

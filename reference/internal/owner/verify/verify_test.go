@@ -126,6 +126,19 @@ var _ = Describe("by ranges", func() {
 		Expect(check(v, "192.0.2.8", verify.Claim{Vendor: "Apple"}).Verdict).To(Equal(verify.Fake))
 	})
 
+	It("reads a list out of a web page, in either of Amazon's forms", func() {
+		Expect(load(`<!DOCTYPE html><p>Use the <code>"prefixes"</code>.<pre><code class="container">{&quot;prefixes&quot;:&nbsp;[
+			{<span>"ipv4Prefix"</span>: "192.0.2.7"}, {"ip_prefix": "192.0.2.8/32"}]}</code></pre>`)).To(
+			Equal([]netip.Prefix{netip.MustParsePrefix("192.0.2.7/32"), netip.MustParsePrefix("192.0.2.8/32")}))
+	})
+
+	It("verifies nobody by the list of Google's customers", func() {
+		v := verifier()
+		v.Ranges = []verify.Ranges{{Owner: verify.Claim{Vendor: "Google"}, Source: "user-triggered-fetchers.json", Prefixes: []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}}}
+		Expect(check(v, v4, verify.Claim{Vendor: "Google", Bot: "Googlebot"}).Verdict).To(Equal(verify.Fake))
+		Expect(check(v, v4, verify.Claim{Vendor: "Google", Bot: "Google-NotebookLM"}).Verdict).To(Equal(verify.Unknown))
+	})
+
 	It("downloads a list", func(ctx SpecContext) {
 		mux := http.NewServeMux()
 		mux.HandleFunc("/list", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(list)) })
@@ -140,7 +153,9 @@ var _ = Describe("by ranges", func() {
 	},
 		Entry("a page", "<html>", "not JSON"),
 		Entry("an empty one", `{"prefixes": []}`, "lists no"),
-		Entry("another vendor's form", `{"prefixes": [{"ip_prefix": "192.0.2.0/24"}]}`, "entry 1 has no"),
+		Entry("another form", `{"prefixes": [{"cidr": "192.0.2.0/24"}]}`, "entry 1 has no"),
+		Entry("a whole cloud's", `{"prefixes": [{"ip_prefix": "192.0.2.0/24", "service": "EC2"}]}`, "anyone can rent"),
+		Entry("a page with two", `<pre>`+list+`</pre><pre>`+list+`</pre>`, "shows 2 lists"),
 		Entry("a bad range", `{"prefixes": [{"ipv4Prefix": "192.0.2.0/33"}]}`, "is not a range"),
 		Entry("a huge one", strings.Repeat(" ", 5<<20), "larger than 4 MiB"),
 	)
@@ -173,6 +188,14 @@ var _ = DescribeTable("an address that nothing confirms", func(addr, name string
 	Entry(nil, v4, "bing", nil, "", verify.Fake),
 	Entry(nil, v4, "bingbot", nil, "", verify.Fake),
 	Entry(nil, "10.0.0.7", "Googlebot", nil, "", verify.Unknown),
+	Entry(nil, "100.64.0.7", "Googlebot", nil, "", verify.Unknown),
+	Entry(nil, "172.70.1.7", "Googlebot", nil, "", verify.Unknown),
+	Entry(nil, "2a06:98c0:3600::103", "GPTBot", nil, "no-dns openai=gptbot.json", verify.Unknown),
+	Entry(nil, "35.191.0.7", "Googlebot", []string{reverse("35.191.0.7", "PTR 7.0.191.35.1e100.google.com.")}, "", verify.Unknown),
+	Entry(nil, v4, "Googlebot", confirmed("a.deploy.static.akamaitechnologies.com"), "", verify.Unknown),
+	Entry(nil, v4, "GPTBot", confirmed("server-7.waw51.r.cloudfront.net"), "openai=gptbot.json", verify.Unknown),
+	Entry(nil, v4, "Googlebot", []string{reverse(v4, "PTR chosen.cloudfront.net.")}, "", verify.Fake),
+	Entry(nil, v4, "Amzn-User", nil, "amazon=live-ip-addresses.html", verify.Fake),
 	Entry(nil, v4, "Google-CWS", nil, "", verify.Fake),
 	Entry(nil, v4, "Google-CWS", confirmed("7.gae.googleusercontent.com"), "", verify.Unknown),
 	Entry(nil, v4, "Google-Agent", nil, "google=common-crawlers.json", verify.Unknown),
@@ -220,6 +243,28 @@ var _ = Describe("the claims of a log", func() {
 			claim("Google", "adsbot-google-mobile", 1), claim("Google", "googlebot-image", 1), claim("OpenAI", "GPTBot", 1),
 			claim("Microsoft", "Bingbot", 1), claim("Google", "GoogleProducer", 1), claim("Google", "GoogleMessages", 1),
 		}))
+	})
+
+	verdicts := func(ctx context.Context, log string) (all []verify.Verdict) {
+		GinkgoHelper()
+		claims, _, err := directory.ReadClaims(ctx, strings.NewReader(log))
+		Expect(err).NotTo(HaveOccurred())
+		findings, err := verifier().Check(ctx, claims)
+		Expect(err).NotTo(HaveOccurred())
+		for _, f := range findings {
+			all = append(all, f.Verdict)
+		}
+		return all
+	}
+
+	It("are unknown behind a proxy, but not for one visitor who says that it is one", func(ctx SpecContext) {
+		const forwarded, direct = v4 + request + ` "-" "Googlebot" "198.51.100.1"` + "\n", v6 + request + ` "-" "Googlebot" "-"` + "\n"
+		Expect(verdicts(ctx, forwarded+forwarded+direct)).To(HaveExactElements(verify.Unknown, verify.Fake))
+		Expect(verdicts(ctx, forwarded+direct+direct)).To(HaveExactElements(verify.Fake, verify.Fake))
+	})
+
+	It("are unknown where a line has no address", func(ctx SpecContext) {
+		Expect(verdicts(ctx, "a.test"+request+` "-" "Googlebot"`+"\n"+v4+request+` "-" "Googlebot"`)).To(HaveExactElements(verify.Unknown, verify.Fake))
 	})
 
 	It("cannot be had without user agents or addresses", func(ctx SpecContext) {

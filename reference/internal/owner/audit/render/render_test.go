@@ -123,10 +123,10 @@ var _ = Describe("a page, in Chromium", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("leads from a name to its line, and says what the finished file changes and leaves", func() {
-		open(auditOf("User-agent: GPT-Bot\nDisallow: /\nUser-agent: *\nDisallow: /$\nUser agent: CCBot\nDisallow: /a\n", audit.Options{}), 1280)
+		open(auditOf("User-agent: GPT-Bot\nDisallow: /\nUser-agent: *\nAllow: /$\nUser agent: CCBot\nDisallow: /a\n", audit.Options{}), 1280)
 		ask(`[...document.querySelectorAll(".sides a")].find(a => a.innerText == "ClaudeBot").click()`)
-		Expect(ask(`document.querySelector(":target").innerText`)).To(And(ContainSubstring("ClaudeBot"), ContainSubstring("line 4: Disallow: /$")))
-		Expect(ask(`document.querySelector("#changes").innerText`)).To(MatchRegexp(`GPTBot\s+Closes paths such as /\*`))
+		Expect(ask(`document.querySelector(":target").innerText`)).To(And(ContainSubstring("ClaudeBot"), ContainSubstring("line 4: Allow: /$")))
+		Expect(ask(`document.querySelector("#changes").innerText`)).To(MatchRegexp(`GPTBot\s+Closes paths such as /`))
 		Expect(ask(`document.querySelector("#withheld + section").innerText`)).To(ContainSubstring("it would open /a to"))
 		Expect(ask(`document.querySelector("#remaining + ol").innerText`)).To(ContainSubstring("key-misspelt"))
 	})
