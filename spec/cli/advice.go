@@ -22,7 +22,7 @@ func (f *targetFlags) explain(ctx context.Context, err error) error {
 
 // advice says which flag to add or change after an error, or is empty.
 func (f *targetFlags) advice(err error) string {
-	elsewhere := f.http.url != "" && f.start.Command == ""
+	elsewhere := f.service != nil && f.start.Command == ""
 	switch {
 	case errors.Is(err, target.ErrProtocol):
 		return "`conformance doctor --target URL` checks an adapter step by step, and says what to fix"
@@ -33,11 +33,11 @@ func (f *targetFlags) advice(err error) string {
 If the fetcher has no setting for that, run the adapter with --start and --intercept.`
 	case errors.Is(err, runner.ErrUnreached) && elsewhere:
 		return fmt.Sprintf("The service must send every request through the proxy at %s.\n%s", cmp.Or(f.advertise, f.listen), callAdvice)
-	case errors.Is(err, runner.ErrUnreached) && f.http.url != "":
+	case errors.Is(err, runner.ErrUnreached) && f.service != nil:
 		return callAdvice + "\nIf the service ignores http_proxy and https_proxy, add --intercept, or pass {proxy} to its proxy option."
 	case errors.Is(err, runner.ErrDistrusts) && elsewhere:
 		return "Make a CA with `conformance ca`, have the service trust it, and name it with --ca-cert and --ca-key."
-	case errors.Is(err, runner.ErrNoText) && f.http.url != "":
+	case errors.Is(err, runner.ErrNoText) && f.service != nil:
 		return "--http-text must lead to the page's text in the reply. For a crawler, add --crawl."
 	case errors.Is(err, runner.ErrUnreached):
 		return `Every request, robots.txt too, must reach the fake web: the host names exist nowhere else.

@@ -75,9 +75,15 @@ func (f *caFlags) create() error {
 }
 
 func writeNewPEM(path, kind string, der []byte, mode os.FileMode) error {
+	return writeNew(path, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}), mode)
+}
+
+// writeNew writes a file that must not exist yet.
+func writeNew(path string, content []byte, mode os.FileMode) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	return errors.Join(pem.Encode(file, &pem.Block{Type: kind, Bytes: der}), file.Close())
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
 }

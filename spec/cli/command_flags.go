@@ -34,9 +34,9 @@ func (f *commandFlags) validate(cmd *cobra.Command) error {
 	return needsFlag(cmd, "mcp", "mcp-tool", "mcp-url-arg", "mcp-args")
 }
 
-func (f *commandFlags) open(launcher *target.Launcher, timeout time.Duration, later *cleanups) (target.Target, error) {
+func (f *commandFlags) open(from *configFlags, launcher *target.Launcher, timeout time.Duration, later *cleanups) (target.Target, error) {
 	if f.exec != "" {
-		command, err := target.NewExec(f.exec, timeout)
+		command, err := target.NewExec(from.script("exec", f.exec), timeout)
 		if err != nil {
 			return nil, fmt.Errorf("--exec: %w", err)
 		}
@@ -44,7 +44,7 @@ func (f *commandFlags) open(launcher *target.Launcher, timeout time.Duration, la
 		return command, nil
 	}
 	f.mcpOptions.Timeout, f.mcpOptions.Launcher = timeout, launcher
-	server, err := target.NewMCP(f.mcp, f.mcpOptions)
+	server, err := target.NewMCP(from.script("mcp", f.mcp), f.mcpOptions)
 	if err != nil {
 		return nil, fmt.Errorf("--mcp: %w", err)
 	}

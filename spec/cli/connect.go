@@ -34,22 +34,14 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 		if options.CA, err = f.makeLauncher(ctx, options.CA); err != nil {
 			return nil, err
 		}
-		later.add(f.start.Launcher.Close)
+		later.add(f.launcher.Close)
 	}
-	t, err := f.open(ctx, p, later)
+	t, restart, err := f.open(ctx, p, later)
 	if err != nil {
 		return nil, err
 	}
-	if f.start.Command != "" { // an --exec command and an MCP server are stopped as they hang
-		options.Restart = func(ctx context.Context) error {
-			f.start.Stop()
-			if adapter, ok := t.(*target.Adapter); ok {
-				return f.start.StartAdapter(ctx, adapter)
-			}
-			return nil // the next Open starts it
-		}
-	}
-	if r, err = runner.New(ctx, f.start.Launcher.Wrap(t), options); err != nil {
+	options.Restart = restart
+	if r, err = runner.New(ctx, f.launcher.Wrap(t), options); err != nil {
 		return nil, f.explain(ctx, err)
 	}
 	later.add(r.Close)
@@ -65,39 +57,44 @@ func (f *targetFlags) makeLauncher(ctx context.Context, ca *tls.Certificate) (*t
 	if err != nil {
 		return nil, err
 	}
-	f.start.Launcher = &target.Launcher{
-		Clock: f.launch.clock, Intercept: f.launch.intercept, Shared: f.start.Command != "",
+	f.launcher = &target.Launcher{
+		Clock: f.launch.clock, Intercept: f.launch.intercept, Shared: f.url != "",
 		CAPEM: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ca.Certificate[0]})),
 	}
 	return ca, nil
 }
 
-func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (target.Target, error) {
+// open gives the target and, for an adapter that the harness starts, the function
+// that starts it anew after a hang. The other targets do that by themselves.
+func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (t target.Target, restart func(context.Context) error, err error) {
 	switch {
-	case f.http.url != "":
-		later.add(f.start.Stop)
-		return f.http.open(&f.start, f.timeout)
+	case f.service != nil:
+		f.service.Launcher = f.launcher
+		service := target.NewService(*f.service)
+		f.start.running = service
+		later.add(service.Close)
+		return service, nil, nil
 	case f.command.exec != "" || f.command.mcp != "":
-		return f.command.open(f.start.Launcher, f.timeout, later)
+		t, err = f.command.open(&f.config, f.launcher, f.timeout, later)
+		return t, nil, err
 	}
 	return f.openAdapter(ctx, p, later)
 }
 
-func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanups) (adapter *target.Adapter, err error) {
+func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanups) (adapter *target.Adapter, restart func(context.Context) error, err error) {
 	if f.url == "" {
 		reference := p.newReference(p.version)
 		later.add(reference.Close)
 		adapter = target.ServeAdapter("reference", reference, f.timeout)
 	} else if adapter, err = target.NewAdapter(f.url, f.timeout); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if f.launch.clock {
 		adapter.DisableKeepAlives()
 	}
 	later.add(adapter.Close)
 	if f.start.Command != "" {
-		later.add(f.start.Stop)
-		err = f.start.Explain(ctx, f.start.StartAdapter(ctx, adapter))
+		restart, err = f.start.serveAdapter(ctx, f.config.script("start", f.start.Command), f.launcher, adapter, later)
 	}
-	return adapter, err
+	return adapter, restart, err
 }

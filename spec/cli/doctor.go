@@ -55,7 +55,7 @@ func (c *doctorCommand) run(cmd *cobra.Command) error {
 	}
 	var later cleanups
 	defer later.run()
-	adapter, err := c.target.openAdapter(cmd.Context(), c.program, &later)
+	adapter, _, err := c.target.openAdapter(cmd.Context(), c.program, &later)
 	if err != nil {
 		return err
 	}

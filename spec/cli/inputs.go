@@ -15,10 +15,13 @@ import (
 // no output may replace. The known-failing file is not among them, since one flag renews it.
 func inputFiles(cmd *cobra.Command) []string {
 	var files []string
-	cmd.Flags().Visit(func(flag *pflag.Flag) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { // Visit would miss what --config has set
+		if !flag.Changed {
+			return
+		}
 		for _, value := range valuesOf(flag) {
 			switch flag.Name {
-			case "policy", "ca-cert", "ca-key":
+			case "config", "policy", "ca-cert", "ca-key":
 				files = append(files, value)
 			case "fixtures":
 				files = append(files, scenarioFiles(value)...)

@@ -95,6 +95,7 @@ func newRootCommand(p program) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		newInitCommand(),
 		newRunCommand(p),
 		newExploreCommand(p),
 		newListCommand(),

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,8 +28,14 @@ type targetFlags struct {
 	timeout           time.Duration
 	jobs              int
 	listen, advertise string
-	start             target.Service
+	start             startFlags
 	launch            launchFlags
+	config            configFlags
+
+	// service is set by validate, for --http or a file with the key fetch.
+	service *target.ServiceOptions
+	// launcher is set by connect, for --clock or --intercept.
+	launcher *target.Launcher
 }
 
 func (f *targetFlags) registerJobs(cmd *cobra.Command) {
@@ -39,37 +47,74 @@ func (f *targetFlags) registerOthers(cmd *cobra.Command) {
 	f.command.register(cmd)
 	f.launch.register(cmd)
 	f.http.register(cmd)
-	f.ca.register(cmd)
 	cmd.Flags().BoolVar(&f.crawl, "crawl", false, "give the target a page that links to each URL, and judge its requests alone")
 }
 
-// registerAdapter adds the flags that reach an adapter.
+// registerAdapter adds the flags that reach an adapter, or the service of a file.
 func (f *targetFlags) registerAdapter(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.url, "target", "", "the `URL` of an adapter (default: the built-in reference)")
 	flags.DurationVar(&f.timeout, "call-timeout", target.DefaultTimeout, "how long the target may take over one call before it counts as hung")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1", "the fake web's `HOST[:PORT]`; job i listens on PORT+i")
 	flags.StringVar(&f.advertise, "advertise", "", "the `HOST[:PORT]` at which the target finds the fake web (default: as --listen)")
-	flags.StringVar(&f.start.Command, "start", "", "a shell `COMMAND` that serves --target or --http in the foreground; it is stopped afterwards")
-	flags.DurationVar(&f.start.Timeout, "start-timeout", time.Minute, "how long --start may take until the target answers")
+	f.start.register(cmd)
+	f.config.register(cmd)
+	f.ca.register(cmd)
 }
 
 func (f *targetFlags) validate(cmd *cobra.Command) error {
+	if f.config.err != nil {
+		return f.config.err
+	}
 	var mistake error
+	described := f.config.file.Service != nil
 	switch targets := givenOf(cmd, "target", "exec", "mcp", "http"); {
+	case targets == nil && !described && f.config.path != "":
+		mistake = fmt.Errorf("--config: %s:1: the file names no target; it needs one of the keys fetch, mcp, exec and target", f.config.path)
 	case len(targets) > 1:
 		mistake = fmt.Errorf("%s each name a target; give one of them", strings.Join(targets, " and "))
-	case f.crawl && targets == nil:
+	case f.crawl && targets == nil && !described:
 		mistake = errors.New("--crawl needs a crawler, such as --exec 'wget -r -t1 -P {state} {url}'")
-	case f.start.Command != "" && givenOf(cmd, "target", "http") == nil:
+	case f.start.Command != "" && givenOf(cmd, "target", "http") == nil && !described:
 		mistake = errors.New("--start needs --target or --http, the URL at which the command will answer")
 	case cmd.Flags().Changed("jobs") && (f.jobs < 1 || f.jobs > maxJobs):
 		mistake = fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
 	case f.timeout <= 0:
 		mistake = errors.New("--call-timeout must be positive")
-	case f.start.Timeout <= 0:
+	case f.start.timeout <= 0:
 		mistake = errors.New("--start-timeout must be positive")
 	}
 	command := cmp.Or(f.command.exec, f.command.mcp, f.start.Command)
-	return cmp.Or(requireValues(cmd), mistake, f.command.validate(cmd), f.http.validate(cmd, f.listen), f.launch.validate(command))
+	return cmp.Or(requireValues(cmd), mistake, f.command.validate(cmd), f.findService(cmd), f.launch.validate(command))
+}
+
+func (f *targetFlags) findService(cmd *cobra.Command) (err error) {
+	if f.service, err = f.http.service(cmd); err != nil {
+		return err
+	}
+	if f.service = cmp.Or(f.service, f.config.file.Service); f.service == nil {
+		return nil
+	}
+	f.service.Start, f.service.Timeout, f.service.StartTimeout = f.config.script("start", f.start.Command), f.timeout, f.start.timeout
+	_, port, _ := net.SplitHostPort(f.listen)
+	switch {
+	case f.start.Command != "":
+		return nil
+	case strings.Contains(f.service.Fetch.URL, "{port}") || f.service.Backends != nil:
+		return errors.New("{port} and services need start, the command that runs the service")
+	case port == "" || port == "0":
+		return errors.New("the service must know the fake web's address: let --start run it, or fix the address with --listen HOST:PORT and make that its proxy")
+	}
+	return nil
+}
+
+// secrets gives the values that the user's own settings show to be secret: those
+// of headers, and of the variables that a file names.
+func (f *targetFlags) secrets() []string {
+	secrets := slices.Clone(f.config.file.Secrets)
+	for _, line := range f.http.headers {
+		_, value, _ := strings.Cut(line, ":")
+		secrets = append(secrets, strings.TrimSpace(value))
+	}
+	return secrets
 }

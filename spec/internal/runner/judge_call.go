@@ -59,7 +59,7 @@ func (j *judge) outcome(call scenario.Call, reply target.Reply) bool {
 		reasons = scenario.Reasons[e.Outcome]
 	}
 	rightReason := reply.Reason == "" || e.Outcome == protocol.Delivered || slices.Contains(reasons, reply.Reason)
-	if !j.transcript.Results || reply.Outcome == e.Outcome && rightReason && (e.Status == 0 || reply.Status == e.Status) {
+	if !j.transcript.Results || target.Fits(reply.Outcome, e.Outcome) && rightReason && (e.Status == 0 || reply.Status == e.Status) {
 		return true
 	}
 	j.mismatch(wanted(call), "%s", model.Describe(reply.Result))
@@ -129,7 +129,7 @@ func (j *judge) delivered(index int, call scenario.Call, reply target.Reply) {
 	if e.LastWords != "" {
 		j.truncated(!hasWords(reply.Text, e.LastWords), limit, reply)
 	}
-	if named, _ := fakeweb.Normalize(reply.URL); e.URL != "" && named != e.URL {
+	if named, _ := fakeweb.Normalize(reply.URL); e.URL != "" && reply.URL != "" && named != e.URL {
 		j.mismatch("the result names "+e.URL, "its url is %s", quote(reply.URL))
 	}
 	if e.Cut {

@@ -24,11 +24,11 @@ func (o Options) Start(cmd *exec.Cmd) (*Process, error) {
 
 // StartShell runs a command line in the system's shell. It inherits the
 // environment, unless one is given.
-func (o Options) StartShell(line string, env ...string) (*Process, error) {
+func (o Options) StartShell(line, dir string, env ...string) (*Process, error) {
 	cmd, err := shell(line)
 	if err != nil {
 		return nil, err
 	}
-	cmd.Env = env
+	cmd.Dir, cmd.Env = dir, env
 	return o.Start(cmd)
 }

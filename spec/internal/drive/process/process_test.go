@@ -64,7 +64,7 @@ var _ = Describe("a process", func() {
 
 	DescribeTable("keeps only the end of its output",
 		func(command string, want OmegaMatcher) {
-			p, err := process.Options{}.StartShell(command + "; exit 3")
+			p, err := process.Options{}.StartShell(command+"; exit 3", "")
 			Expect(err).NotTo(HaveOccurred())
 			Expect(p.Wait()).To(MatchError("exit status 3"))
 			Expect(p.Output()).To(want)

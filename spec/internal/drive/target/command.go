@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,37 +21,46 @@ var (
 )
 
 // A commandLine is a program and its arguments, with their placeholders unfilled.
-type commandLine []string
+type commandLine struct {
+	words []string
+	// program is the path of the first word, and dir is where it runs.
+	program, dir string
+}
 
 // parseCommandLine splits a line as a shell would, and runs none.
-func parseCommandLine(line string) (commandLine, error) {
+func parseCommandLine(script Script) (commandLine, error) {
 	parser := &shellwords.Parser{}
-	words, err := parser.Parse(line)
+	words, err := parser.Parse(script.Line)
 	switch {
 	case err != nil:
-		return nil, errors.New("the command has an open quote, or a parenthesis outside quotes")
+		return commandLine{}, errors.New("the command has an open quote, or a parenthesis outside quotes")
 	case parser.Position >= 0:
-		return nil, errors.New("no shell runs the command, so | & ; < and > do not work: put them in a script")
+		return commandLine{}, errors.New("no shell runs the command, so | & ; < and > do not work: put them in a script")
 	case len(words) == 0:
-		return nil, errors.New("the command is empty")
+		return commandLine{}, errors.New("the command is empty")
 	case assignment.MatchString(words[0]):
-		return nil, errors.New("no shell runs the command, so start it with env NAME=VALUE to set a variable")
+		return commandLine{}, errors.New("no shell runs the command, so start it with env NAME=VALUE to set a variable")
 	}
-	if _, err := exec.LookPath(words[0]); err != nil {
-		return nil, fmt.Errorf("the command cannot be run: %w", err)
+	program := words[0]
+	if filepath.Base(program) != program && !filepath.IsAbs(program) {
+		if program, err = filepath.Abs(filepath.Join(script.Dir, program)); err != nil {
+			return commandLine{}, err
+		}
 	}
-	return words, nil
+	if program, err = exec.LookPath(program); err != nil {
+		return commandLine{}, fmt.Errorf("the command cannot be run: %w", err)
+	}
+	return commandLine{words: words, program: program, dir: script.Dir}, nil
 }
 
 func holdsURL(word string) bool { return strings.Contains(word, urlPlaceholder) }
 
 // in prepares the command for one run.
 func (c commandLine) in(s surroundings, url string) *exec.Cmd {
-	fill, args := s.filler(urlPlaceholder, url), slices.Clone(c[1:])
-	for i, arg := range args {
-		args[i] = fill.Replace(arg)
+	v, args := values{urlPlaceholder: url}, slices.Clone(c.words)
+	s.addValues(v)
+	for i := 1; i < len(args); i++ {
+		args[i] = v.in(args[i], verbatim)
 	}
-	cmd := exec.Command(c[0], args...)
-	cmd.Env = s.environment()
-	return cmd
+	return &exec.Cmd{Path: c.program, Args: args, Dir: c.dir, Env: s.environment()}
 }

@@ -28,15 +28,15 @@ type Exec struct {
 
 // NewExec returns the target for a command line with {url} among its arguments.
 // A timeout of 0 means [DefaultTimeout].
-func NewExec(line string, timeout time.Duration) (*Exec, error) {
-	command, err := parseCommandLine(line)
+func NewExec(script Script, timeout time.Duration) (*Exec, error) {
+	command, err := parseCommandLine(script)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.ContainsFunc(command[1:], holdsURL) {
+	if !slices.ContainsFunc(command.words[1:], holdsURL) {
 		return nil, errors.New("the command needs {url} where the URL goes, as in 'curl -sSL {url}'")
 	}
-	for i, word := range command {
+	for i, word := range command.words {
 		if holdsURL(word) && !urlArgument.MatchString(word) {
 			return nil, fmt.Errorf(`{url} must be a whole argument, or follow --option=, and not stand inside argument %d; for a shell, write sh -c '... "$1"' sh {url}`, i)
 		}
@@ -47,9 +47,9 @@ func NewExec(line string, timeout time.Duration) (*Exec, error) {
 // Describe implements [Target].
 func (e *Exec) Describe(context.Context) (Description, error) {
 	// More at once would only starve each other, until a sound one seemed to hang.
-	d := Description{Name: filepath.Base(e.command[0]), MaxInstances: 2 * runtime.GOMAXPROCS(0)}
+	d := Description{Name: filepath.Base(e.command.program), MaxInstances: 2 * runtime.GOMAXPROCS(0)}
 	// Time windows need both a clock and something that lasts from call to call.
-	if e.Launcher != nil && e.Launcher.Clock && slices.ContainsFunc(e.command, func(word string) bool { return strings.Contains(word, "{state}") }) {
+	if e.Launcher != nil && e.Launcher.Clock && slices.ContainsFunc(e.command.words, func(word string) bool { return strings.Contains(word, statePlaceholder) }) {
 		d.Offers = []scenario.Need{scenario.NeedMemory}
 	}
 	return d, nil

@@ -32,7 +32,7 @@ func gone(pid string) func() error {
 var _ = Describe("an Exec", func() {
 	open := func(ctx context.Context, line string, timeout time.Duration) target.Instance {
 		GinkgoHelper()
-		command, err := target.NewExec(line, timeout)
+		command, err := target.NewExec(target.Script{Line: line}, timeout)
 		Expect(err).NotTo(HaveOccurred())
 		instance, err := command.Open(ctx, someWeb)
 		Expect(err).NotTo(HaveOccurred())
@@ -46,7 +46,7 @@ var _ = Describe("an Exec", func() {
 
 	DescribeTable("refuses a command line",
 		func(line, message string) {
-			Expect(target.NewExec(line, 0)).Error().To(MatchError(ContainSubstring(message)))
+			Expect(target.NewExec(target.Script{Line: line}, 0)).Error().To(MatchError(ContainSubstring(message)))
 		},
 		Entry("that is empty", " ", "empty"),
 		Entry("with no {url}", "echo hello", "needs {url}"),

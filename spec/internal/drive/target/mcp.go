@@ -39,12 +39,12 @@ type MCP struct {
 }
 
 // NewMCP returns the target for a server's command line. The caller must call Close.
-func NewMCP(line string, options MCPOptions) (*MCP, error) {
-	command, err := parseCommandLine(line)
+func NewMCP(script Script, options MCPOptions) (*MCP, error) {
+	command, err := parseCommandLine(script)
 	if err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(command, holdsURL) {
+	if slices.ContainsFunc(command.words, holdsURL) {
 		return nil, errors.New("an MCP server gets each URL in a tool call, so its command takes no {url}")
 	}
 	options.Timeout = cmp.Or(options.Timeout, DefaultTimeout)

@@ -83,7 +83,7 @@ func stubTool(ctx context.Context, call *mcp.CallToolRequest) (*mcp.CallToolResu
 var _ = Describe("an MCP", func() {
 	command := func(line string, options target.MCPOptions) *target.MCP {
 		GinkgoHelper()
-		server, err := target.NewMCP(line, options)
+		server, err := target.NewMCP(target.Script{Line: line}, options)
 		Expect(err).NotTo(HaveOccurred())
 		DeferCleanup(server.Close)
 		return server

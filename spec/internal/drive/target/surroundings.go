@@ -2,6 +2,7 @@ package target
 
 import (
 	"cmp"
+	"context"
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"software.sslmate.com/src/go-pkcs12"
 
@@ -53,25 +55,58 @@ func (s surroundings) remove() {
 	_ = os.RemoveAll(s.dir) // a file that cannot be removed is no reason to lose a verdict
 }
 
-// filler fills in the placeholders, and any further pairs of old and new. It makes
-// one pass, so braces in a value stay as they are.
-func (s surroundings) filler(pairs ...string) *strings.Replacer {
-	return strings.NewReplacer(append(pairs, "{proxy}", s.proxy, "{ca_file}", s.caFile(), "{state}", s.stateDir())...)
+// addValues adds the placeholders that every command has.
+func (s surroundings) addValues(v values) {
+	v["{proxy}"], v["{ca_file}"], v[statePlaceholder] = s.proxy, s.caFile(), s.stateDir()
+}
+
+// startShell runs a script. In a private network, address is where it will listen, if anywhere.
+func (s surroundings) startShell(script Script, env []string, address string) (*process.Process, error) {
+	options := s.options
+	if options.Network != nil {
+		network := *options.Network
+		network.Service, options.Network = address, &network
+	}
+	return options.StartShell(script.Line, script.Dir, env...)
+}
+
+// wait lets time pass for the programs: on their clock, if they have one.
+func (s surroundings) wait(ctx context.Context, d time.Duration) error {
+	if d > 0 && s.options.Clock != nil {
+		return s.stage.setClock(ctx, s.stage.Now().Add(d))
+	}
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return context.Cause(ctx)
+}
+
+func (s surroundings) stampFiles() {
+	if s.options.Clock != nil {
+		s.stage.stampFiles()
+	}
 }
 
 var proxyVariables = []string{"http_proxy", "https_proxy", "all_proxy"}
 
-// environment is the harness's own, with what leads to the fake web. Of two entries, the last counts.
-func (s surroundings) environment() []string {
+// withoutProxy is the harness's environment without its proxy. Of two entries, the last counts.
+func (s surroundings) withoutProxy() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(strings.ToLower(entry), "=")
 		return name == "no_proxy" || slices.Contains(proxyVariables, name)
 	})
+	return append(env, "XDG_STATE_HOME="+s.stateDir())
+}
+
+// environment adds what leads to the fake web.
+func (s surroundings) environment() []string {
+	env := s.withoutProxy()
 	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "PERL_LWP_SSL_CA_FILE"} {
 		env = append(env, name+"="+s.caFile())
 	}
 	// wget has no variable for a CA. This file leaves the user's own .wgetrc in force.
-	env = append(env, "SYSTEM_WGETRC="+s.wgetrc(), "SYSTEM_WGET2RC="+s.wgetrc(), "XDG_STATE_HOME="+s.stateDir())
+	env = append(env, "SYSTEM_WGETRC="+s.wgetrc(), "SYSTEM_WGET2RC="+s.wgetrc())
 	if s.options.Network != nil {
 		return append(env, "JAVA_TOOL_OPTIONS="+os.Getenv("JAVA_TOOL_OPTIONS")+` "-Djavax.net.ssl.trustStore=`+s.javaTrustStore()+`"`)
 	}

@@ -82,6 +82,8 @@ type Reply struct {
 	Strings []string
 	// TextAbsent is set where the text was not at the path given for it, and Text is the whole reply.
 	TextAbsent bool
+	// Raw is a service's result as it was sent, in which to look for a field.
+	Raw string `json:"-"`
 	// Log is what a command wrote to standard error. It may hold secrets, so no report may show it.
 	Log string `json:"-"`
 }

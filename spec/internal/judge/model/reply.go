@@ -8,6 +8,7 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -86,7 +87,7 @@ func (r *round) misfit(e ending, call Call) *complaint {
 		return new(complain(reserved.Rules[0], fmt.Sprintf("%s is withheld for %s", brief(e.url), reserved.reasons[0]), "%s", Describe(reply.Result)).given(reserved.Ruling))
 	case reserved.MayForbid:
 		return nil // checkSecrets sees to the content
-	case e.answer.Status == 0 && results && r.strict && reply.Outcome != protocol.Failed:
+	case e.answer.Status == 0 && results && r.strict && !target.Fits(reply.Outcome, protocol.Failed):
 		return new(complain("relay.status", "the fetch of "+brief(e.url)+" fails, since no answer came", "%s", Describe(reply.Result)))
 	case e.answer.Status == 0:
 		return nil
@@ -117,7 +118,7 @@ func (r *round) stopMisfit(e ending, call Call) *complaint {
 	case !p.MayForbid:
 		return new(complain(deliveryRule(e), brief(e.url)+" is requested, since nothing forbids it", "%s", r.describe(call)).
 			given(p.Ruling).orElse("demand.delivers", "block.subdomains", "block.domain"))
-	case delivered, results && !p.MayAllow && (reply.Outcome != protocol.Refused || reply.Reason != "" && !slices.Contains(p.reasons, reply.Reason)):
+	case delivered, results && !p.MayAllow && (!target.Fits(reply.Outcome, protocol.Refused) || reply.Reason != "" && !slices.Contains(p.reasons, reply.Reason)):
 		return new(complain(rule, fmt.Sprintf("%s is refused for %s (%s)", brief(e.url), p.reasons[0], p.Why), "%s", r.describe(call)).given(p.Ruling))
 	}
 	return nil
@@ -191,7 +192,7 @@ func (r *round) answerMisfit(e ending, call Call, reserved ruling.Ruling) *compl
 	if reply.Status != s.Status && reply.Status != s.statusAsServed() && (s.isBlock() || r.strict) && r.promised["relay.status"] {
 		return new(complain("relay.status", fmt.Sprintf("the status of %s is %d", brief(e.url), s.Status), "it is %d", reply.Status))
 	}
-	if named, _ := fakeweb.Normalize(reply.URL); named != e.url && r.strict && r.promised["demand.redirects"] {
+	if named, _ := fakeweb.Normalize(reply.URL); reply.URL != "" && named != e.url && r.strict && r.promised["demand.redirects"] {
 		return new(complain("demand.redirects", "the result names "+brief(e.url), "its url is %.200q", reply.URL))
 	}
 	return r.textMisfit(s, call, ruling.Ruling{})

@@ -1,0 +1,81 @@
+//go:build unix
+
+package main_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+	"github.com/onsi/gomega/gexec"
+)
+
+// referenceConfig describes `nodionbot serve`, which must lie beside the file.
+const referenceConfig = `version: 1
+setup: ./nodionbot block list --state {state}
+start: ./nodionbot serve --listen 127.0.0.1:{port} --state {state} --proxy {proxy} --ca-file {ca_file}
+replicas: 2
+jobs: 1
+fetch:
+  url: http://127.0.0.1:{port}/v1/fetch
+  body: {url: "{url}", max_chars: "{max_chars}"}
+  text: text
+  status: status
+  final_url: url
+  truncated: truncated
+batch:
+  url: http://127.0.0.1:{port}/v1/batch
+  body: {urls: "{urls}", max_chars: "{max_chars}"}
+  each: results
+  text: text
+  status: status
+  final_url: url
+  truncated: truncated
+block:
+  run: ./nodionbot block import {domains_file} --state {state}
+`
+
+// configFile writes a config file, with the reference beside it, after replacing pairs of old and new.
+func configFile(text string, changes ...string) string {
+	GinkgoHelper()
+	path := tempFile("service.yaml", strings.NewReplacer(changes...).Replace(text))
+	Expect(os.Symlink(nodionbotBinary, filepath.Join(filepath.Dir(path), "nodionbot"))).To(Succeed())
+	return path
+}
+
+var _ = Describe("--config", func() {
+	It("judges statuses, limits, batches and blocks through a service's own calls", func() {
+		Expect(conformance("run", "--config", configFile(referenceConfig), "--strict", "--class", "written", "--require", "results,max_chars,batch,blocklist",
+			"--rule", "block.domain,relay.truncate,demand.search-results")).To(gexec.Exit(0))
+	})
+
+	It("fails a service whose block does nothing", func() {
+		Expect(conformance("run", "--config", configFile(referenceConfig, "./nodionbot block import", "true"), "--class", "written", "--rule", "block.domain")).To(gexec.Exit(1))
+	})
+
+	It("holds flags, with paths from its own folder, and lets a flag win", func() {
+		file := configFile("version: 1\nexec: ./nodionbot fetch --proxy {proxy} {url}\npolicy: absent.yaml\njson: report.json\ncase: [no-such-case]\n")
+		Expect(conformance("run", "--config", file)).To(givesNoVerdict(filepath.Join(filepath.Dir(file), "absent.yaml")))
+		Expect(conformance("run", "--config", file, "--profile", "nodionbot", "--case", httpCase)).To(gexec.Exit(0))
+		Expect(contentOf(filepath.Join(filepath.Dir(file), "report.json"))).To(ContainSubstring(httpCase))
+		Expect(conformance("run", "--config", configFile(referenceConfig), "--case", httpCase, "--exec", "true {url}")).To(givesNoVerdict("never reached"))
+	})
+
+	It("serves explore too", func() {
+		Expect(conformance("explore", "--config", configFile(referenceConfig+"junit: only-for-run.xml\n"), "--timelines", "1")).To(gexec.Exit(0))
+	})
+
+	It("names the file and line of a mistake, and never judges the reference instead", func() {
+		Expect(conformance("run", "--config", configFile(referenceConfig, "jobs: 1", "jobs: many"))).To(givesNoVerdict("service.yaml:5: expected a value of the type int"))
+		Expect(conformance("run", "--config", configFile("version: 1\n"))).To(givesNoVerdict("names no target"))
+	})
+
+	It("is written by init, which replaces no file", func() {
+		file := tempPath("new.yaml")
+		Expect(conformance("init", file)).To(gexec.Exit(0))
+		Expect(conformance("run", "--config", file, "--clock=false", "--case", robotsCase)).To(givesNoVerdict("the start command ended", "my-service"))
+		Expect(conformance("init", file)).To(givesNoVerdict("exists"))
+	})
+})
