@@ -46,17 +46,21 @@ func serveThroughput(m meter) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket := filepath.Join(nodionbot.dir, "redis.sock")
-	_, stopRedis, err := startUntil(exec.Command("redis-server", "--port", "0", "--unixsocket", socket, "--dir", nodionbot.dir,
-		"--save", "", "--appendonly", "yes", "--appendfsync", "always"), "ready to accept")
+	onSQLite, sqliteErr := serveOn(m, nodionbot, "SQLite", "--state="+nodionbot.dir)
+	always, alwaysErr := serveOnRedis(m, nodionbot, "always")
+	everysec, everysecErr := serveOnRedis(m, nodionbot, "everysec")
+	return []row{onSQLite, always, everysec}, errors.Join(sqliteErr, alwaysErr, everysecErr)
+}
+
+func serveOnRedis(m meter, nodionbot program, fsync string) (row, error) {
+	socket := filepath.Join(nodionbot.dir, fsync+".sock")
+	_, stop, err := startUntil(exec.Command("redis-server", "--port", "0", "--unixsocket", socket, "--dir", nodionbot.dir,
+		"--save", "", "--appendonly", "yes", "--appendfilename", fsync+".aof", "--appendfsync", fsync), "ready to accept")
 	if err != nil {
 		return nil, err
 	}
-	defer stopRedis()
-
-	onSQLite, sqliteErr := serveOn(m, nodionbot, "SQLite", "--state="+nodionbot.dir)
-	onRedis, redisErr := serveOn(m, nodionbot, "Redis", "--redis=unix://"+socket)
-	return []row{onSQLite, onRedis}, errors.Join(sqliteErr, redisErr)
+	defer stop()
+	return serveOn(m, nodionbot, "Redis, `appendfsync "+fsync+"`", "--redis=unix://"+socket)
 }
 
 func serveOn(m meter, nodionbot program, storeName, storeFlag string) (row, error) {

@@ -47,6 +47,9 @@ func newBlockVerifyCommand(state *stateFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify DOMAIN",
 		Short: "Block a domain if its token is in DNS; exits 1 if it is not",
+		Long: `Block a domain if its token is in DNS. The exit code is 1 if it is not, and 2 if DNS
+gave no answer. While your resolver remembers that there was no record, ask the
+domain's own server with --resolver.`,
 		Example: `  nodionbot block verify example.com
   nodionbot block verify example.com --resolver 127.0.0.1:5353`,
 		Args: exactlyOne("domain"),

@@ -38,8 +38,11 @@ func newLogCommand() *cobra.Command {
 The log holds each request that was sent or refused, robots.txt reads and redirect
 hops included, for %d days. It holds no page content. A HOST covers its subdomains.
 
-A TIME is ISO 8601, a time or a whole line from an access log, a date, a Unix
-time, or a duration such as 2h or 7d before now. The exit code is 1 if nothing matches.`, logRetentionDays),
+A URL without a scheme or a query matches any.
+
+A TIME is ISO 8601, a time or a whole line from a server's log, the date of an HTTP or
+e-mail header, a whole day, a Unix time, or a duration such as 2h or 7d before now.
+The exit code is 1 if nothing matches.`, logRetentionDays),
 		Example: `  nodionbot log https://example.com/page --at '31/Mar/2026:14:05:09 +0200'
   nodionbot log example.com --at '2026-03-31 14:05' --zone Europe/Warsaw
   nodionbot log example.com --since 2h --json`,

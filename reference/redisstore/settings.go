@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
@@ -73,9 +74,11 @@ func onlineReplicas(info *redis.InfoCmd) (count int) {
 	return count
 }
 
+var clusterWords = regexp.MustCompile(`(?i)cluster|\bslot\b`)
+
 // nameCluster recognises a cluster that INFO could not show, by how it refuses a database or a script.
 func nameCluster(err error) error {
-	if refusal, ok := errors.AsType[redis.Error](err); ok && strings.Contains(strings.ToLower(refusal.Error()), "cluster") {
+	if refusal, ok := errors.AsType[redis.Error](err); ok && clusterWords.MatchString(refusal.Error()) {
 		return errCluster
 	}
 	return err

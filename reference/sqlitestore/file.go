@@ -89,7 +89,7 @@ func (f *file) prepare() error {
 	return nil
 }
 
-// usual returns the pool that a fetch needs anyway. Opening one more connection would slow a short command.
+// usual returns the pool that a fetch uses on this file, so that setting it up opens no further connection.
 func (f *file) usual() *sql.DB {
 	if f.mostlyRead {
 		return f.reader

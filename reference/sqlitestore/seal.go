@@ -24,8 +24,8 @@ type seal struct {
 	Accepted time.Time `json:"accepted,omitzero"`
 }
 
-// A loss is a note from the process that noticed it, to those that could not:
-// to a newcomer, a folder that was replaced looks whole. A new seal ends it.
+// A loss is the content of lost.json. The process that notices a loss writes it, since to one that
+// starts later a replaced folder looks whole. It counts only while the seal has the id that it names.
 type loss struct {
 	Version int    `json:"version"`
 	Seal    string `json:"seal"`

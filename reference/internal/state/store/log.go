@@ -76,8 +76,8 @@ type Recorder interface {
 	// BeginLog stores entry as Pending, and marks it so that AppendLog replaces what
 	// was stored. After an error, which wraps ErrUnavailable, the request must not be sent.
 	BeginLog(entry *Entry) error
-	// AppendLog returns once entry is stored, without any URL credentials; or, if it
-	// was begun and others still are, a few milliseconds before that. If the store
+	// AppendLog stores entry, without any URL credentials. It waits for that, unless other
+	// requests are in flight: the write then follows within milliseconds. If the store
 	// fails, the entry waits in memory and LogReady says so.
 	AppendLog(entry Entry)
 }

@@ -49,9 +49,9 @@ type group struct {
 
 func newGroup(rows []*Row) *group { return &group{rows: rows, tried: make(chan struct{})} }
 
-// A LogWriter gives a durable store the methods that write its log. It commits in
-// groups: all entries that arrive during one write go into the next. While other
-// requests are in flight, nobody waits for the outcome of one, which halves the commits.
+// A LogWriter implements Recorder for a durable store, with group commits: all entries that
+// arrive during one write go into the next. BeginLog always waits for its commit. While other
+// requests are in flight AppendLog does not, which halves the commits.
 type LogWriter struct {
 	write   func([]*Row) error
 	failure atomic.Pointer[error]
@@ -61,7 +61,7 @@ type LogWriter struct {
 
 	closed context.Context
 	close  context.CancelFunc
-	// The next group is written when a caller has needed it, or when it is due.
+	// The next group is written at once if a caller waits for it (needed), and otherwise when due fires.
 	needed  chan struct{}
 	due     *time.Timer
 	drainer sync.WaitGroup
@@ -117,7 +117,8 @@ func (w *LogWriter) AppendLog(entry Entry) {
 	}
 }
 
-// enqueue has row written within a time. It returns the group that takes row, or the reason not to wait for one.
+// enqueue schedules row to be written within the given time. It returns the row's group, and an
+// error if writes are failing, in which case the caller should not wait for the group.
 func (w *LogWriter) enqueue(row *Row, within time.Duration) (*group, error) {
 	row.Serial = w.serial.Add(1)
 	w.mu.Lock()

@@ -38,7 +38,8 @@ func unescape(text string) string {
 
 var plainText = regexp.MustCompile(`^[\w/.~-]*`)
 
-// PlainPart returns text that stands in the JSON of each entry with q's Path, unless that JSON has a %.
+// PlainPart returns the start of q.Path that needs no escaping. A store can skip the
+// entries whose JSON holds neither this text nor a % without decoding them.
 func (q Query) PlainPart() string { return plainText.FindString(q.Path) }
 
 // mayMatch spares decoding most of the entries with another path.

@@ -17,7 +17,7 @@ func (e *LostError) Error() string {
 		`; put it back with "nodionbot state restore", or go on without it with "nodionbot state accept-loss"`
 }
 
-// Unfinished is the Cause of a state that was new, or lost, when its recovery began.
+// Unfinished is the Cause for which a state is refused while a restore is filling it, or after one has failed.
 const Unfinished = "its restoring has not finished"
 
 // A Monitor tells how a store is doing.

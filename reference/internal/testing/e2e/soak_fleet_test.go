@@ -47,7 +47,7 @@ type fleet struct {
 	// skewed has a clock that is a year ahead.
 	skewed servertest.Client
 
-	// harm is held while one is done. A replica that dies during a failover could not have stored what it read.
+	// harm keeps a kill and a failover apart: a replica that died during one could not have stored what it read.
 	harm  sync.Mutex
 	kills []time.Time
 }
