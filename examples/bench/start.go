@@ -23,6 +23,7 @@ func startTime(m meter) ([]row, error) {
 	s := newPlainSite()
 	defer s.Close()
 	fetchWith := func(program, state string) work {
+		_ = os.Mkdir(nodionbot.dir+"/"+state, 0o700) // the fetch fails without it
 		return func() error {
 			return exec.Command(program, "fetch", "--allow-private", "--state", nodionbot.dir+"/"+state, s.urls[0]).Run()
 		}

@@ -128,8 +128,8 @@ func (l *listReader) readRow(line string) error {
 func (l *listReader) readHeading(row string) (bool, error) {
 	// A title may have looked like a heading, so its separator does not count.
 	separator := separatorOf(row)
-	cells, err := splitRow(row, separator)
-	if err != nil || slices.ContainsFunc(cells, isBlockable) {
+	cells, _ := splitRow(row, separator) // readRow reports misplaced quotes
+	if cells == nil || slices.ContainsFunc(cells, isBlockable) {
 		l.started = true
 		return false, nil
 	}
