@@ -22,10 +22,11 @@ type Group struct {
 	file  *File
 	spans []span
 
-	once       sync.Once
-	rules      *matcher
-	signals    [len(signalKeys)]lazyMatcher
-	usages     [len(usageCategories)]lazyMatcher
+	rules   *lazyMatcher
+	signals [len(signalKeys)]lazyMatcher
+	usages  [len(usageCategories)]lazyMatcher
+
+	delayOnce  sync.Once
 	crawlDelay time.Duration
 }
 
@@ -38,8 +39,7 @@ func (g *Group) Check(pathAndQuery string) Verdict {
 	if g == nil {
 		return Verdict{Allowed: true}
 	}
-	g.once.Do(g.compile)
-	return g.decide(g.rules, pathAndQuery)
+	return g.decide(g.rules.get(allowingWins, g.rulePatterns), pathAndQuery)
 }
 
 // AIInput is Signal for the key ai-input.
@@ -51,7 +51,7 @@ func (g *Group) Signal(key, pathAndQuery string) Verdict {
 	if g == nil || i < 0 {
 		return Verdict{Allowed: true}
 	}
-	return g.decide(g.signals[i].get(func() []pattern { return g.signalPatterns(key) }), pathAndQuery)
+	return g.decide(g.signals[i].get(forbiddingWins, func() []pattern { return g.signalPatterns(key) }), pathAndQuery)
 }
 
 func (g *Group) decide(m *matcher, pathAndQuery string) Verdict {
@@ -69,7 +69,13 @@ func (g *Group) CrawlDelay() time.Duration {
 	if g == nil {
 		return 0
 	}
-	g.once.Do(g.compile)
+	g.delayOnce.Do(func() {
+		for _, r := range g.all() {
+			if r.Kind == CrawlDelay {
+				g.crawlDelay = max(g.crawlDelay, parseDelay(r.Value))
+			}
+		}
+	})
 	return g.crawlDelay
 }
 
@@ -80,8 +86,8 @@ func (g *Group) Records() []Record {
 		return nil
 	}
 	var records []Record
-	for _, r := range g.all() {
-		records = append(records, r)
+	for _, s := range g.spans {
+		records = append(records, g.file.records[s.start:s.end]...)
 	}
 	return records
 }
@@ -110,21 +116,18 @@ func (g *Group) all() iter.Seq2[int, Record] {
 	}
 }
 
-func (g *Group) compile() {
+func (g *Group) rulePatterns() []pattern {
 	lines := 0
 	for _, s := range g.spans {
 		lines += s.end - s.start
 	}
 	rules := make([]pattern, 0, lines)
 	for i, r := range g.all() {
-		switch {
-		case r.IsRule() && IsPattern(r.Value):
+		if r.IsRule() && IsPattern(r.Value) {
 			rules = append(rules, parsePattern(r.Value, r.Kind == Disallow, i))
-		case r.Kind == CrawlDelay:
-			g.crawlDelay = max(g.crawlDelay, parseDelay(r.Value))
 		}
 	}
-	g.rules = newMatcher(longestFirst(rules, allowingWins))
+	return rules
 }
 
 func (g *Group) signalPatterns(key string) (patterns []pattern) {

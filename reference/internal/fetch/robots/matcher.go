@@ -84,14 +84,14 @@ func (m *matcher) match(target string, limit int) (_ *pattern, presumed bool) {
 	return &m.patterns[first], presumed
 }
 
-// A lazyMatcher holds signals, and is compiled when it is first used: a bot asks about one use of a page, not all.
+// A lazyMatcher is compiled when it is first used, since a bot reads few of a file's groups and signals.
 type lazyMatcher struct {
 	once sync.Once
 	*matcher
 }
 
-func (l *lazyMatcher) get(patterns func() []pattern) *matcher {
-	l.once.Do(func() { l.matcher = newMatcher(longestFirst(patterns(), forbiddingWins)) })
+func (l *lazyMatcher) get(winner tie, patterns func() []pattern) *matcher {
+	l.once.Do(func() { l.matcher = newMatcher(longestFirst(patterns(), winner)) })
 	return l.matcher
 }
 

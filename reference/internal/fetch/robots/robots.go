@@ -59,18 +59,16 @@ func Blocks(records []Record) iter.Seq[[]Record] {
 // addBlock binds each agent of a block to the lines below its name. Agents share
 // those lines, since a copy for each would take memory of agents times rules.
 func (f *File) addBlock(start, end int) {
+	rules := new(lazyMatcher) // shared by the agents that have this block alone
 	for i := start; i < end; i++ {
 		token := strings.ToLower(f.records[i].Token())
 		if token == "" {
 			continue
 		}
-		g := f.groups[token]
-		if g == nil {
-			g = &Group{file: f}
-			f.groups[token] = g
-		}
-		if n := len(g.spans); n == 0 || g.spans[n-1].end != end {
-			g.spans = append(g.spans, span{i, end})
+		if g := f.groups[token]; g == nil {
+			f.groups[token] = &Group{file: f, spans: []span{{i, end}}, rules: rules}
+		} else if g.spans[len(g.spans)-1].end != end {
+			g.spans, g.rules = append(g.spans, span{i, end}), new(lazyMatcher)
 		}
 	}
 }
@@ -117,5 +115,5 @@ func (f *File) Records() []Record {
 
 // GroupOf returns the group that the Allow and Disallow lines among records would make by themselves.
 func GroupOf(records []Record) *Group {
-	return &Group{file: &File{records: records}, spans: []span{{0, len(records)}}}
+	return &Group{file: &File{records: records}, spans: []span{{0, len(records)}}, rules: new(lazyMatcher)}
 }

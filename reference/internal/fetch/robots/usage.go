@@ -17,7 +17,7 @@ func (g *Group) Usage(category, pathAndQuery string) Verdict {
 	if g == nil || i < 0 {
 		return Verdict{Allowed: true}
 	}
-	return g.decide(g.usages[i].get(func() []pattern { return g.usagePatterns(category) }), pathAndQuery)
+	return g.decide(g.usages[i].get(forbiddingWins, func() []pattern { return g.usagePatterns(category) }), pathAndQuery)
 }
 
 func (g *Group) usagePatterns(category string) (patterns []pattern) {

@@ -47,7 +47,7 @@ func (a *auditor) remaining(finished draft) []Finding {
 	return filter(again.Findings, func(f Finding) bool { return f.Level != Note })
 }
 
-// summarize puts the crawlers with the same change together.
+// summarize puts the crawlers with the same change together, those that gain paths first.
 func summarize(changes []access.Change) (all []Change) {
 	index := map[string]int{}
 	for _, c := range changes {
@@ -62,6 +62,7 @@ func summarize(changes []access.Change) (all []Change) {
 	for i := range all {
 		all[i].Tokens = slices.Compact(all[i].Tokens) // a name outside the list comes once for each reading
 	}
+	slices.SortStableFunc(all, func(a, b Change) int { return len(b.Opened) - len(a.Opened) })
 	return all
 }
 

@@ -40,7 +40,7 @@ type draft struct {
 // Each draft is parsed and compared whole, so a long file gets few.
 const (
 	minTries, maxTries = 4, 200
-	triedBytes         = 2 << 20
+	triedBytes         = 1 << 20
 )
 
 func (f *finisher) finish(repairs []repair) {
@@ -140,13 +140,11 @@ func (f *finisher) check(d draft) ([]access.Change, error) {
 	if len(d.text) > robots.MaxBytes {
 		return nil, fmt.Errorf("the file would be longer than the %d bytes that crawlers read", robots.MaxBytes)
 	}
-	changes, err := access.Compare(f.original.Readings, d.Readings, f.everyone(d))
+	changes, err := access.Compare(f.original.Readings, d.Readings, f.everyone(d), f.private.paths()...)
 	var path string
 	var names []string
 	for _, c := range changes {
-		unasked := func(opened string) bool {
-			return (path == "" || path == opened) && (f.Want[c.Purpose] != robots.Yes || f.private.by(c.Crawler).Has(opened))
-		}
+		unasked := func(opened string) bool { return (path == "" || path == opened) && !f.asksFor(c.Crawler, opened) }
 		if i := slices.IndexFunc(c.Opened, unasked); i >= 0 {
 			path, names = c.Opened[i], append(names, nameOf(c.Crawler))
 		}
@@ -155,6 +153,13 @@ func (f *finisher) check(d draft) ([]access.Change, error) {
 		return nil, fmt.Errorf("it would open %s to %s", shorten(path), few(names))
 	}
 	return changes, err
+}
+
+// asksFor reports whether the wishes open a path to c. "yes" does not ask for a private path,
+// unless c's own rules allow that already, and only a signal kept c out.
+func (f *finisher) asksFor(c crawler.Crawler, path string) bool {
+	own, _ := c.Group(f.original.By(c))
+	return f.Want[c.Purpose] == robots.Yes && (!f.private.has(path) || own.Check(path).Allowed)
 }
 
 // everyone returns the crawlers of the list, the others that either file names, and "*"

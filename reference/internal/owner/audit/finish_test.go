@@ -150,6 +150,12 @@ func sloppyCase(seed int, crawlers crawler.List) (string, audit.Options) {
 	return strings.Join(lines, "\n") + "\n", options
 }
 
+// isPrivate reports whether "*" is kept from a path by a rule for a part of the site, which is longer than the Allow that opens it.
+func isPrivate(file *robots.File, path string, opening robots.Verdict) bool {
+	verdict := file.Named("*").Check(path)
+	return !verdict.Allowed && verdict.Length > max(len("/$"), opening.Length)
+}
+
 var _ = It("opens no path to any crawler unless --want asks for it, and lists every change, for random files", func() {
 	crawlers, err := crawler.Parse(`{"GPTBot": {}, "ClaudeBot": {}, "ChatGPT-User": {}, "Googlebot": {}, "Bingbot": {}, "Applebot": {}, "Applebot-Extended": {},
 		"ImagesiftBot": {}, "__usage_ai-training": {}}`)
@@ -163,6 +169,9 @@ var _ = It("opens no path to any crawler unless --want asks for it, and lists ev
 	for seed := range 1000 {
 		text, options := sloppyCase(seed, crawlers)
 		r := auditFile(text, options)
+		if len(mend.Keys(text)) == 0 { // only a misspelt key may keep a wish from being met
+			Expect(r.Findings).NotTo(ContainElement(HaveField("Message", HavePrefix("There is no diff"))), "seed %d", seed)
+		}
 		if r.Diff == "" {
 			continue
 		}
@@ -176,9 +185,10 @@ var _ = It("opens no path to any crawler unless --want asks for it, and lists ev
 				return slices.Contains(change.Tokens, c.Token) || c.Purpose == "" && slices.Contains(change.Tokens, "*")
 			})
 			for _, path := range paths {
-				was, is := c.Check(before.By(c), path).Allowed, c.Check(after.By(c), path).Allowed
-				star := before.By(c).Named("*").Check(path)
-				private := !star.Allowed && star.Length > len("/$")
+				now := c.Check(after.By(c), path)
+				was, is := c.Check(before.By(c), path).Allowed, now.Allowed
+				own, _ := c.Group(before.By(c))
+				private := (isPrivate(before.Strict, path, now) || isPrivate(before.Tolerant, path, now)) && !own.Check(path).Allowed
 				if !was && is && (options.Want[c.Purpose] != robots.Yes || private) {
 					fail("opened", path)
 				}

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
@@ -17,13 +18,14 @@ func (a *auditor) guessLevel() Level {
 
 // checkLostBans finds a ban on the whole site that ties with an Allow, such as the one that a CDN adds.
 func (a *auditor) checkLostBans() {
-	seen, done := map[int]bool{}, map[*robots.Group]bool{}
+	seen, done := map[int]bool{}, map[string]bool{}
 	for _, c := range a.options.Crawlers {
 		group, _ := c.Group(a.source.By(c))
-		if done[group] {
+		id := fmt.Sprint(c.Tolerant, group.RulesID())
+		if done[id] {
 			continue
 		}
-		done[group] = true
+		done[id] = true
 		records := group.Records()
 		forSite := func(kind robots.Kind) int {
 			return slices.IndexFunc(records, func(r robots.Record) bool { return r.Kind == kind && r.Value == "/" })

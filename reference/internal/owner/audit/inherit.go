@@ -30,6 +30,16 @@ func (p privatePaths) by(c crawler.Crawler) *want.Private {
 	return p.strict
 }
 
+func (p privatePaths) paths() []string {
+	if p.strict == p.tolerant {
+		return p.strict.Paths()
+	}
+	return slices.Concat(p.strict.Paths(), p.tolerant.Paths())
+}
+
+// has reports whether a path is private in either reading.
+func (p privatePaths) has(path string) bool { return p.tolerant.Has(path) || p.strict.Has(path) }
+
 // checkInheritance gives one finding for all the crawlers that miss the same lines.
 func (a *auditor) checkInheritance() {
 	var leaks [][]robots.Record

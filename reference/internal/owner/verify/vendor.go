@@ -13,6 +13,9 @@ import (
 type Directory struct {
 	bots  crawler.List
 	index crawler.Index
+	// byName holds bots by their folded tokens, and byVendor by their vendors.
+	byName   map[string]crawler.Crawler
+	byVendor map[string][]crawler.Crawler
 }
 
 // NewDirectory returns the directory for a list of crawlers.
@@ -24,7 +27,11 @@ func NewDirectory(list crawler.List) *Directory {
 			bots[i], bots[i].Token = client, c.Token
 		}
 	}
-	return &Directory{bots.With(clients()...), crawler.NewIndex(bots)}
+	d := &Directory{bots.With(clients()...), crawler.NewIndex(bots), map[string]crawler.Crawler{}, map[string][]crawler.Crawler{}}
+	for _, c := range d.bots {
+		d.byName[fold(c.Token)], d.byVendor[c.Vendor] = c, append(d.byVendor[c.Vendor], c)
+	}
+	return d
 }
 
 // ParseClaim reads the name of a vendor or of a bot, in any letter case, with or without its spaces.
@@ -50,8 +57,8 @@ func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, 
 
 // bot finds a bot by its name, or a client by the start of it, as Googlebot-Image.
 func (d *Directory) bot(name string) (crawler.Crawler, bool) {
-	if i := slices.IndexFunc(d.bots, func(c crawler.Crawler) bool { return fold(c.Token) == fold(name) }); i >= 0 {
-		return d.bots[i], true
+	if c, ok := d.byName[fold(name)]; ok {
+		return c, true
 	}
 	return clientNamed(strings.ToLower(name))
 }
@@ -66,7 +73,10 @@ func (d *Directory) claimed(claim Claim) []crawler.Crawler {
 
 // botsOf returns a vendor's bots, or all for "".
 func (d *Directory) botsOf(vendor string) []crawler.Crawler {
-	return slices.DeleteFunc(slices.Clone(d.bots), func(c crawler.Crawler) bool { return vendor != "" && c.Vendor != vendor })
+	if vendor == "" {
+		return d.bots
+	}
+	return d.byVendor[vendor]
 }
 
 // claimOf returns the bot that a request says it is from, if any.

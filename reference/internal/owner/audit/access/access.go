@@ -5,9 +5,11 @@
 package access
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
@@ -33,7 +35,8 @@ const (
 var ErrTooMany = errors.New("the file has too many rules to check that no path would open")
 
 // Compare returns the crawlers whose access differs, each by its own reading of the files.
-func Compare(before, after mend.Readings, crawlers []crawler.Crawler) (changes []Change, _ error) {
+// Any of the watched paths that has opened is among those of a Change.
+func Compare(before, after mend.Readings, crawlers []crawler.Crawler, watched ...string) (changes []Change, _ error) {
 	type groups struct {
 		before, after          string
 		tolerant, obeysSignals bool
@@ -47,7 +50,7 @@ func Compare(before, after mend.Readings, crawlers []crawler.Crawler) (changes [
 		change, ok := known[key]
 		if !ok {
 			from, to := comparison.read(c, before.By(c)), comparison.read(c, after.By(c))
-			change = Change{Opened: comparison.opened(from, to, math.MaxInt), Closed: comparison.opened(to, from, maxClosed)}
+			change = Change{Opened: comparison.opened(from, to, watched, math.MaxInt), Closed: comparison.opened(to, from, nil, maxClosed)}
 			known[key] = change
 		}
 		if comparison.work > maxWork {
@@ -62,56 +65,70 @@ func Compare(before, after mend.Readings, crawlers []crawler.Crawler) (changes [
 
 type comparison struct{ work int }
 
-// A rule is an Allow, a Disallow, or a Content-Signal that the crawler obeys.
+// A rule is a pattern that allows or forbids.
 type rule struct {
-	pattern         string
-	forbids, signal bool
+	pattern string
+	forbids bool
 }
 
-// A version is what one file says to one crawler.
-type version struct {
+// A layer is a set of rules that decide together: Allow and Disallow, or the ai-input signals.
+type layer struct {
 	forbidding, allowing []rule
 	has                  map[rule]bool
-	allows               func(path string) bool
+	check                func(path string) robots.Verdict
 }
 
+func (l *layer) add(r rule) {
+	if l.has[r] {
+		return
+	}
+	if l.has[r] = true; r.forbids {
+		l.forbidding = append(l.forbidding, r)
+	} else {
+		l.allowing = append(l.allowing, r)
+	}
+}
+
+// A version is what one file says to one crawler. A path is open if both layers allow it.
+type version struct{ rules, signals layer }
+
 func (m *comparison) read(c crawler.Crawler, file *robots.File) version {
-	v := version{has: map[rule]bool{}, allows: func(path string) bool { return c.Check(file, path).Allowed }}
 	group, _ := c.Group(file)
-	for _, record := range group.Records() {
+	signalled := group
+	if !c.ObeysSignals {
+		signalled = nil
+	}
+	v := version{layer{has: map[rule]bool{}, check: group.Check}, layer{has: map[rule]bool{}, check: signalled.AIInput}}
+	for _, r := range group.Records() {
 		m.work++
-		r, ok := ruleOf(record)
-		if !ok || r.signal && !c.ObeysSignals || v.has[r] {
-			continue
-		}
-		if v.has[r] = true; r.forbids {
-			v.forbidding = append(v.forbidding, r)
-		} else {
-			v.allowing = append(v.allowing, r)
+		if r.IsRule() && robots.IsPattern(r.Value) {
+			v.rules.add(rule{r.Value, r.Kind == robots.Disallow})
+		} else if r.Kind == robots.ContentSignal && c.ObeysSignals {
+			if s := robots.ParseSignal(r.Value); s.AIInput != robots.Unstated {
+				v.signals.add(rule{cmp.Or(s.Path, "/"), s.AIInput == robots.No})
+			}
 		}
 	}
 	return v
 }
 
-func ruleOf(r robots.Record) (_ rule, ok bool) {
-	if r.Kind != robots.ContentSignal {
-		return rule{pattern: r.Value, forbids: r.Kind == robots.Disallow}, r.IsRule() && robots.IsPattern(r.Value)
-	}
-	s := robots.ParseSignal(r.Value)
-	if s.Path == "" {
-		s.Path = "/"
-	}
-	return rule{s.Path, s.AIInput == robots.No, true}, s.AIInput != robots.Unstated
-}
-
 // opened returns up to limit paths that from forbids and to allows.
-func (m *comparison) opened(from, to version, limit int) (paths []string) {
+func (m *comparison) opened(from, to version, watched []string, limit int) (paths []string) {
 	found := map[string]bool{}
-	for path := range m.suspects(from, to) {
-		if !found[path] && to.allows(path) && !from.allows(path) {
-			found[path] = true
-			if paths = append(paths, path); len(paths) == limit {
-				break
+	for _, l := range []struct{ from, to, other layer }{{from.rules, to.rules, to.signals}, {from.signals, to.signals, to.rules}} {
+		opens := func(path string) bool { return l.to.check(path).Allowed && !l.from.check(path).Allowed }
+		// keep reports whether to go on.
+		keep := func(path string) bool {
+			if !found[path] && opens(path) && l.other.check(path).Allowed {
+				found[path], paths = true, append(paths, path)
+			}
+			return len(paths) < limit
+		}
+		for path := range m.suspects(l.from, l.to, watched) {
+			// Where the other layer still forbids the path, it may allow a part of it.
+			hidden := !l.other.check(path).Allowed && opens(path)
+			if !keep(path) || hidden && !m.yieldOverlaps(keep, path, l.other.allowing) {
+				return paths
 			}
 		}
 	}
@@ -119,15 +136,18 @@ func (m *comparison) opened(from, to version, limit int) (paths []string) {
 }
 
 // suspects yields the paths to try, until the work passes its bound.
-func (m *comparison) suspects(from, to version) iter.Seq[string] {
+func (m *comparison) suspects(from, to layer, watched []string) iter.Seq[string] {
 	gone, come := missing(from.forbidding, to), missing(to.allowing, from)
 	return func(yield func(string) bool) {
-		_ = yield("/") && yieldOwn(yield, gone) && yieldOwn(yield, come) &&
-			m.yieldShared(yield, gone, to.allowing) && m.yieldShared(yield, come, from.forbidding)
+		if len(gone)+len(come) == 0 || !yield("/") || !yieldOwn(yield, gone) || !yieldOwn(yield, come) ||
+			!m.yieldShared(yield, gone, to.allowing) || !m.yieldShared(yield, come, from.forbidding) {
+			return
+		}
+		slices.Values(watched)(yield)
 	}
 }
 
-func missing(rules []rule, in version) (lacking []rule) {
+func missing(rules []rule, in layer) (lacking []rule) {
 	for _, r := range rules {
 		if !in.has[r] {
 			lacking = append(lacking, r)
@@ -157,21 +177,24 @@ func (m *comparison) yieldShared(yield func(string) bool, changed, others []rule
 		if r.isWild() {
 			partners = others
 		}
-		for _, other := range partners {
-			if m.work += pairCost; m.work > maxWork {
-				return false
-			}
-			a, b := Sample(r.pattern), Sample(other.pattern)
-			if !yield(overlap(a, b)) || !yield(overlap(b, a)) {
-				return false
-			}
+		if !m.yieldOverlaps(yield, Sample(r.pattern), partners) {
+			return false
 		}
 	}
 	return true
 }
 
-// isWild includes signals, which decide apart from Allow and Disallow, whatever their length.
-func (r rule) isWild() bool { return r.signal || strings.Contains(r.pattern, "*") }
+func (m *comparison) yieldOverlaps(yield func(string) bool, path string, rules []rule) bool {
+	for _, r := range rules {
+		m.work += pairCost
+		if other := Sample(r.pattern); m.work > maxWork || !yield(overlap(path, other)) || !yield(overlap(other, path)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r rule) isWild() bool { return strings.Contains(r.pattern, "*") }
 
 // Sample returns the most general path that a pattern matches: "/a/*" for "/a/". Its "*"
 // is a plain character, which only a wildcard of another pattern matches.

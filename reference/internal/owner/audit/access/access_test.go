@@ -32,6 +32,12 @@ var _ = Describe("a comparison", func() {
 			Equal([]access.Change{{Crawler: bot, Opened: []string{"/archive/*.pdf"}}}))
 	})
 
+	It("finds a path that a signal opens only under an Allow", func() {
+		const signals, list = "Content-Signal: ai-input=no", "Disallow: /\nAllow: /*.pdf$"
+		Expect(access.Compare(read(list, signals), read(list, signals, "Content-Signal: /a/ ai-input=yes"), []crawler.Crawler{crawler.NodionBot})).To(
+			ConsistOf(HaveField("Opened", ConsistOf("/a/*.pdf"))))
+	})
+
 	It("finds a change wherever trying every short path finds one", func() {
 		paths := []string{"/"}
 		for i := 0; len(paths[i]) < 5; i++ {

@@ -32,6 +32,14 @@ func only(records []robots.Record, keep func(robots.Record) bool) (kept []robots
 	return kept
 }
 
+// Paths returns a path for each rule that closes a part of the site to "*".
+func (p *Private) Paths() (paths []string) {
+	for _, r := range p.disallows {
+		paths = append(paths, access.Sample(r.Value))
+	}
+	return paths
+}
+
 // Has reports whether "*" is kept from a path by a rule for a part of the site.
 func (p *Private) Has(path string) bool {
 	verdict := p.file.Named("*").Check(path)

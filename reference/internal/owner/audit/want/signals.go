@@ -2,6 +2,7 @@ package want
 
 import (
 	"regexp"
+	"sync"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/owner/audit/mend"
@@ -28,7 +29,7 @@ func pairOf(keys string) *regexp.Regexp {
 // Contradictions returns an edit for each Content-Signal or Content-Usage line that says the opposite of p.
 // Where p says yes, a line may still say no for a part of the site, or to crawlers of another purpose.
 func (p Policy) Contradictions(file *robots.File, crawlers crawler.List) (edits []mend.Edit) {
-	binds := signalsByPurpose(file, crawlers)
+	binds := sync.OnceValue(func() map[crawler.Purpose]map[int]bool { return signalsByPurpose(file, crawlers) })
 	for _, r := range file.Records() {
 		signal, ok := ParseSignal(r)
 		if !ok {
@@ -38,7 +39,7 @@ func (p Policy) Contradictions(file *robots.File, crawlers crawler.List) (edits 
 		for _, key := range signalKeys {
 			wanted, said := p[key.purpose], key.said(signal)
 			if wanted == robots.No && said == robots.Yes ||
-				wanted == robots.Yes && said == robots.No && (signal.Path == "" || coversSite(signal.Path)) && binds[key.purpose][r.Line.Number] {
+				wanted == robots.Yes && said == robots.No && (signal.Path == "" || coversSite(signal.Path)) && binds()[key.purpose][r.Line.Number] {
 				answer := wanted.String()
 				if r.Kind == robots.ContentUsage {
 					answer = answer[:1]
