@@ -16,10 +16,9 @@ type probe struct {
 	fetcher *fetch.Fetcher
 
 	mu sync.Mutex
-	// sources holds each robots.txt that was asked for, by origin.
-	sources map[string]*source
-	// reading is the origin whose robots.txt is being redirected.
-	reading string
+	// answers and redirects hold, by URL, what each request for a robots.txt led to.
+	answers   map[string]*source
+	redirects map[string]string
 	// last is the latest hop of a page.
 	last fetch.Event
 }
@@ -44,7 +43,7 @@ func (s auditStore) AppendLog(entry store.Entry) {
 }
 
 func newProbe(config fetch.Config) (p *probe, err error) {
-	p = &probe{sources: map[string]*source{}}
+	p = &probe{answers: map[string]*source{}, redirects: map[string]string{}}
 	config.Observe, config.Profile = p.observe, nil
 	if s := config.Store; s != nil {
 		config.Store = auditStore{store.NewMemory(0), s, s, s}
@@ -60,20 +59,17 @@ func (p *probe) observe(e fetch.Event) {
 		p.last = e
 		return
 	}
-	if p.reading == "" {
-		url, _ := weburl.Parse(e.URL) // the loop has parsed it before
-		p.reading = url.Origin()
-	}
 	switch state := State(e.Outcome); state {
 	case Read, Missing, Unreachable:
 		s := &source{Robots: Robots{e.URL, state, e.Status, e.Detail}, name: "robots.txt", header: e.Response.Header}
 		if state == Read {
 			s.parse(e.Response.Body)
 		}
-		p.sources[p.reading] = s
-	}
-	if e.Outcome != "redirected" {
-		p.reading = ""
+		p.answers[e.URL] = s
+	case "redirected":
+		url, _ := weburl.Parse(e.URL) // the loop has parsed both before
+		next, _ := url.Resolve(e.Response.Location)
+		p.redirects[e.URL] = next.String()
 	}
 }
 
@@ -95,19 +91,25 @@ func (p *probe) visit(ctx context.Context, url weburl.URL) (visit, error) {
 		return v, &NotAskedError{url.Origin(), result.Reason, result.Detail}
 	}
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	v.last = p.last
-	if last, err := weburl.Parse(v.last.URL); err == nil && result.Reason == protocol.RobotsUnreachable && p.sources[last.Origin()] != nil {
+	p.mu.Unlock()
+	if last, err := weburl.Parse(v.last.URL); err == nil && result.Reason == protocol.RobotsUnreachable && p.source(last) != nil {
 		// The fetcher's message says when it will try again, which is not true of an audit.
-		v.last.Detail = "robots.txt cannot be read: " + p.sources[last.Origin()].Detail
+		v.last.Detail = "robots.txt cannot be read: " + p.source(last).Detail
 	}
 	return v, nil
 }
 
+// source returns the robots.txt that rules url, or nil if it was not asked for. It follows
+// the recorded redirects, since the fetcher requests a file once, however many lead to it.
 func (p *probe) source(url weburl.URL) *source {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.sources[url.Origin()]
+	at := url.RobotsTxt().String()
+	for hops := 0; p.answers[at] == nil && hops <= len(p.redirects); hops++ {
+		at = p.redirects[at]
+	}
+	return p.answers[at]
 }
 
 // A NotAskedError says why an origin's robots.txt was not even requested.
