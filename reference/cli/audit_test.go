@@ -38,6 +38,7 @@ var _ = Describe("audit", func() {
 		end := nodionbot("audit", "--fix", saveAs("robots.txt", "User-agent: GPTBot\nDissallow: /\n"))
 		Expect(end).To(endWith(exitNo, "key-misspelt"))
 		Expect(end.Stdout).To(HaveSuffix("-Dissallow: /\n+Disallow: /\n"))
+		Expect(end.Stderr).To(ContainSubstring("The diff changes the access of GPTBot\n  closes paths such as /\n"))
 	})
 
 	It("never writes over an input", func(ctx SpecContext) {

@@ -70,6 +70,7 @@ var _ = DescribeTable("a file's findings", func(text, want string) {
 	Entry("a ban on a user's fetcher", "User-agent: ChatGPT-User\nDisallow: /", "warning user-may-ignore"),
 	Entry("too big", star+strings.Repeat("#", robots.MaxBytes), "error robots-too-big"),
 	Entry("UTF-16", "\xff\xfe#\x00", "warning robots-format"),
+	Entry("UTF-16 with a ban", "\xff\xfe"+strings.Join(strings.Split(star, ""), "\x00")+"\x00", "error robots-format"),
 	Entry("a rule above the groups", "Disallow: /a\n"+star, "warning line-ignored"),
 	Entry("a rule with no slash", star+"Disallow: admin", "warning line-ignored"),
 	Entry("two names on a line", "User-agent: GPTBot, CCBot\nDisallow: /", "error name-misspelt"),

@@ -41,7 +41,11 @@ func (a *auditor) checkFormat() {
 	}
 	records := s.Tolerant.Records()
 	if s.isBinary() {
-		a.find(Warning, robotsFormat, nil, "robots.txt is UTF-16 or binary.")
+		level := Warning
+		if slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind == robots.Disallow && r.Value != "" }) {
+			level = Error // the verdicts show bans that a crawler need not see
+		}
+		a.find(level, robotsFormat, nil, "robots.txt is UTF-16 or binary, so crawlers may find no rule in it. Save it as UTF-8.")
 	} else if len(records) > 0 && !slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind != robots.Unknown }) {
 		a.find(Warning, robotsFormat, nil, "No line is a line of robots.txt, so all is allowed. Is this an error message, or another file?")
 	}

@@ -111,7 +111,7 @@ var _ = Describe("the shared training token", func() {
 	})
 
 	It("is known by its near misses", func() {
-		for name := range strings.FieldsSeq("__usage_ai_training _usage_ai-training usage-ai-training __usage_ai-trainig __usage_ai-train __usage_train-ai ai-training") {
+		for name := range strings.FieldsSeq("__usage_ai_training _usage_ai-training usage-ai-training __usage_ai-traxning __usage_ai-train __usage_train-ai ai-training") {
 			r := auditFile("User-agent: "+name+"\nDisallow: /\n", audit.Options{})
 			Expect(found(r)).To(Equal("error name-misspelt"), name)
 			Expect(r.Changed).To(Equal(token+"Disallow: /\n"), name)

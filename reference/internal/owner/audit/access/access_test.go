@@ -46,11 +46,11 @@ var _ = Describe("a comparison", func() {
 		for seed := range 1000 {
 			r := rand.New(rand.NewPCG(uint64(seed), 24))
 			rule := func() string {
-				line := []string{"Allow: /", "Disallow: /"}[r.IntN(2)]
-				for range r.IntN(4) {
-					line += string("aabb*"[r.IntN(5)])
+				path := make([]byte, r.IntN(4))
+				for i := range path {
+					path[i] = "aabb*"[r.IntN(5)]
 				}
-				return line + []string{"", "", "$"}[r.IntN(3)]
+				return []string{"Allow: /", "Disallow: /"}[r.IntN(2)] + string(path) + []string{"", "", "$"}[r.IntN(3)]
 			}
 			rules := []string{rule(), rule(), rule(), rule(), rule()}
 			before, after := read(rules[:4]...), read(rules[1:]...)

@@ -68,12 +68,13 @@ func Names(file Readings, list crawler.List) (slips []NameSlip) {
 	return slips
 }
 
+// kind is equal for slips that would be reported in the same words.
 func (s *NameSlip) kind() string {
-	key := fmt.Sprint(s.Mistake, s.Bans, s.Binds != nil)
-	for _, c := range s.Meant {
-		key += " " + c.Token
+	tokens := make([]string, len(s.Meant))
+	for i, c := range s.Meant {
+		tokens[i] = c.Token
 	}
-	return key
+	return fmt.Sprint(s.Mistake, s.Bans, s.Binds != nil, tokens)
 }
 
 // weigh fills in what the slip costs, and reports whether it costs anything. named holds the right names of its group.
