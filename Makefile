@@ -12,7 +12,7 @@ SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner drive/target) \
 	$(addprefix ./reference/internal/,fetch fetch/robotscache fetch/wire service/... state/store text/render/chromium owner/verify)
 
-.PHONY: help build test race mutants trust steady lint spec picture bench fuzz soak dist
+.PHONY: help build test race mutants trust steady lint spec picture bench model fuzz soak dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -47,8 +47,11 @@ picture: ## Redraw docs/report.png; as root, set CHROMIUM='chromium --no-sandbox
 	bin/conformance run --start 'bin/hasty 127.0.0.1:18471' --target http://127.0.0.1:18471 --html bin/report.html >/dev/null; test $$? = 1
 	$(CHROMIUM) --headless --hide-scrollbars --window-size=2200,1400 --force-device-scale-factor=0.8 --screenshot=docs/report.png internal/testing/hasty/picture.html
 
-bench: ## Measure speed beside the peers; PAGES=FOLDER adds real pages
-	cd examples/bench && go run . $(if $(PAGES),-pages "$(abspath $(PAGES))")
+bench: ## Measure speed beside the peers; PAGES=FOLDER adds real pages, and LABELLED='FOLDER...' scores the main content
+	cd examples/bench && go run . $(if $(PAGES),-pages "$(abspath $(PAGES))") $(foreach folder,$(LABELLED),-labelled "$(abspath $(folder))") $(ROWS)
+
+model: ## Train the model of the main content on LABELLED='FOLDER...'
+	go run ./reference/internal/text/extract/train/makemodel reference/internal/text/extract/model.bin $(LABELLED)
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	@set -e; grep -ro --include='*_test.go' '^func Fuzz[A-Za-z]*' fakeweb reference spec | while IFS=: read -r file func; do \

@@ -20,13 +20,13 @@ var _ = DescribeTable("a program links no test framework, database, MCP or other
 	Entry("fakeweb", "../fakeweb", "net/http"),
 )
 
-var _ = DescribeTable("the readers of articles and PDFs, and the browser, are not linked by",
+var _ = DescribeTable("the reader of PDFs and the browser are not linked by",
 	func(folder string) {
 		listed, err := exec.Command("go", "list", "-deps", folder).Output()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(strings.Fields(string(listed))).To(And(
 			ContainElement(HaveSuffix("internal/fetch")),
-			Not(ContainElement(MatchRegexp(`readability|pdfium|wazero|chromedp`))),
+			Not(ContainElement(MatchRegexp(`pdfium|wazero|chromedp`))),
 		))
 	},
 	Entry("a program that imports reference", "."),

@@ -70,7 +70,7 @@ type Config struct {
 	SiteRate float64
 	// Logger gets warnings, such as that of a wrong clock. The default is [slog.Default].
 	Logger *slog.Logger
-	// Parts add the reading of articles and of PDF files, and a browser.
+	// Parts add the reading of PDF files, and a browser.
 	Parts Parts
 }
 
@@ -86,8 +86,8 @@ type Content = fetch.Content
 const (
 	// ContentAll is every word of a page, menus included. It is the default.
 	ContentAll = fetch.ContentAll
-	// ContentMain is the article alone. It takes Config.Parts, a 2xx status and a page that
-	// has an article; otherwise the result holds ContentAll.
+	// ContentMain is the page without its menus, banners and the like. It takes a 2xx status and
+	// an HTML page in which such content is found; otherwise the result holds ContentAll.
 	ContentMain = fetch.ContentMain
 )
 
@@ -97,7 +97,7 @@ type Options struct {
 	MaxChars int
 	// Offset skips the text's start. Each part is a fetch of its own, under every check.
 	Offset int
-	// Content chooses between the whole page and its article.
+	// Content chooses between the whole page and its main content.
 	Content Content
 	// NoLinks leaves out the addresses of links and images.
 	NoLinks bool

@@ -33,13 +33,11 @@ var (
 var jobs = []job{
 	// First, because Linux counts this process's peak memory into that of each child that it starts.
 	{"case-count", growthHeader, caseGrowth},
-	{"suite", speedHeader, besideCurl},
 	{"robots", speedHeader, robotsDecision},
 	{"wildcards", speedHeader, wildcardDecision},
 	{"html", speedHeader, htmlToText},
 	{"real-pages", speedHeader, realPageSpeed},
-	{"articles", qualityHeader, realPageQuality},
-	{"start", speedHeader, startTime},
+	{"main-content", qualityHeader, mainContentQuality},
 	{"colly", speedHeader, besideColly},
 	{"http", speedHeader, besideBareHTTP},
 	{"command", speedHeader, addedForACommand},

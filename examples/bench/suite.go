@@ -7,9 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strconv"
-	"strings"
 )
 
 // A program is one of the project's commands, built into a folder that is the caller's to remove.
@@ -51,44 +49,6 @@ func (p program) runSuite(args ...string) (cases int, peak float64, err error) {
 	}
 	cases, err = strconv.Atoi(passed[1])
 	return cases, peakMemory(cmd.ProcessState), err
-}
-
-// curlRuns is the yardstick for a whole run, however many cases it comes to have.
-const curlRuns = 643
-
-func besideCurl(m meter) ([]row, error) {
-	conformance, err := build("conformance")
-	defer os.RemoveAll(conformance.dir)
-	if err != nil {
-		return nil, err
-	}
-	cases, peak, err := conformance.runSuite()
-	if err != nil {
-		return nil, err
-	}
-	s := newPlainSite()
-	defer s.Close()
-	m.rounds = min(m.rounds, 5)
-	c, err := m.compare(func() error {
-		_, _, err := conformance.runSuite()
-		return err
-	}, func() error {
-		for range curlRuns {
-			text, err := output(exec.Command("curl", "--disable", "--silent", "--show-error", "--noproxy", "*", s.urls[0]))
-			if err != nil {
-				return err
-			}
-			if !strings.HasSuffix(text, lastWord) {
-				return errors.New("curl did not get the page")
-			}
-		}
-		return nil
-	})
-	name := fmt.Sprintf("the whole `nodionbot` suite, %d cases", cases)
-	if runtime.GOOS == "linux" { // where the peak is in KiB
-		name += fmt.Sprintf(", in %.0f MB", peak*1024/1e6)
-	}
-	return []row{speedRow(name, fmt.Sprintf("%d runs of curl", curlRuns), c, 1, 2)}, err
 }
 
 // addedForACommand compares a whole run of a command with one of the written cases alone.

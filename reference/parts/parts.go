@@ -1,4 +1,4 @@
-// Package parts adds the reading of articles and of PDF files, and a browser, to a fetcher:
+// Package parts adds the reading of PDF files, and a browser, to a fetcher:
 //
 //	reference.New(reference.Config{Parts: parts.New()})
 //
@@ -9,7 +9,6 @@ import (
 	"context"
 
 	"github.com/nodionbot/conformance/reference"
-	"github.com/nodionbot/conformance/reference/internal/text/article"
 	"github.com/nodionbot/conformance/reference/internal/text/pdf"
 	"github.com/nodionbot/conformance/reference/internal/text/render/chromium"
 )
@@ -19,7 +18,7 @@ import (
 // The first PDF takes some seconds, to compile its reader. The result is kept in the
 // folder nodionbot of [os.UserCacheDir], if that can be written.
 func New() reference.Parts {
-	return reference.Parts{Article: article.Find, PDF: pdf.Read}
+	return reference.Parts{PDF: pdf.Read}
 }
 
 // StartBrowser starts the Chromium that NODIONBOT_CHROMIUM names, or else the one that is

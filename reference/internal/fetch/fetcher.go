@@ -183,8 +183,6 @@ func checkProxy(proxy *url.URL) error {
 // Parts are the readers that are too heavy to link into every program. Each may be nil.
 // Package parts makes them, and nothing that this package imports may import theirs.
 type Parts struct {
-	// Article serves Options.Content. Without it, a page is given whole.
-	Article page.ArticleFinder
 	// PDF reads PDF files. Without it, they are unsupported content.
 	PDF page.PDFReader
 	// Browser runs the scripts of pages, for a policy that renders. It stays the caller's to close.

@@ -12,11 +12,13 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
+	"github.com/nodionbot/conformance/reference/internal/text/extract"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
 
 const (
 	scriptShellNote = "This page is an empty shell that scripts fill in, and scripts are not run."
+	leftOutNote     = `The main content leaves out %.0f%% of the page's text, links aside. The content "all" has the rest.`
 	unfinishedNote  = "The site's compressed body lacks its end, so the text may be incomplete."
 )
 
@@ -67,7 +69,7 @@ func (r reading) describe(result *Result, offset int) {
 	result.MediaType, result.Note, result.SHA256 = r.MediaType, strings.Join(r.notes, " "), hex.EncodeToString(r.sum[:])
 	result.Title, result.Author, result.Published = r.Title, r.Author, r.Published
 	result.CanonicalURL, result.Language = r.CanonicalURL, r.Language
-	if result.Content = ContentAll; r.IsArticle {
+	if result.Content = ContentAll; r.IsMain {
 		result.Content = ContentMain
 	}
 	if r.Truncated {
@@ -88,8 +90,8 @@ func (f *Fetcher) read(ctx context.Context, h *hop, asked Options) (reading, err
 		Metadata:    f.profile.needsMetas(),
 	}
 	// An error page is given whole, since any part of it may explain the error.
-	if find := f.config.Parts.Article; find != nil && asked.Content == ContentMain && resp.Status/100 == 2 {
-		opts.FindArticle = func(source []byte) (page.Article, bool) { return find(ctx, source) }
+	if asked.Content == ContentMain && resp.Status/100 == 2 {
+		opts.Main = extract.Default()
 	}
 	// A PDF is costly to read. Skip that if it would be withheld even with metadata that lifts a reservation.
 	if f.config.Parts.readsAsPDF(resp.Body, opts.ContentType) {
@@ -138,6 +140,9 @@ func (f *Fetcher) readBody(ctx context.Context, body []byte, opts page.Options) 
 	whole.Offset, whole.MaxChars = 0, 0
 	if r.Page, err = page.Read(body, whole); r.ScriptShell {
 		r.notes = append(r.notes, scriptShellNote)
+	}
+	if r.LacksMuch() {
+		r.notes = append(r.notes, fmt.Sprintf(leftOutNote, 100*r.LeftOut))
 	}
 	r.setText([]byte(r.Text), opts)
 	return r, err

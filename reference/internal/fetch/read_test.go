@@ -26,9 +26,6 @@ var _ = Describe("reading a body", func() {
 		pdf page.PDF // what the stand-in for the PDF reader finds
 	)
 	parts := fetch.Parts{
-		Article: func(context.Context, []byte) (page.Article, bool) {
-			return page.Article{Title: "Tea", HTML: []byte("<a href=/a>article</a>")}, true
-		},
 		PDF: func(context.Context, []byte, time.Duration) (page.PDF, error) { return pdf, nil },
 	}
 	BeforeEach(func() {
@@ -75,12 +72,20 @@ var _ = Describe("reading a body", func() {
 	Describe("for its main content", func() {
 		main := fetch.Options{Content: fetch.ContentMain, NoLinks: true}
 
-		It("gives the article, and says so", func() {
-			Expect(fetchWith(main, fakeweb.HTML("menu"))).To(And(deliver("article"), HaveField("Content", fetch.ContentMain), HaveField("Title", "Tea")))
+		story := strings.TrimSpace(strings.Repeat("Warm the pot, then pour the water. ", 10))
+		article := "<title>Tea</title><nav><a href=/>Home</a></nav><article><p>" + story + "</article>"
+
+		It("gives that, and says so", func() {
+			Expect(fetchWith(main, fakeweb.HTML(article))).To(And(deliver(story), HaveField("Content", fetch.ContentMain), HaveField("Note", "")))
+		})
+
+		It("says when much was left out", func() {
+			notice := "<footer>" + strings.Repeat("<p>All rights reserved. See our terms of use.", 25)
+			Expect(fetchWith(main, fakeweb.HTML(article+notice))).To(And(deliver(story), HaveField("Note", ContainSubstring("leaves out 75%"))))
 		})
 
 		It("gives all of an error page", func() {
-			Expect(fetchWith(main, status(404, fakeweb.HTML("menu")))).To(And(deliver("menu"), HaveField("Content", fetch.ContentAll)))
+			Expect(fetchWith(main, status(404, fakeweb.HTML(article)))).To(And(deliver("Tea\n\nHome\n\n"+story), HaveField("Content", fetch.ContentAll)))
 		})
 
 		It("gives nothing of a reserved page, not even its title", func() {

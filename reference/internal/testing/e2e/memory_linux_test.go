@@ -170,9 +170,9 @@ var _ = Describe("the server's memory", Label("memory"), func() {
 	})
 })
 
-var eachWorst = flag.Bool("each-worst", false, "also send a whole crowd of each of the worst articles and PDF files")
+var eachWorst = flag.Bool("each-worst", false, "also send a whole crowd of each of the worst pages and PDF files")
 
-// worstBodies are the costliest that we know for the readers of articles and of PDF files.
+// worstBodies are the costliest that we know for the choice of the main content and for the reader of PDF files.
 var worstBodies = []struct {
 	name, coding string
 	body         func() []byte
@@ -180,15 +180,8 @@ var worstBodies = []struct {
 	{"a PDF of 32 MiB", "identity", largestPDF},
 	{"a PDF of 32 MiB, in gzip", "gzip", largestPDFInGzip},
 	{"a PDF that draws without end", "identity", endlessPDF().Bytes},
-	{"an article of 140,000 nodes", "identity", repeated("<body>", "<div><p>Steep the tea, and wait for a while.</p></div>", 47_000)},
-	{"an article nested 400 deep", "identity", repeated(strings.Repeat("<div>", 400), "<p>Steep the tea, and wait for a while.", 25_000)},
-	{"a page that the parser would multiply", "identity", func() []byte {
-		page := []byte("<p>")
-		for i := range 400 {
-			page = fmt.Appendf(page, "<b id=%d>", i)
-		}
-		return append(page, strings.Repeat("<p>x", 50_000)...)
-	}},
+	{"the most lines that are judged, in a small page", "identity", repeated("<body>", "<p><b><i>x</i></b>", 14_000)},
+	{"the most lines that are judged, nested deep", "identity", repeated(strings.Repeat("<div class=post><p>Tea</p>", 190), "<p>Steep the tea, and wait for a while.", 19_000)},
 	{"a tag of half a million attributes", "identity", func() []byte {
 		page := []byte("<p")
 		for i := range 500_000 {
@@ -196,7 +189,7 @@ var worstBodies = []struct {
 		}
 		return append(page, ">x"...)
 	}},
-	{"an article past the limit", "identity", repeated("<body>", "<p>Steep the tea, and wait for a while.", 120_000)},
+	{"a page past the limit", "identity", repeated("<body>", "<p>Steep the tea, and wait for a while.", 120_000)},
 }
 
 // inflatingPDF takes long to make, so it is not in the mix.
@@ -218,7 +211,7 @@ func largestPDFInGzip() []byte {
 	return bytes.Join(parts, gzipped(zeros))
 }
 
-var _ = Describe("the server's memory, with articles and PDF files", Label("memory"), func() {
+var _ = Describe("the server's memory, with main content and PDF files", Label("memory"), func() {
 	// crowdOf sends a crowd of calls that take the pages in turn.
 	crowdOf := func(timeout string, pages ...http.HandlerFunc) {
 		shareCompiledPDFium()

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html/atom"
 	"golang.org/x/text/language"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // About is what a document declares of itself. A field that it does not declare is empty: nothing is guessed from its text.
@@ -93,52 +95,52 @@ type declarations struct {
 	inTitle, inJSONLD, inBody bool
 }
 
-func (d *declarations) observe(s *scanner) {
-	switch s.kind {
-	case startTag:
+func (d *declarations) observe(s *markup.Scanner) {
+	switch s.Kind {
+	case markup.StartTag:
 		d.start(s)
-	case endTag:
+	case markup.EndTag:
 		d.inTitle = false
-	case scriptToken:
+	case markup.Script:
 		if d.inJSONLD {
-			d.linked.add(s.text())
+			d.linked.add(s.Text())
 		}
-	case textToken:
+	case markup.Text:
 		if d.inTitle {
-			d.title = string(s.text())
+			d.title = string(s.Text())
 		}
 	}
 }
 
-func (d *declarations) start(s *scanner) {
-	switch s.tag {
+func (d *declarations) start(s *markup.Scanner) {
+	switch s.Tag {
 	case atom.Html:
-		d.language = cmp.Or(d.language, string(s.attr("lang")), string(s.attr("xml:lang")))
+		d.language = cmp.Or(d.language, string(s.Attr("lang")), string(s.Attr("xml:lang")))
 	case atom.Body:
 		d.inBody = true
 	case atom.Title:
-		d.inTitle = d.title == "" && s.foreign == 0
+		d.inTitle = d.title == "" && !s.InForeign()
 	case atom.Script:
-		d.inJSONLD = hasPrefixFold(bytes.TrimSpace(s.attr("type")), "application/ld+json")
+		d.inJSONLD = hasPrefixFold(bytes.TrimSpace(s.Attr("type")), "application/ld+json")
 	case atom.Link:
-		if d.canonical == nil && !d.inBody && slices.Contains(strings.Fields(fold(s.attr("rel"))), "canonical") {
-			d.canonical = s.attr("href")
+		if d.canonical == nil && !d.inBody && slices.Contains(strings.Fields(s.Keyword("rel")), "canonical") {
+			d.canonical = s.Attr("href")
 		}
 	case atom.Meta:
 		d.meta(s)
 	}
 }
 
-func (d *declarations) meta(s *scanner) {
+func (d *declarations) meta(s *markup.Scanner) {
 	for _, key := range []string{"name", "property", "http-equiv", "itemprop"} {
 		if key == "itemprop" && d.inBody {
 			return // there it may describe a comment or a review
 		}
-		name := fold(s.attr(key))
+		name := s.Keyword(key)
 		if name == "" || !slices.Contains(aboutMetas, name) {
 			continue
 		}
-		value := strings.TrimSpace(string(s.attr("content")))
+		value := strings.TrimSpace(string(s.Attr("content")))
 		if value != "" && !isAddress(value) && len(d.metas[name]) < maxAuthors && !slices.Contains(d.metas[name], value) {
 			if d.metas == nil {
 				d.metas = map[string][]string{}

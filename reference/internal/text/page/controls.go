@@ -5,24 +5,26 @@ import (
 	"slices"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // control handles the start tags of elements that show a state or a value in place of content.
 func (c *converter) control() {
-	switch s := c.in; s.tag {
+	switch s := c.in; s.Tag {
 	case atom.Input:
-		if kind := fold(s.attr("type")); kind == "checkbox" || kind == "radio" {
-			c.tick(s.attr("checked") != nil)
+		if kind := s.Keyword("type"); kind == "checkbox" || kind == "radio" {
+			c.tick(s.Attr("checked") != nil)
 		} else {
 			c.label(shownText(s))
 		}
 	case atom.Option, atom.Optgroup:
-		if s.attr("selected") != nil {
+		if s.Attr("selected") != nil {
 			c.tick(true)
 		}
-		c.label(s.attr("label"))
+		c.label(s.Attr("label"))
 	case atom.Progress, atom.Meter:
-		if value, limit := s.attr("value"), s.attr("max"); len(value) > 0 {
+		if value, limit := s.Attr("value"), s.Attr("max"); len(value) > 0 {
 			if len(limit) == 0 {
 				limit = []byte("1")
 			}
@@ -33,13 +35,13 @@ func (c *converter) control() {
 
 // role handles an element that ARIA makes a checkbox or a picture, such as a row of stars.
 func (c *converter) role() {
-	switch s := c.in; string(s.attr("role")) {
+	switch s := c.in; string(s.Attr("role")) {
 	case "checkbox", "radio", "switch":
-		if checked := s.attr("aria-checked"); checked != nil {
+		if checked := s.Attr("aria-checked"); checked != nil {
 			c.tick(string(checked) == "true")
 		}
 	case "img":
-		c.image(s.attr("aria-label"), nil)
+		c.image(s.Attr("aria-label"), nil)
 	}
 }
 
@@ -52,22 +54,22 @@ func (c *converter) tick(ticked bool) {
 }
 
 // shownText is what a reader sees of an image or an input.
-func shownText(s *scanner) []byte {
-	if s.tag == atom.Img {
-		return s.attr("alt")
+func shownText(s *markup.Scanner) []byte {
+	if s.Tag == atom.Img {
+		return s.Attr("alt")
 	}
-	switch fold(s.attr("type")) {
+	switch s.Keyword("type") {
 	case "hidden", "checkbox", "radio", "file", "color":
 		return nil
 	case "image":
-		return s.attr("alt")
+		return s.Attr("alt")
 	case "password":
 	default:
-		if value := s.attr("value"); len(value) > 0 {
+		if value := s.Attr("value"); len(value) > 0 {
 			return value
 		}
 	}
-	return s.attr("placeholder")
+	return s.Attr("placeholder")
 }
 
 // image writes nothing for an image without a description.

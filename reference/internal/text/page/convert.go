@@ -5,14 +5,19 @@ import (
 	"strconv"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
+	"github.com/nodionbot/conformance/reference/internal/text/signals"
 )
 
 // A converter says what each element means in text. It builds no tree, so that
 // no markup, however deep or broken, costs more than its length.
 type converter struct {
-	in    *scanner
+	in    *markup.Scanner
 	out   writer
 	links resolver
+	// signals takes those of the documents within the page.
+	signals *signals.Reader
 
 	noLinks   bool // links and images lose their addresses
 	wordsOnly bool // images and embedded content are left out
@@ -22,24 +27,24 @@ type converter struct {
 	seam        seam
 	raised      []marks // of the open sup and sub elements
 	ruby        ruby
+	hidden      []hiddenElement
 	formulas    formulas
 	media       string // the label of the video or sound whose source is still to be named
 	inlineDepth int
 }
 
-func newConverter(s *scanner, doc document, opts Options) *converter {
-	c := &converter{in: s, noLinks: opts.NoLinks}
-	c.out = writer{buf: make([]byte, 0, len(s.src)/2), budget: newBudget(len(s.src))}
+func newConverter(s *markup.Scanner, doc document, opts Options, sig *signals.Reader) *converter {
+	c := &converter{in: s, signals: sig, noLinks: opts.NoLinks}
+	c.out = writer{buf: make([]byte, 0, s.Len()/2), budget: newBudget(s.Len())}
 	c.links = resolver{budget: &c.out.budget, pageURL: opts.URL, queries: doc.queries}
 	return c
 }
 
-func (c *converter) finish() []byte {
+func (c *converter) finish() {
 	c.endInline()
 	c.endPre()
 	c.endRow()
 	c.out.closeSpans()
-	return c.out.buf
 }
 
 // endInline writes what a formula or a ruby element still holds back at the end of a document.
@@ -47,22 +52,27 @@ func (c *converter) endInline() {
 	c.endMathML()
 	c.writeReadings()
 	c.ruby, c.formulas = ruby{}, formulas{}
+	c.endHidden(0)
 }
 
 // convert handles the scanner's current token.
 func (c *converter) convert() {
 	s := c.in
+	if c.out.outline != nil {
+		c.out.outline.Observe(s)
+	}
 	switch {
 	case c.inFormula():
-	case s.kind == textToken:
-		c.text(s.text())
+	case s.Kind == markup.Text:
+		c.text(s.Text())
 	default:
 		if c.ruby.active() {
 			c.interruptRuby()
 		}
-		c.seam.add(s.tag, s.kind)
+		c.seam.add(s.Tag, s.Kind)
+		c.hide()
 		c.element()
-		if s.kind == startTag && s.mentions("aria-") && s.tag != atom.Img && s.tag != atom.Input {
+		if s.Kind == markup.StartTag && s.Mentions("aria-") && s.Tag != atom.Img && s.Tag != atom.Input {
 			c.role()
 		}
 	}
@@ -75,14 +85,16 @@ func (c *converter) text(text []byte) {
 	if c.ruby.active() {
 		text = c.rubyText(text)
 	}
+	before := len(c.out.buf)
 	c.out.textAfter(c.seam, text)
+	c.out.noteText(text, before)
 	c.seam = seam{}
 }
 
 // element handles a tag. An element that it does not know is part of the line, as in a browser.
 func (c *converter) element() {
 	s, w := c.in, &c.out
-	switch s.tag {
+	switch s.Tag {
 	case atom.Div, atom.Figcaption, atom.Summary, atom.Legend, atom.Center, atom.Search, atom.Dialog, atom.Hgroup,
 		atom.Noscript, atom.Noframes, atom.Noembed, atom.Marquee, atom.Body:
 		w.block(newLine)
@@ -92,11 +104,11 @@ func (c *converter) element() {
 	case atom.Button, atom.Select, atom.Textarea, atom.Svg, atom.Desc, atom.Foreignobject, atom.Canvas, atom.Mn:
 		w.space = true
 	case 0:
-		w.space = w.space || s.is("text") // SVG's
+		w.space = w.space || s.Is("text") // SVG's
 	case atom.Title:
 		c.title()
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		c.led(blankLine, headingMarks[s.tag.String()[1]-'1'])
+		c.led(blankLine, headingMarks[s.Tag.String()[1]-'1'])
 	case atom.Dt:
 		c.led(newLine, "")
 	case atom.Dd:
@@ -120,9 +132,9 @@ func (c *converter) element() {
 	case atom.Ruby, atom.Rb, atom.Rt, atom.Rtc, atom.Rp:
 		c.rubyTag()
 	case atom.Del, atom.S, atom.Strike:
-		w.strike(s.kind == startTag)
+		w.strike(s.Kind == markup.StartTag)
 	case atom.Br:
-		if !s.closeNext {
+		if !s.ClosesItself() {
 			w.lineBreak()
 		}
 	case atom.Iframe:
@@ -140,7 +152,7 @@ func (c *converter) element() {
 var headingMarks = [...]string{"# ", "## ", "### ", "#### ", "##### ", "###### "}
 
 func (c *converter) title() {
-	if c.in.foreign > 0 {
+	if c.in.InForeign() {
 		c.out.space = true // the name of an icon
 	} else {
 		c.out.block(blankLine)
@@ -154,7 +166,7 @@ func (c *converter) led(breaks int, lead string) {
 	if w.inCell || w.pre.active {
 		return
 	}
-	if w.lead = ""; c.in.kind == startTag {
+	if w.lead = ""; c.in.Kind == markup.StartTag {
 		w.lead = lead
 	}
 }
@@ -166,14 +178,14 @@ func (c *converter) preformatted() {
 		c.code()
 		return
 	}
-	switch c.pres = nest(c.pres, s.kind); {
+	switch c.pres = markup.Nest(c.pres, s.Kind); {
 	case c.pres == 0:
 		w.endPre()
 	case w.pre.active:
 		w.block(newLine)
 	default:
 		w.startPre()
-		w.nameLanguage(s.attr("class"))
+		w.nameLanguage(s.Attr("class"))
 	}
 }
 
@@ -185,22 +197,22 @@ func (c *converter) endPre() {
 
 func (c *converter) code() {
 	switch s, w := c.in, &c.out; {
-	case s.kind == endTag:
+	case s.Kind == markup.EndTag:
 		w.code.end()
 	case !w.pre.active:
 		w.startCode()
 	case !w.pre.fenced:
-		w.nameLanguage(s.attr("class"))
+		w.nameLanguage(s.Attr("class"))
 	}
 }
 
 func (c *converter) link() {
 	switch s, w := c.in, &c.out; {
-	case s.kind == endTag:
+	case s.Kind == markup.EndTag:
 		w.link.end()
 	case w.pre.active:
 	default:
-		if target := c.target(s.attr("href")); target != nil {
+		if target := c.target(s.Attr("href")); target != nil {
 			w.startLink(target)
 		} else {
 			w.link.end()
@@ -219,25 +231,25 @@ func (c *converter) target(href []byte) []byte {
 // fromAttributes handles the elements that show something other than their content.
 func (c *converter) fromAttributes() {
 	s, w := c.in, &c.out
-	if s.kind != startTag {
+	if s.Kind != markup.StartTag {
 		return
 	}
-	switch s.tag {
+	switch s.Tag {
 	case atom.Base:
-		c.links.rebase(s.attr("href"))
+		c.links.rebase(s.Attr("href"))
 	case atom.Hr:
 		if w.block(blankLine); !w.inCell && !w.pre.active {
 			w.line([]byte("---"))
 			w.block(blankLine)
 		}
 	case atom.Img:
-		if description := s.attr("alt"); len(description) > 0 {
-			c.image(description, s.attr("src"))
+		if description := s.Attr("alt"); len(description) > 0 {
+			c.image(description, s.Attr("src"))
 		}
 	case atom.Area:
 		w.space = true
 		c.link()
-		c.label(s.attr("alt"))
+		c.label(s.Attr("alt"))
 		w.link.end()
 	case atom.Input, atom.Option, atom.Optgroup, atom.Progress, atom.Meter:
 		c.control()

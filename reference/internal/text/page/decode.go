@@ -2,12 +2,16 @@ package page
 
 import (
 	"bytes"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // A document is a body as valid UTF-8.
@@ -15,6 +19,7 @@ type document struct {
 	text      []byte
 	format    format // plainText, hypertext or xhtml
 	mediaType string
+	isXML     bool // though it may be given as plain text
 	// queries is the encoding in which browsers send the queries of its links; nil for UTF-8.
 	queries encoding.Encoding
 	// asASCII is the body once more, if its encoding is one that can hide ASCII markup.
@@ -28,7 +33,7 @@ func decode(body []byte, contentType string) (document, error) {
 		return document{}, unsupported(body, contentType)
 	}
 	doc := document{text: body}
-	enc, name := encodingOf(body, contentType)
+	enc, name := encodingOf(body, contentType, label)
 	if name != "utf-8" || !utf8.Valid(body) {
 		doc.text, _ = enc.NewDecoder().Bytes(body) // these decoders replace what they cannot read
 	}
@@ -36,7 +41,7 @@ func decode(body []byte, contentType string) (document, error) {
 	if doc.format = label.resolve(doc.text); isBinary(doc.text, doc.format) || isFalseUTF16(body, doc.text) {
 		return document{}, unsupported(body, contentType)
 	}
-	doc.mediaType = mediaTypeOf(contentType, doc.format)
+	doc.mediaType, doc.isXML = mediaTypeOf(contentType, doc.format), label.isXML(doc.text)
 
 	wide := strings.HasPrefix(name, "utf-16") || name == "replacement"
 	if !wide && name != "utf-8" {
@@ -52,18 +57,76 @@ func decode(body []byte, contentType string) (document, error) {
 
 const byteOrderMark = "\ufeff"
 
-// encodingOf leaves the choice to the library, but for our default, which is UTF-8.
-func encodingOf(body []byte, contentType string) (encoding.Encoding, string) {
-	enc, name, certain := charset.DetermineEncoding(body, decidingLabel(contentType))
-	switch {
-	case name == "utf-8", !certain && name != "iso-2022-jp" && utf8.Valid(body):
-		return unicode.UTF8, "utf-8"
-	case !certain && name == "windows-1252" && mostlyUTF8(body): // the library's answer for a page with no label
-		return unicode.UTF8, "utf-8"
-	case name == "gbk": // browsers read it, and gb2312, as this superset
+// encodingOf leaves the choice to the library: a byte order mark, else the header's label, else the document's own.
+// Where none of the first two is given, UTF-8 is the default.
+func encodingOf(body []byte, contentType string, f format) (encoding.Encoding, string) {
+	enc, name, certain := charset.DetermineEncoding(body, labelled(charsetIn(decidingLabel(contentType))))
+	if !certain {
+		isUTF8 := utf8.Valid(body)
+		if !isUTF8 {
+			enc, name, certain = charset.DetermineEncoding(body, labelled(declaredCharset(body, f)))
+		}
+		if isUTF8 && name != "iso-2022-jp" || !certain && name == "windows-1252" && mostlyUTF8(body) {
+			name = "utf-8"
+		}
+	}
+	switch name {
+	case "utf-8":
+		return unicode.UTF8, name
+	case "gbk": // browsers read it, and gb2312, as this superset
 		return charset.Lookup("gb18030")
 	}
 	return enc, name
+}
+
+var (
+	charsetParameter = regexp.MustCompile(`(?i)charset\s*=\s*["']?\s*([\w.:-]+)`)
+	xmlDeclaration   = regexp.MustCompile(`^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)`)
+)
+
+// labelled gives a well-formed Content-Type that names a charset, or "" for none.
+func labelled(label string) string {
+	if label == "" {
+		return ""
+	}
+	return `text/plain; charset="` + label + `"`
+}
+
+// charsetIn gives the charset that a Content-Type names, however malformed the rest of it is.
+func charsetIn(contentType string) string {
+	if m := charsetParameter.FindStringSubmatch(contentType); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+// declaredCharset gives the label in a meta element of HTML, wherever that stands, or else in an XML declaration.
+// A label of UTF-16 is passed over: a document in which it can be read as ASCII is not in UTF-16.
+func declaredCharset(body []byte, f format) string {
+	usable := func(label string) bool {
+		_, name := charset.Lookup(label)
+		return name != "" && !strings.HasPrefix(name, "utf-16")
+	}
+	var byXML string
+	if m := xmlDeclaration.FindSubmatch(body[:min(len(body), sniffLen)]); m != nil && usable(string(m[1])) {
+		byXML = string(m[1])
+	}
+	if f = f.resolve(body); f == plainText || f == xhtml && byXML != "" {
+		return byXML
+	}
+	for s := markup.NewScanner(body, false); s.Next(); {
+		if s.Kind != markup.StartTag || s.Tag != atom.Meta {
+			continue
+		}
+		label := s.Keyword("charset")
+		if label == "" && s.Keyword("http-equiv") == "content-type" {
+			label = charsetIn(s.Keyword("content"))
+		}
+		if usable(label) {
+			return label
+		}
+	}
+	return byXML
 }
 
 // mostlyUTF8 forgives a stray byte, so that it does not garble a whole page.

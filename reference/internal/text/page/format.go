@@ -3,13 +3,14 @@ package page
 import (
 	"bytes"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 type format int
@@ -28,7 +29,7 @@ const (
 	maxMediaTypeLen = 128
 )
 
-var htmlTag = lazy.Regexp(`(?i)<(!doctype html|html|head|meta|title|body)[\s/>]`)
+var htmlTag = regexp.MustCompile(`(?i)<(!doctype html|html|head|meta|title|body)[\s/>]`)
 
 // MayBeHTML is a quick test of whether Read could take a body for HTML.
 func MayBeHTML(body []byte, contentType string) bool {
@@ -114,18 +115,23 @@ func unsupported(body []byte, contentType string) error {
 	return UnsupportedError("the body is not text: it is " + named)
 }
 
+// isXML reports whether a text that is not labelled as HTML or as plain text is XML.
+func (f format) isXML(text []byte) bool {
+	return f == anyXML || f == unlabelled && bytes.HasPrefix(bytes.TrimSpace(text), []byte("<?xml"))
+}
+
 // resolve lets the start of the text decide what the label left open.
 func (f format) resolve(text []byte) format {
 	if f <= xhtml {
 		return f
 	}
 	text = bytes.TrimSpace(text)
-	if f == anyXML || bytes.HasPrefix(text, []byte("<?xml")) {
-		for s := newScanner(text, true); s.next(); {
-			if s.tag == atom.Html {
+	if f.isXML(text) {
+		for s := markup.NewScanner(text, true); s.Next(); {
+			if s.Tag == atom.Html {
 				return xhtml
 			}
-			if s.pos > sniffLen && s.kind == startTag {
+			if s.Len()-len(s.Rest()) > sniffLen && s.Kind == markup.StartTag {
 				break
 			}
 		}
@@ -134,7 +140,7 @@ func (f format) resolve(text []byte) format {
 	if len(text) == 0 || text[0] == '{' || text[0] == '[' {
 		return plainText
 	}
-	if text[0] == '<' || htmlTag().Match(text[:min(len(text), sniffLen)]) {
+	if text[0] == '<' || htmlTag.Match(text[:min(len(text), sniffLen)]) {
 		return hypertext
 	}
 	return plainText

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // A notation is a way in which a page gives a formula. KaTeX, MathJax and Wikipedia give each in several.
@@ -39,32 +41,32 @@ func (c *converter) inFormula() bool {
 		return taken
 	case f.drawing != nil:
 		return f.skipDrawing(s)
-	case s.kind == scriptToken:
+	case s.Kind == markup.Script:
 		if f.inScript {
-			c.formula(asTeX, string(s.text()), false)
+			c.formula(asTeX, string(s.Text()), false)
 		}
 		return true
 	}
-	return s.kind == startTag && c.startFormula()
+	return s.Kind == markup.StartTag && c.startFormula()
 }
 
 func (c *converter) startFormula() bool {
 	s, f := c.in, &c.formulas
-	switch s.tag {
+	switch s.Tag {
 	case atom.Script:
-		f.inScript = s.mentions("math/") && !s.mentions("math/mml") && bytes.HasPrefix(s.attr("type"), []byte("math/"))
+		f.inScript = s.Mentions("math/") && !s.Mentions("math/mml") && bytes.HasPrefix(s.Attr("type"), []byte("math/"))
 	case atom.Img:
-		if s.hasClass("mwe-math-fallback") {
-			c.formula(asTeX, string(s.attr("alt")), false)
+		if s.HasClass("mwe-math-fallback") {
+			c.formula(asTeX, string(s.Attr("alt")), false)
 			return true
 		}
 	case atom.Math, atom.Span, 0:
-		if s.tag == atom.Math || s.tag == 0 && s.is("math") {
+		if s.Tag == atom.Math || s.Tag == 0 && s.Is("math") {
 			f.mathML = newMathReader(s)
 			return true
 		}
 		if c.startsDrawing() {
-			f.drawing, f.depth = bytes.Clone(s.name()), 1
+			f.drawing, f.depth = bytes.Clone(s.Name()), 1
 			return true
 		}
 	}
@@ -75,26 +77,26 @@ func (c *converter) startFormula() bool {
 // so they are left out wherever the formula is also given in a notation.
 func (c *converter) startsDrawing() bool {
 	s := c.in
-	if s.tag == atom.Span {
-		return c.formulas.last != noFormula && s.hasClass("katex-html") ||
-			s.mentions("MathJax") && (s.hasClass("MathJax_Preview") || bytes.HasPrefix(s.attr("id"), []byte("MathJax-Span-"))) ||
-			s.hasClass("mjx-math")
+	if s.Tag == atom.Span {
+		return c.formulas.last != noFormula && s.HasClass("katex-html") ||
+			s.Mentions("MathJax") && (s.HasClass("MathJax_Preview") || bytes.HasPrefix(s.Attr("id"), []byte("MathJax-Span-"))) ||
+			s.HasClass("mjx-math")
 	}
-	if !s.is("mjx-math") {
+	if !s.Is("mjx-math") {
 		return false
 	}
-	tex := s.attr("data-latex")
+	tex := s.Attr("data-latex")
 	c.formula(asTeX, string(tex), false)
-	return len(tex) > 0 || s.attr("aria-hidden") != nil
+	return len(tex) > 0 || s.Attr("aria-hidden") != nil
 }
 
-func (f *formulas) skipDrawing(s *scanner) (skipped bool) {
-	if startsBlock(s.tag) {
+func (f *formulas) skipDrawing(s *markup.Scanner) (skipped bool) {
+	if markup.StartsBlock(s.Tag) {
 		f.drawing = nil
 		return false
 	}
-	if (s.kind == startTag || s.kind == endTag) && bytes.EqualFold(s.name(), f.drawing) {
-		if f.depth = nest(f.depth, s.kind); f.depth == 0 {
+	if (s.Kind == markup.StartTag || s.Kind == markup.EndTag) && bytes.EqualFold(s.Name(), f.drawing) {
+		if f.depth = markup.Nest(f.depth, s.Kind); f.depth == 0 {
 			f.drawing = nil
 		}
 	}
@@ -116,6 +118,9 @@ func (c *converter) formula(n notation, text string, ownLine bool) {
 	}
 	if f.last != noFormula && f.last != n {
 		return
+	}
+	if len(c.hidden) > 0 && len(w.buf) == c.hidden[0].start {
+		c.hidden, w.hidden, w.setOff = nil, span{}, false // pages hide the notation, and show a drawing of it
 	}
 	if ownLine {
 		w.block(newLine)

@@ -42,6 +42,8 @@ var hostileShapes = []shape{
 	{"one address", "<a href='", "../", "'>x"},
 	{"nested superscripts", "", "<sup>x", ""},
 	{"many superscripts", "", "1<sup>2</sup>", ""},
+	{"hidden text in a long link", "<a href=/" + strings.Repeat("b", 1900) + ">", "<i hidden>x</i>y", ""},
+	{"many prefixes", "", "<p#:x xmlns:p#=y>x", ""},
 	{"reversed lists", "", "<ol reversed><li>x", ""},
 	{"nested roots", "<math>", "<msqrt>x", ""},
 	{"many formulas", "", "<math><mi>x</math>", ""},

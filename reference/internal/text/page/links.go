@@ -176,7 +176,7 @@ func mayHaveDotSegment(path []byte) bool {
 
 var ordinaryBytes = func() (table [256]bool) {
 	for c := range table {
-		table[c] = classes[c] == plain && !strings.ContainsRune(`\()<>`, rune(c))
+		table[c] = c > ' ' && strings.IndexByte("\\()<>|\x7f\xc2\xe2\xef\xf3", byte(c)) < 0 // the last few start invisible characters
 	}
 	return table
 }()

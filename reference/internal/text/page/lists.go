@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // level handles the tags of lists and quotes.
@@ -15,24 +17,24 @@ func (c *converter) level() {
 	if w.inCell {
 		open = &c.grid.lists
 	}
-	if s.kind == endTag {
+	if s.Kind == markup.EndTag {
 		c.endPre()
-		open.pop(s.tag)
+		open.pop(s.Tag)
 	}
 	w.block(blankLine)
-	if s.kind == endTag || w.pre.active {
+	if s.Kind == markup.EndTag || w.pre.active {
 		return
 	}
-	l := level{tag: s.tag}
-	if s.tag == atom.Ol {
+	l := level{tag: s.Tag}
+	if s.Tag == atom.Ol {
 		start := 1
-		if l.step, l.style = 1, numberStyle(s, '1'); s.attr("reversed") != nil {
+		if l.step, l.style = 1, numberStyle(s, '1'); s.Attr("reversed") != nil {
 			l.step, start = -1, c.countItems()
 		}
-		if start == 0 && s.attr("start") == nil {
+		if start == 0 && s.Attr("start") == nil {
 			l.step = 0 // the items could not be counted, so they get bullets and not wrong numbers
 		}
-		l.number = number(s.attr("start"), start) - l.step
+		l.number = number(s.Attr("start"), start) - l.step
 	}
 	open.push(l)
 }
@@ -40,15 +42,15 @@ func (c *converter) level() {
 // countItems looks ahead into the list that has just opened. It gives 0 when the budget has run out.
 func (c *converter) countItems() int {
 	items, depth := 0, 1
-	for tag, kind := range c.in.ahead() {
+	for tag, kind := range c.in.Ahead() {
 		if !c.out.budget.spend(len("<li>")) {
 			return 0
 		}
 		switch {
-		case tag == atom.Li && kind == startTag && depth == 1:
+		case tag == atom.Li && kind == markup.StartTag && depth == 1:
 			items++
 		case tag == atom.Ol, tag == atom.Ul:
-			if depth = nest(depth, kind); depth == 0 {
+			if depth = markup.Nest(depth, kind); depth == 0 {
 				return items
 			}
 		}
@@ -59,7 +61,7 @@ func (c *converter) countItems() int {
 func (c *converter) item() {
 	s, w := c.in, &c.out
 	switch {
-	case w.inCell && s.kind == startTag:
+	case w.inCell && s.Kind == markup.StartTag:
 		label := []byte("•") // a hyphen would read as a minus
 		if lists := &c.grid.lists; lists.inList() && lists.list().step != 0 {
 			lists.list().advance(s)
@@ -71,21 +73,21 @@ func (c *converter) item() {
 	default:
 		w.block(newLine)
 		l := w.nesting.list()
-		if l.fresh = s.kind == startTag; l.fresh && l.step != 0 {
+		if l.fresh = s.Kind == markup.StartTag; l.fresh && l.step != 0 {
 			l.advance(s)
 		}
 	}
 }
 
 // advance moves on to the item that s has opened.
-func (l *level) advance(s *scanner) {
-	l.number = number(s.attr("value"), l.number+l.step)
+func (l *level) advance(s *markup.Scanner) {
+	l.number = number(s.Attr("value"), l.number+l.step)
 	l.itemStyle = numberStyle(s, l.style)
 }
 
 // numberStyle gives the first label of a list or an item: 1, a, A, i or I.
-func numberStyle(s *scanner, otherwise byte) byte {
-	if _, style, found := bytes.Cut(s.attr("style"), []byte("list-style")); found {
+func numberStyle(s *markup.Scanner, otherwise byte) byte {
+	if _, style, found := bytes.Cut(s.Attr("style"), []byte("list-style")); found {
 		style, _, _ = bytes.Cut(style, []byte(";"))
 		for _, css := range cssNumberStyles {
 			if bytes.Contains(style, []byte(css.name)) {
@@ -93,7 +95,7 @@ func numberStyle(s *scanner, otherwise byte) byte {
 			}
 		}
 	}
-	if style := bytes.TrimSpace(s.attr("type")); len(style) == 1 && bytes.ContainsAny(style, "1aAiI") {
+	if style := bytes.TrimSpace(s.Attr("type")); len(style) == 1 && bytes.ContainsAny(style, "1aAiI") {
 		return style[0]
 	}
 	return otherwise

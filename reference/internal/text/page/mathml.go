@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // Past these limits a formula keeps its signs, but not its structure.
@@ -37,43 +39,43 @@ var mathAttributes = map[string][]string{
 	"menclose": {"notation"},
 }
 
-func newMathReader(s *scanner) *mathReader {
+func newMathReader(s *markup.Scanner) *mathReader {
 	return &mathReader{
 		open:   []mathElement{{name: "math"}},
-		block:  fold(s.attr("display")) == "block",
-		source: string(s.attr("alttext")),
+		block:  s.Keyword("display") == "block",
+		source: string(s.Attr("alttext")),
 	}
 }
 
 func (m *mathReader) done() bool { return len(m.open) == 0 }
 
 // take reports whether the token is part of the formula. A block of HTML is not: the formula was left open.
-func (m *mathReader) take(s *scanner) bool {
+func (m *mathReader) take(s *markup.Scanner) bool {
 	switch {
-	case startsBlock(s.tag), m.terms > maxMathTerms:
+	case markup.StartsBlock(s.Tag), m.terms > maxMathTerms:
 		return false
-	case s.kind == textToken:
-		if text := bytes.Trim(s.text(), blank); len(text) > 0 {
+	case s.Kind == markup.Text:
+		if text := bytes.Trim(s.Text(), markup.Blank); len(text) > 0 {
 			m.add(term{text: string(text)})
 		}
-	case s.kind == startTag:
+	case s.Kind == markup.StartTag:
 		m.start(s)
-	case s.kind == endTag:
-		m.end(fold(s.name()))
+	case s.Kind == markup.EndTag:
+		m.end(strings.ToLower(string(s.Name())))
 	}
 	return true
 }
 
-func (m *mathReader) start(s *scanner) {
+func (m *mathReader) start(s *markup.Scanner) {
 	if len(m.open) == maxMathDepth {
 		m.excess++
 		return
 	}
-	e := mathElement{name: fold(s.name())}
+	e := mathElement{name: strings.ToLower(string(s.Name()))}
 	if keys := mathAttributes[e.name]; keys != nil {
 		e.attrs = map[string]string{}
 		for _, key := range keys {
-			if value := s.attr(key); value != nil {
+			if value := s.Attr(key); value != nil {
 				e.attrs[key] = strings.TrimSpace(string(value))
 			}
 		}

@@ -1,12 +1,13 @@
-// Package page turns a response body into text for a model to read, and finds the signals in its head.
+// Package page turns a response body into text for a model to read, and gives it with what packages signals and extract find.
 package page
 
 import (
-	"cmp"
-	"context"
 	"errors"
-	"strings"
 	"unicode/utf8"
+
+	"github.com/nodionbot/conformance/reference/internal/text/extract"
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
+	"github.com/nodionbot/conformance/reference/internal/text/signals"
 )
 
 var (
@@ -34,17 +35,8 @@ type Options struct {
 	MaxChars    int    // code points of text to keep; 0 keeps all
 	NoLinks     bool   // write the words of links and images without their addresses
 	Metadata    bool   // collect Metas and JSONLD
-	// FindArticle, if set, narrows the text of an HTML page to its article.
-	FindArticle func(page []byte) (_ Article, found bool)
-}
-
-// An ArticleFinder picks the article out of an HTML page in UTF-8, if there is one. It must not change the page.
-type ArticleFinder func(ctx context.Context, page []byte) (_ Article, found bool)
-
-// An Article is a page's main content.
-type Article struct {
-	Title string
-	HTML  []byte
+	// Main, if set, narrows the text of an HTML page to its main content.
+	Main *extract.Model
 }
 
 // Page is what a body says. Only Text and Truncated depend on Offset and MaxChars.
@@ -56,7 +48,8 @@ type Page struct {
 
 	About
 
-	IsArticle bool // Text is the article alone
+	IsMain  bool    // Text is the main content alone
+	LeftOut float64 // then, the share of the page's text, links aside, that it lacks
 
 	HasTags     bool // the body is HTML with at least one element
 	ScriptShell bool // the page has scripts, and nothing to read until they run
@@ -67,20 +60,18 @@ type Page struct {
 	JSONLD         []string
 }
 
-// Reservation is what a document says about text and data mining.
-type Reservation int
-
-// It says nothing readable, says 1, or says 0.
-const (
-	Unset Reservation = iota
-	Reserved
-	Released
+// These are the types of a Page's signals.
+type (
+	Reservation = signals.Reservation
+	Meta        = signals.Meta
 )
 
-// Meta is a named meta element of the head. Name is in lower case.
-type Meta struct {
-	Name, Content string
-}
+// The values of a Reservation.
+const (
+	Unset    = signals.Unset
+	Reserved = signals.Reserved
+	Released = signals.Released
+)
 
 // Read converts HTML to Markdown-like text, and passes other text unchanged but for its encoding.
 // The body has had its content coding removed. Read neither changes nor keeps it.
@@ -89,24 +80,26 @@ func Read(body []byte, opts Options) (Page, error) {
 	if err != nil {
 		return Page{}, err
 	}
-	sig := signals{metadata: opts.Metadata}
+	sig := signals.Reader{Metadata: opts.Metadata}
 	var p Page
 	text := doc.text
-	if doc.format != plainText {
-		p, text = readHTML(doc, opts, &sig)
+	switch {
+	case doc.format != plainText && opts.Main != nil:
+		p, text = readMain(doc, opts, &sig)
+	case doc.format != plainText:
+		var w *writer
+		p, w = readHTML(doc, opts, &sig, nil)
+		text = w.buf
+	case doc.isXML:
+		sig.AddXML(doc.text)
 	}
 	if doc.asASCII != nil {
-		hidden := signals{metadata: opts.Metadata}
-		hidden.read(newScanner(doc.asASCII, false))
-		p.Metas = append(p.Metas, hidden.found.Metas...)
-		if hidden.found.Reservation == Reserved {
-			p.Reservation = Reserved
-		}
+		sig.AddDocument(markup.NewScanner(doc.asASCII, false))
 	}
-	if opts.Partial && doc.format != plainText && p.Reservation != Reserved && !sig.headEnded() {
+	if opts.Partial && doc.format != plainText && sig.Found.Reservation != Reserved && !sig.HeadEnded() {
 		return Page{}, ErrHeadIncomplete
 	}
-	p.MediaType = doc.mediaType
+	p.MediaType, p.Reservation, p.Metas, p.JSONLD = doc.mediaType, sig.Found.Reservation, sig.Found.Metas, sig.Found.JSONLD
 	p.SetText(text, opts)
 	return p, nil
 }
@@ -121,46 +114,24 @@ func (p *Page) SetText(text []byte, opts Options) {
 	p.TotalChars = utf8.RuneCount(text[:start]) + utf8.RuneCountInString(p.Text) + utf8.RuneCount(text[end:])
 }
 
-func readHTML(doc document, opts Options, sig *signals) (Page, []byte) {
-	if opts.FindArticle != nil {
-		if article, found := opts.FindArticle(doc.text); found {
-			return readArticle(doc, article, opts, sig)
-		}
-	}
-	s := newScanner(doc.text, doc.format == xhtml)
-	c := newConverter(s, doc, opts)
+// readHTML makes one pass over the page, in which each reader sees each token. The outline may be nil.
+func readHTML(doc document, opts Options, sig *signals.Reader, outline *extract.Outline) (p Page, _ *writer) {
+	s := markup.NewScanner(doc.text, doc.format == xhtml)
+	c := newConverter(s, doc, opts, sig)
+	c.out.outline, c.wordsOnly = outline, outline != nil && opts.NoLinks
 	c.forwarding([]byte(opts.Refresh))
 	var shell shellDetector
 	var declared declarations
-	for s.next() {
-		sig.observe(s)
+	for s.Next() {
+		p.HasTags = p.HasTags || s.Kind == markup.StartTag
+		sig.Observe(s)
 		declared.observe(s)
 		shell.observe(s)
 		c.convert()
 	}
-	p := sig.found
 	p.ScriptShell, p.About = shell.isShell(), declared.about(&c.links)
-	return p, c.finish()
-}
-
-// readArticle takes the text from the article, and the signals and the base of links from the whole page.
-func readArticle(doc document, article Article, opts Options, sig *signals) (Page, []byte) {
-	var declared declarations
-	for s := newScanner(doc.text, doc.format == xhtml); s.next(); {
-		sig.observe(s)
-		declared.observe(s)
-	}
-	s := newScanner(article.HTML, false)
-	c := newConverter(s, doc, opts)
-	c.links.rebase(sig.base)
-	c.wordsOnly = opts.NoLinks
-	for s.next() {
-		c.convert()
-	}
-	p := sig.found
-	p.IsArticle, p.About = true, declared.about(&c.links)
-	p.Title = cmp.Or(oneLine(article.Title), p.Title)
-	return p, c.finish()
+	c.finish()
+	return p, &c.out
 }
 
 // prefixLen is the length in bytes of the first n code points of text.
@@ -174,8 +145,4 @@ func prefixLen(text []byte, n int) int {
 		i += size
 	}
 	return i
-}
-
-func fold(b []byte) string {
-	return strings.ToLower(strings.TrimSpace(string(b)))
 }

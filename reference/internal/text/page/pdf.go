@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // PDFType is the media type of a body for which IsPDF holds.
@@ -32,5 +34,5 @@ type PDF struct {
 // other text come first: a page that quotes a PDF is still a page, and may hold a reservation.
 func IsPDF(body []byte, contentType string) bool {
 	before, _, found := bytes.Cut(body[:min(len(body), sniffLen)], []byte("%PDF-"))
-	return found && (len(bytes.Trim(before, blank)) == 0 || strings.HasSuffix(namedType(contentType), "pdf"))
+	return found && (len(bytes.Trim(before, markup.Blank)) == 0 || strings.HasSuffix(namedType(contentType), "pdf"))
 }

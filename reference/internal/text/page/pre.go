@@ -2,15 +2,16 @@ package page
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"unicode/utf8"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 const fence = "```"
 
-var languageClass = lazy.Regexp(`(?:^|\s)lang(?:uage)?-([\w+#-]{1,32})`)
+var languageClass = regexp.MustCompile(`(?:^|\s)lang(?:uage)?-([\w+#-]{1,32})`)
 
 // preformatted is the state of a fenced block.
 type preformatted struct {
@@ -29,7 +30,7 @@ func (w *writer) startPre() {
 
 // nameLanguage takes the block's language from a class such as "language-go".
 func (w *writer) nameLanguage(class []byte) {
-	if m := languageClass().FindSubmatch(class); m != nil {
+	if m := languageClass.FindSubmatch(class); m != nil {
 		w.pre.language = slices.Clone(m[1])
 	}
 }
@@ -46,8 +47,11 @@ func (w *writer) verbatim(s []byte) {
 			w.pre.indent = append(w.pre.indent, '\t')
 		case r == ' ' || r == '\u00a0' || r == '\f':
 			w.pre.indent = append(w.pre.indent, ' ')
-		case !invisible(r):
+		case !markup.Invisible(r):
 			n = max(n, plainLen(s))
+			if w.setOff {
+				w.crossHiddenEdge()
+			}
 			w.openFence()
 			w.flush()
 			w.buf = append(append(w.buf, w.pre.indent...), s[:n]...)
@@ -79,6 +83,7 @@ func (w *writer) endPre() {
 			w.buf = slices.Insert(w.buf, w.pre.start, closing[len(fence):]...)
 		}
 		w.line(closing)
+		w.pre.fenced = false
 	}
 	w.block(blankLine)
 }

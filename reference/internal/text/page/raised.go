@@ -9,17 +9,14 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // How far to look for the end of a sup or sub element: in bytes, and in elements of that kind within it.
 const (
 	maxRaisedSource = 1024
 	maxRaisedDepth  = 4
-)
-
-var (
-	ordinalEndings = []string{"st", "nd", "rd", "th", "e", "es", "er", "re", "ère", "ème", "eme", "nde", "o", "º", "ª"}
-	abbreviations  = []string{"Mme", "Mmes", "Mlle", "Mgr", "Mr", "Mrs", "Dr", "Pr", "St", "Ste", "No", "no", "Nos", "nos", "Cie"}
 )
 
 // A raised is the content of a sup or sub element, with what stands around it.
@@ -37,10 +34,10 @@ type marks struct {
 	endsWord    bool // a letter or digit after it starts a new word
 }
 
-// raise handles sup and sub. Text gets a mark wherever it would otherwise run into its neighbour and change its meaning.
+// raise handles sup and sub. It marks their text, and never guesses whether that is an exponent, a footnote or the cents of a price.
 func (c *converter) raise() {
 	s, w := c.in, &c.out
-	if s.kind == endTag {
+	if s.Kind == markup.EndTag {
 		if last := len(c.raised) - 1; last >= 0 {
 			w.attach(c.raised[last].close)
 			if w.joint = asWritten; c.raised[last].endsWord {
@@ -61,17 +58,18 @@ func (c *converter) raise() {
 	m := r.marks()
 	c.raised = append(c.raised, m)
 	w.joint = asWritten
-	if w.text([]byte(m.open)); m.open != " " && r.text != "" && !w.apart() {
+	if w.text([]byte(m.open)); r.text != "" && !w.apart() {
 		w.joint = sameWord
 	}
 }
 
 // peekRaised reads ahead to the end of the element that s has just opened.
-func peekRaised(s *scanner) (_ raised, short bool) {
-	r := raised{lowered: s.tag == atom.Sub}
-	rest := s.src[s.pos:min(len(s.src), s.pos+maxRaisedSource)]
+func peekRaised(s *markup.Scanner) (_ raised, short bool) {
+	r := raised{lowered: s.Tag == atom.Sub}
+	rest := s.Rest()
+	rest = rest[:min(len(rest), maxRaisedSource)]
 	var text []byte
-	for depth := 1; depth > 0 && !s.closeNext; {
+	for depth := 1; depth > 0 && !s.ClosesItself(); {
 		words, tag, _ := bytes.Cut(rest, []byte("<"))
 		var found bool
 		if _, rest, found = bytes.Cut(tag, []byte(">")); !found || depth > maxRaisedDepth {
@@ -79,7 +77,7 @@ func peekRaised(s *scanner) (_ raised, short bool) {
 		}
 		text = append(text, words...)
 		tag, ends := bytes.CutPrefix(tag, []byte("/"))
-		switch name := tagAt(tag); {
+		switch name := markup.TagAt(tag); {
 		case name != atom.Sup && name != atom.Sub:
 		case ends:
 			depth--
@@ -91,20 +89,23 @@ func peekRaised(s *scanner) (_ raised, short bool) {
 	return r, true
 }
 
+// RaisedMarks gives what goes around raised or lowered text, for a reader of another format.
+// Before and after are the text that touches it.
+func RaisedMarks(before, text, after string, lowered bool) (opening, closing string) {
+	m := raised{lowered: lowered, text: text, before: before, after: []byte(after)}.marks()
+	if first, _ := utf8.DecodeRuneInString(after); m.endsWord && inWord(first) {
+		m.close += " "
+	}
+	return m.open, m.close
+}
+
 func (r raised) marks() marks {
 	first, _ := utf8.DecodeRuneInString(r.text)
 	switch {
-	case first == '[', !strings.ContainsFunc(r.text, isValue), r.isWordEnding(), r.isAtomCount():
+	case r.text == "", first == '[', r.isSign(), r.isOrdinal(), r.isAtomCount():
 		return marks{}
 	case r.before == "" && strings.Contains(r.text, " "): // small print
 		return marks{endsWord: true}
-	case r.isNumerator() && r.before != "" && isDigit(r.before[len(r.before)-1]):
-		return marks{open: " "}
-	case r.isNumerator(), r.lowered && (strings.HasSuffix(r.before, "/") || strings.HasSuffix(r.before, "⁄")):
-		return marks{endsWord: true}
-	}
-	if point, ok := r.cents(); ok {
-		return marks{open: point, endsWord: true}
 	}
 	mark := "^"
 	if r.lowered {
@@ -152,14 +153,15 @@ func (r raised) word() string {
 	return r.before[len(strings.TrimRightFunc(r.before, inWord)):]
 }
 
-// isWordEnding is true for 1st, XIXe, nth and Mme.
-func (r raised) isWordEnding() bool {
-	word := r.word()
-	if r.lowered || word == "" {
-		return false
-	}
-	counts := isNumber(word) || strings.Trim(word, "IVXL") == "" || r.text == "th"
-	return counts && slices.Contains(ordinalEndings, r.text) || slices.Contains(abbreviations, word+r.text)
+// isSign is true for ®, † and the like. A minus, or a sign between digits, could read as arithmetic, and is marked.
+func (r raised) isSign() bool {
+	inNumber := isNumber(r.word()) && len(r.after) > 0 && isDigit(r.after[0])
+	return !inNumber && !strings.ContainsAny(r.text, "-−") && !strings.ContainsFunc(r.text, isValue)
+}
+
+// isOrdinal is true for the ending of 1st or 24th.
+func (r raised) isOrdinal() bool {
+	return !r.lowered && isNumber(r.word()) && slices.Contains([]string{"st", "nd", "rd", "th"}, r.text)
 }
 
 // isAtomCount is true for the digits of H2O and Ca(OH)2, which people search for without a mark.
@@ -175,34 +177,3 @@ func (r raised) isAtomCount() bool {
 	last, _ := utf8.DecodeLastRuneInString(stem)
 	return len(symbol)-len(stem) <= 1 && 'A' <= last && last <= 'Z'
 }
-
-// isNumerator is true for the first half of a fraction that is set as a sup, a slash and a sub.
-func (r raised) isNumerator() bool {
-	if r.lowered || !isNumber(r.text) || r.word() != "" && !isNumber(r.word()) {
-		return false
-	}
-	slash, rest, _ := bytes.Cut(r.after, []byte("<"))
-	return tagAt(rest) == atom.Sub && slices.Contains([]string{"/", "⁄"}, strings.TrimSpace(html.UnescapeString(string(slash))))
-}
-
-// cents tells the two small digits of a price, and gives the decimal point if the page has left it out.
-func (r raised) cents() (point string, ok bool) {
-	digits := strings.TrimLeftFunc(r.text, func(c rune) bool { return c == '.' || c == ',' || isCurrency(c) })
-	amount := strings.TrimRight(r.before, "0123456789.,")
-	if len(digits) != 2 || !isNumber(digits) || amount == r.before {
-		return "", false
-	}
-	if digits != r.text {
-		return "", true
-	}
-	signBefore, _ := utf8.DecodeLastRuneInString(strings.TrimRight(amount, " "))
-	signAfter, _ := utf8.DecodeRuneInString(strings.TrimSpace(html.UnescapeString(string(r.after[:min(len(r.after), 16)]))))
-	if isDigit(r.before[len(r.before)-1]) {
-		point = "."
-	}
-	number := strings.TrimRight(r.before[len(amount):], ".,")
-	hasCents := len(number) > 3 && !isDigit(number[len(number)-3]) // then this is a footnote
-	return point, number != "" && !hasCents && (isCurrency(signBefore) || isCurrency(signAfter))
-}
-
-func isCurrency(r rune) bool { return unicode.Is(unicode.Sc, r) }

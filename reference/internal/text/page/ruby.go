@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // ruby holds back the readings that stand above words. They follow in parentheses once the
@@ -21,12 +23,12 @@ func (r *ruby) active() bool { return r.open || len(r.readings) > 0 }
 
 func (c *converter) rubyTag() {
 	s, r := c.in, &c.ruby
-	starts := s.kind == startTag
-	if s.tag == atom.Ruby {
+	starts := s.Kind == markup.StartTag
+	if s.Tag == atom.Ruby {
 		r.open = starts
 	}
-	r.inReading = r.open && starts && (s.tag == atom.Rt || s.tag == atom.Rtc)
-	r.inBracket = r.open && starts && s.tag == atom.Rp
+	r.inReading = r.open && starts && (s.Tag == atom.Rt || s.Tag == atom.Rtc)
+	r.inBracket = r.open && starts && s.Tag == atom.Rp
 	if last, _ := utf8.DecodeLastRune(r.readings); r.inReading && inWord(last) {
 		r.readings = append(r.readings, ' ')
 	}
@@ -59,7 +61,7 @@ func (c *converter) rubyText(text []byte) []byte {
 
 // interruptRuby writes the readings before a tag that ends their run of letters.
 func (c *converter) interruptRuby() {
-	if tag := c.in.tag; startsBlock(tag) || !c.ruby.open && (tag == atom.Br || tag == atom.Img) {
+	if tag := c.in.Tag; markup.StartsBlock(tag) || !c.ruby.open && (tag == atom.Br || tag == atom.Img) {
 		c.writeReadings()
 		c.ruby = ruby{}
 	}

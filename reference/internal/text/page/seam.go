@@ -1,6 +1,10 @@
 package page
 
-import "golang.org/x/net/html/atom"
+import (
+	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
+)
 
 // A seam is the run of tags between two texts. Minified pages write <time>Jan 1</time><span>5 min</span>,
 // and leave the gap to CSS. So two words get a space between them if one element ends and another starts
@@ -11,9 +15,9 @@ type seam struct {
 	standalone bool // one of the tags is that of a link, a date or a label
 }
 
-func (m *seam) add(tag atom.Atom, kind tokenKind) {
-	m.ended = m.ended || kind == endTag
-	m.started = m.started || m.ended && kind == startTag
+func (m *seam) add(tag atom.Atom, kind markup.Kind) {
+	m.ended = m.ended || kind == markup.EndTag
+	m.started = m.started || m.ended && kind == markup.StartTag
 	m.standalone = m.standalone || tag == atom.A || tag == atom.Time || tag == atom.Label
 }
 

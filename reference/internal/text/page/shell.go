@@ -2,19 +2,20 @@ package page
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/html/atom"
 
-	"github.com/nodionbot/conformance/reference/internal/lazy"
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // maxPlaceholder is the most text, in bytes, that a script shell shows.
 const maxPlaceholder = 120
 
 var (
-	placeholder = lazy.Regexp(`(?i)^[\s\pP]*((loading|please wait)[\s\pP]*)*$|(enable|requires?|turn on) javascript`)
+	placeholder = regexp.MustCompile(`(?i)^[\s\pP]*((loading|please wait)[\s\pP]*)*$|(enable|requires?|turn on) javascript`)
 	// mountIDs are the ids under which frameworks look for the element that they fill.
 	mountIDs = []string{"root", "app", "__next", "__nuxt", "___gatsby", "svelte", "q-app", "react-root", "app-root"}
 )
@@ -37,21 +38,21 @@ type shellDetector struct {
 
 func (d *shellDetector) isShell() bool {
 	menusOnly := d.menus == 0 && (d.mounted || d.emptySlot && !d.linkText)
-	return d.scripted && len(d.shown) <= maxPlaceholder && placeholder().Match(d.shown) && (menusOnly || !d.menuText && !d.linkText)
+	return d.scripted && len(d.shown) <= maxPlaceholder && placeholder.Match(d.shown) && (menusOnly || !d.menuText && !d.linkText)
 }
 
-func (d *shellDetector) observe(s *scanner) {
+func (d *shellDetector) observe(s *markup.Scanner) {
 	if len(d.shown) > maxPlaceholder {
 		return
 	}
-	if s.kind == textToken {
-		d.show(s.text())
+	if s.Kind == markup.Text {
+		d.show(s.Text())
 		return
 	}
-	starts := s.kind == startTag
-	d.emptySlot = d.emptySlot || d.justNamed && s.kind == endTag
+	starts := s.Kind == markup.StartTag
+	d.emptySlot = d.emptySlot || d.justNamed && s.Kind == markup.EndTag
 	d.justNamed = false
-	switch s.tag {
+	switch s.Tag {
 	case atom.Title:
 		d.inTitle = starts
 	case atom.Noscript:
@@ -59,7 +60,7 @@ func (d *shellDetector) observe(s *scanner) {
 	case atom.A:
 		d.inLink = starts
 	case atom.Nav, atom.Header, atom.Footer, atom.Aside:
-		d.menus = nest(d.menus, s.kind)
+		d.menus = markup.Nest(d.menus, s.Kind)
 	default:
 		if starts {
 			d.start(s)
@@ -67,24 +68,24 @@ func (d *shellDetector) observe(s *scanner) {
 	}
 }
 
-func (d *shellDetector) start(s *scanner) {
-	switch s.tag {
+func (d *shellDetector) start(s *markup.Scanner) {
+	switch s.Tag {
 	case atom.Script:
-		mediaType := fold(s.attr("type"))
+		mediaType := s.Keyword("type")
 		d.scripted = d.scripted || mediaType == "" || mediaType == "module" || strings.Contains(mediaType, "script")
 	case atom.Img, atom.Input:
 		d.show(shownText(s))
 	case atom.Div, atom.Section, atom.Main, 0:
 		if d.menus == 0 && !d.inNoscript {
-			id := string(s.attr("id"))
-			d.mounted = d.mounted || s.tag == atom.Main || s.is("app-root") || slices.Contains(mountIDs, id)
+			id := string(s.Attr("id"))
+			d.mounted = d.mounted || s.Tag == atom.Main || s.Is("app-root") || slices.Contains(mountIDs, id)
 			d.justNamed = id != ""
 		}
 	}
 }
 
 func (d *shellDetector) show(text []byte) {
-	switch text = bytes.Trim(text, blank); {
+	switch text = bytes.Trim(text, markup.Blank); {
 	case len(text) == 0:
 		return
 	case d.inTitle, d.inNoscript:

@@ -1,6 +1,7 @@
 package page_test
 
 import (
+	"encoding/base64"
 	"errors"
 	"strings"
 
@@ -62,6 +63,26 @@ var _ = Describe("a reservation", func() {
 		Entry(nil, "<head><body>"+release, page.Unset),
 		Entry(nil, "<head></head><p>Text"+reserve, page.Unset),
 		Entry(nil, "<p>Text</p>"+reserve, page.Unset),
+	)
+
+	const xhtml = `"http://www.w3.org/1999/xhtml"`
+	DescribeTable("wherever text is read",
+		func(contentType, body string, want page.Reservation) {
+			Expect(read(body, page.Options{ContentType: contentType}).Reservation).To(Equal(want))
+		},
+		EntryDescription("%s %.90[2]q"),
+		Entry(nil, "text/html", release+"<body><iframe srcdoc='"+reserve+"Text'></iframe>", page.Reserved),
+		Entry(nil, "text/html", "<body><iframe src='data:text/html,"+reserve+"Text'></iframe>"+release, page.Reserved),
+		Entry(nil, "text/html", "<body><embed src='data:text/html;base64,"+base64.StdEncoding.EncodeToString([]byte(reserve))+"'>", page.Reserved),
+		Entry(nil, "text/html", "<body><object data='data:text/html;charset=utf-16,"+reserve+"'>", page.Reserved),
+		Entry(nil, "text/html", `<body><iframe srcdoc="<iframe srcdoc='<meta name=tdm-reservation content=1>'>">`, page.Reserved),
+		Entry(nil, "text/html", "<body><iframe srcdoc='"+release+"'></iframe>", page.Unset),
+		Entry(nil, "text/html", "<body><iframe src='data:text/plain,"+reserve+"'></iframe>", page.Unset),
+		Entry(nil, "application/xhtml+xml", `<h:html xmlns:h=`+xhtml+`><h:head><h:title>T</h:title><h:meta name="tdm-reservation" content="1"/>`, page.Reserved),
+		Entry(nil, "application/xml", `<h:html xmlns:h=`+xhtml+`><h:head><h:script>x()</h:script><h:meta name="tdm-reservation" content="0"/>`, page.Released),
+		Entry(nil, "application/xhtml+xml", `<html><head><h:meta name="tdm-reservation" content="1"/>`, page.Reserved),
+		Entry(nil, "application/rss+xml", `<rss><title>T</title><x:meta xmlns:x=`+xhtml+` name="tdm-reservation" content="1"/>`, page.Reserved),
+		Entry(nil, "application/rss+xml", `<rss xmlns:x=`+xhtml+`><![CDATA[`+reserve+`]]>`, page.Unset),
 	)
 
 	DescribeTable("by the Content-Type",

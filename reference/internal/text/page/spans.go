@@ -21,6 +21,8 @@ type spans struct {
 	target     []byte // of the link
 	codeStart  int    // where the opening mark is
 	struck     span
+	hidden     span
+	setOff     bool // the edge of a hidden element lies before the next word
 }
 
 const strikeMark = "~~"
@@ -104,6 +106,14 @@ func (w *writer) closeSpans() {
 		w.buf = append(append(append(w.buf, "]("...), w.target...), ')')
 		w.link = span{}
 	}
+}
+
+// splitSpans closes the open spans, and lets those whose elements go on open again at the next word.
+func (w *writer) splitSpans() {
+	goesOn := func(s span) bool { return s.waiting || s.open && !s.ending }
+	link, code := goesOn(w.link), goesOn(w.code)
+	w.closeSpans()
+	w.link.waiting, w.code.waiting = link && w.budget.spend(len(w.target)), code
 }
 
 func (w *writer) closeCode() {

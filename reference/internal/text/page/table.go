@@ -4,6 +4,8 @@ import (
 	"bytes"
 
 	"golang.org/x/net/html/atom"
+
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // maxColumns is the last column that a spanning cell covers. Real cells have no limit.
@@ -29,46 +31,46 @@ func (c *converter) table() {
 	s, g := c.in, &c.grid
 	c.endPre()
 	switch {
-	case s.tag == atom.Table && s.kind == startTag && !c.out.inCell:
+	case s.Tag == atom.Table && s.Kind == markup.StartTag && !c.out.inCell:
 		c.endRow()
 		c.out.block(blankLine)
-		*g = grid{active: holdsData(s)}
-	case s.tag == atom.Table && (s.kind == startTag || g.inner > 0):
-		g.inner = nest(g.inner, s.kind)
+		*g, c.out.headerLine = grid{active: holdsData(s)}, 0
+	case s.Tag == atom.Table && (s.Kind == markup.StartTag || g.inner > 0):
+		g.inner = markup.Nest(g.inner, s.Kind)
 		c.out.space = true
-	case s.tag == atom.Table:
+	case s.Tag == atom.Table:
 		c.endRow()
 		c.out.block(blankLine)
 		g.active = false
 	case !g.active || g.inner > 0:
 		c.out.block(newLine)
-	case s.tag != atom.Td && s.tag != atom.Th:
+	case s.Tag != atom.Td && s.Tag != atom.Th:
 		c.endRow()
-		if s.tag != atom.Tr {
+		if s.Tag != atom.Tr {
 			clear(g.covered[:]) // no cell reaches into the next group of rows
 		}
-	case s.kind == startTag:
-		c.startCell(number(s.attr("colspan"), 1), number(s.attr("rowspan"), 1))
+	case s.Kind == markup.StartTag:
+		c.startCell(number(s.Attr("colspan"), 1), number(s.Attr("rowspan"), 1))
 	default:
 		c.out.space = true
 	}
 }
 
 // holdsData looks ahead into the table that s has just opened.
-func holdsData(s *scanner) bool {
+func holdsData(s *markup.Scanner) bool {
 	cells := 0
-	for tag, kind := range s.ahead() {
+	for tag, kind := range s.Ahead() {
 		switch tag {
 		case atom.Th:
 			return true
 		case atom.Td:
-			if kind == startTag {
+			if kind == markup.StartTag {
 				cells++
 			}
 		case atom.H1, atom.H2, atom.H3, atom.Pre, atom.Blockquote:
 			return false
 		case atom.Table:
-			return kind == endTag && cells > 1
+			return kind == markup.EndTag && cells > 1
 		}
 	}
 	return cells > 1
@@ -84,7 +86,7 @@ func (c *converter) startCell(columns, rows int) {
 	}
 	c.skipCovered()
 	if rows == 0 {
-		rows = len(c.in.src) // all that remain
+		rows = c.in.Len() // all that remain
 	}
 	for i := g.column; i < min(g.column+max(columns, 1), maxColumns); i++ {
 		g.covered[i] = g.row + max(rows, 1)
@@ -115,8 +117,9 @@ func (c *converter) endRow() {
 		w.flush()
 		w.buf = w.buf[:len(w.buf)-len(" ")]
 		if !g.ruled {
-			g.ruled = true
+			g.ruled, w.glued, w.headerLine = true, true, len(w.lines)
 			w.line(append(bytes.Repeat([]byte(rule), g.column), '|'))
+			w.glued = false
 		}
 	}
 	w.bars, g.column = 0, 0

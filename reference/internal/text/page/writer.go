@@ -3,8 +3,12 @@ package page
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/nodionbot/conformance/reference/internal/text/extract"
+	"github.com/nodionbot/conformance/reference/internal/text/markup"
 )
 
 // The breaks between two pieces of text.
@@ -57,6 +61,12 @@ type writer struct {
 
 	spans
 	pre preformatted
+
+	// These serve the choice of the main content, and outline is nil without one.
+	outline    *extract.Outline
+	lines      []line
+	headerLine int  // the number, from 1, of the line with the open table's first row
+	glued      bool // the next line belongs to the last
 }
 
 // apart reports whether the next word is set off from the last.
@@ -73,6 +83,9 @@ func (w *writer) block(breaks int) {
 		w.breaks = max(w.breaks, newLine)
 	default:
 		w.closeSpans()
+		if w.hidden.open {
+			w.closeHidden()
+		}
 		if w.nesting.inList() {
 			breaks = newLine
 		}
@@ -98,7 +111,7 @@ const (
 
 var classes = func() (table [256]uint8) {
 	for c := range table {
-		if c < ' ' || c == '|' || c == 0x7f || c == 0xc2 || c == 0xe2 || c == 0xef {
+		if c < ' ' || strings.IndexByte("|\x7f\xc2\xcd\xd8\xe1\xe2\xe3\xef\xf0\xf3", byte(c)) >= 0 {
 			table[c] = special
 		}
 	}
@@ -119,9 +132,16 @@ func plainLen(s []byte) int {
 	return n
 }
 
-// invisible characters would only hide a word from a search, or drive a terminal.
-func invisible(r rune) bool {
-	return r == '\u00ad' || r == '\u200b' || r == '\u2060' || r == '\ufeff' || unicode.IsControl(r)
+// visibleLen measures the visible characters outside ASCII that s starts with.
+func visibleLen(s []byte) (n int) {
+	for n < len(s) && s[n] >= utf8.RuneSelf {
+		r, size := utf8.DecodeRune(s[n:])
+		if markup.Invisible(r) || unicode.IsSpace(r) {
+			break
+		}
+		n += size
+	}
+	return n
 }
 
 // text writes s with its white space collapsed.
@@ -132,7 +152,7 @@ func (w *writer) text(s []byte) {
 	}
 	w.buf = slices.Grow(w.buf, len(s))
 	for len(s) > 0 {
-		if isSpace(s[0]) {
+		if markup.IsSpace(s[0]) {
 			w.space, s = true, s[1:]
 			continue
 		}
@@ -146,7 +166,8 @@ func (w *writer) text(s []byte) {
 				w.space = true
 			case r == '|' && w.inCell:
 				w.put([]byte(`\|`))
-			case !invisible(r):
+			case !markup.Invisible(r):
+				n += visibleLen(s[n:])
 				w.put(s[:n])
 			}
 		}
@@ -164,6 +185,9 @@ func (w *writer) attach(s string) {
 
 // put writes visible characters, after the breaks, spaces and marks that were held back.
 func (w *writer) put(s []byte) {
+	if w.setOff {
+		w.crossHiddenEdge()
+	}
 	if w.joint != asWritten {
 		w.space = w.joint == newWord && (w.space || w.midWord(s))
 		w.joint = asWritten
@@ -200,6 +224,7 @@ func (w *writer) startLine() {
 	if cap(w.buf)-len(w.buf) < usualLine {
 		w.buf = slices.Grow(w.buf, len(w.buf)) // append alone grows a large buffer by a quarter at a time
 	}
+	blank := w.breaks > newLine
 	if len(w.buf) > 0 {
 		for ; w.breaks > 1; w.breaks-- {
 			w.buf = append(w.buf, '\n')
@@ -207,6 +232,7 @@ func (w *writer) startLine() {
 		}
 		w.buf = append(w.buf, '\n')
 	}
+	w.noteLine(blank)
 	w.buf = append(w.nesting.indent(w.buf, &w.budget, false), w.lead...)
 	w.breaks, w.lead = 0, ""
 }

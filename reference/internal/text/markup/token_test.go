@@ -1,4 +1,4 @@
-package page
+package markup
 
 import (
 	"fmt"
@@ -47,23 +47,23 @@ func FuzzTokens(f *testing.F) {
 			t.Skip("the writer deals with these bytes, and the library makes a last </ a text of its own")
 		}
 		want, attrs := tokensByLibrary(markup)
-		s, within, i := newScanner([]byte(markup), false), atom.Atom(0), 0
+		s, within, i := NewScanner([]byte(markup), false), atom.Atom(0), 0
 		for s.pos < len(s.src) {
 			if !s.readToken(within) {
 				within = 0
 				continue
 			}
-			got := fmt.Sprint(s.kind == endTag, s.tag)
-			if within = 0; s.kind == textToken || s.kind == scriptToken {
-				got = string(s.text())
-			} else if s.kind == startTag && slices.Contains(rawTextTags, s.tag) {
-				within = s.tag
+			got := fmt.Sprint(s.Kind == EndTag, s.Tag)
+			if within = 0; s.Kind == Text || s.Kind == Script {
+				got = string(s.Text())
+			} else if s.Kind == StartTag && slices.Contains(rawTextTags, s.Tag) {
+				within = s.Tag
 			}
 			if i == len(want) || got != want[i] && len(nameAt(s.data[1:])) <= maxName {
 				t.Fatalf("token %d is %q, in place of one of %q", i, got, want)
 			}
 			for _, a := range attrs[i] {
-				if value := s.attr(a.Key); value == nil || string(value) != a.Val {
+				if value := s.Attr(a.Key); value == nil || string(value) != a.Val {
 					t.Fatalf("%s is %q, not %q", a.Key, value, a.Val)
 				}
 			}

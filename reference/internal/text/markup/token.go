@@ -1,4 +1,4 @@
-package page
+package markup
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ import (
 )
 
 // This file and tag.go read tags without copying them. On real pages, html.Tokenizer alone takes a third longer
-// than all of Read does with them. It still reads the hard parts, and FuzzTokens checks the rest against it.
+// than all of page.Read does with them. It still reads the hard parts, and FuzzTokens checks the rest against it.
 
 const cdataStart, cdataEnd = "<![CDATA[", "]]>"
 
@@ -52,7 +52,7 @@ func commentLen(src []byte) int {
 }
 
 // rawTextLen measures the content of an element, such as a script, in which only its own end tag is markup.
-func rawTextLen(src []byte, tag atom.Atom) int {
+func (s *Scanner) rawTextLen(src []byte, tag atom.Atom) int {
 	for n := 0; tag != atom.Plaintext; n++ {
 		i := bytes.IndexByte(src[n:], '<')
 		if i < 0 {
@@ -65,7 +65,7 @@ func rawTextLen(src []byte, tag atom.Atom) int {
 			z.Next()
 			return len(z.Raw())
 		}
-		if name, ends := bytes.CutPrefix(src[n:], []byte("</")); ends && tagAt(name) == tag && len(name) > len(tag.String()) {
+		if name, ends := bytes.CutPrefix(src[n:], []byte("</")); ends && s.tagAt(name) == tag && len(name) > len(nameAt(name)) {
 			return n
 		}
 	}
@@ -95,19 +95,19 @@ func attributesAt(src []byte) int {
 // attributeAt reads the next attribute of a tag from index i on, and gives the index after it.
 // If there is none, key is nil and the index is that of the tag's ">".
 func attributeAt(src []byte, i int) (key, value []byte, next int) {
-	start := skip(src, i, func(c byte) bool { return isSpace(c) || c == '/' })
+	start := skip(src, i, func(c byte) bool { return IsSpace(c) || c == '/' })
 	if start == len(src) || src[start] == '>' {
 		return nil, nil, start
 	}
 	next = skip(src, start+1, func(c byte) bool { return inName(c) && c != '=' })
 	key = src[start:next]
-	equals := skip(src, next, isSpace)
+	equals := skip(src, next, IsSpace)
 	if equals == len(src) || src[equals] != '=' {
 		return key, src[next:next], next
 	}
-	start = skip(src, equals+1, isSpace)
+	start = skip(src, equals+1, IsSpace)
 	if start == len(src) || src[start] != '"' && src[start] != '\'' {
-		next = skip(src, start, func(c byte) bool { return !isSpace(c) && c != '>' })
+		next = skip(src, start, func(c byte) bool { return !IsSpace(c) && c != '>' })
 		return key, src[start:next], next
 	}
 	value = src[start+1:]
@@ -140,9 +140,12 @@ func skip(src []byte, i int, in func(byte) bool) int {
 }
 
 func inName(c byte) bool {
-	return c > '>' || c != '>' && c != '/' && !isSpace(c)
+	return c > '>' || c != '>' && c != '/' && !IsSpace(c)
 }
 
-func isSpace(c byte) bool {
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+// IsSpace tells the white space of HTML.
+func IsSpace(c byte) bool {
 	return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f')
 }

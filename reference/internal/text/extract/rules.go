@@ -1,0 +1,104 @@
+package extract
+
+import "slices"
+
+// The rules in this file keep what the model may pass over. It learned from labels that leave much out, and was
+// rewarded by the word. A reader loses more by a missing warning, answer or price than by a stray line.
+
+const (
+	// furniture is what plainly serves the site, and not the page's subject.
+	furniture = navigation | footer | dialog | control | noscript | drawing | titleElement | menu | breadcrumb | footerName |
+		related | sharing | advert | consent | popup | signup | filter | paging
+	// marginal is what may serve either.
+	marginal = aside | form | sidebar | comment | byline | review | caption
+)
+
+// keepMainElement takes the page's word for where its content is, if the model has found none there.
+func (c *chooser) keepMainElement() {
+	at := slices.IndexFunc(c.nodes, func(n node) bool { return n.kinds&mainPart != 0 && n.within&(hidden|dialog) == 0 })
+	if at < 0 {
+		return
+	}
+	main := &c.nodes[at]
+	for i := int(main.first); i < int(main.end); i++ {
+		if c.keep[i] && i != c.headline {
+			return
+		}
+	}
+	for i := range c.keep {
+		within := c.nodeOf(i).within
+		c.keep[i] = main.holds(i) && within&^main.within&(navigation|consent) == 0 || c.keep[i] && within&(consent|dialog) == 0
+	}
+}
+
+// minChance is the chance below which the model all but rules a block out.
+const minChance = 0.1
+
+// keepWithin keeps what lies within the content, unless it is plainly furniture.
+func (c *chooser) keepWithin() {
+	first, last := slices.Index(c.keep, true), len(c.keep)-1
+	for !c.keep[last] {
+		last--
+	}
+	for i, inner := range c.inner {
+		between, inCore := first < i && i < last, c.core.holds(i)
+		switch {
+		case c.keep[i], inner&furniture != 0:
+		case inner&(note|code) != 0 && inner&(comment|review) == 0:
+			c.keep[i] = between || inCore
+		case between && inner&(styled|form|caption) == 0:
+			c.keep[i] = inCore
+		default:
+			c.keep[i] = inCore && inner&marginal == 0 && !c.blocks[i].isLink() && c.chances[i] >= minChance
+		}
+	}
+}
+
+// keepReplies keeps the answers to a post, if they are shorter than what the model has chosen.
+// Under a page that calls itself an article they are readers' comments, and stay out.
+func (c *chooser) keepReplies() {
+	if c.declared.types[articleType] && !c.declared.types[discussionType] {
+		return
+	}
+	var replies []int
+	var size int32
+	for i := int(c.core.first); i < len(c.keep); i++ {
+		b, inner := &c.blocks[i], c.inner[i]
+		if !c.keep[i] && inner&(reply|comment) != 0 && inner&(furniture|marginal&^comment) == 0 && !b.isLink() && b.earlier == 0 {
+			replies, size = append(replies, i), size+b.size()
+		}
+	}
+	for _, i := range replies {
+		c.keep[i] = size < c.inside(c.core).size
+	}
+}
+
+// maxPriceBox is the size in bytes of the largest box that is kept for the price in it.
+const maxPriceBox = 250
+
+// keepPrice keeps the first price that stands by itself outside furniture, and the small box around it.
+func (c *chooser) keepPrice() {
+	for i, inner := range c.inner {
+		b := &c.blocks[i]
+		isPrice := b.size() < minProse && b.linked == 0 && (b.hasPrice() || inner&price != 0 && b.digits > 0)
+		if !isPrice || inner&(furniture|hidden) != 0 || i < c.headline && inner&(header|headerName) != 0 {
+			continue
+		}
+		if box := c.around(i)[0]; !c.keep[i] && c.inside(box).size <= maxPriceBox {
+			for j := box.first; j < box.end; j++ {
+				c.keep[j] = c.keep[j] || c.inner[j]&(furniture|hidden) == 0
+			}
+		}
+		c.keep[i] = true
+		return
+	}
+}
+
+// keepHeadings keeps the heading above each block that is kept, whatever the heading's class.
+func (c *chooser) keepHeadings() {
+	for i := len(c.keep) - 2; i >= 0; i-- {
+		if c.keep[i+1] && c.inner[i]&heading != 0 && (c.core.holds(i) || c.blocks[i].linked == 0) {
+			c.keep[i] = c.keep[i] || c.inner[i]&^c.inner[i+1]&(navigation|aside|footer|dialog) == 0
+		}
+	}
+}
