@@ -75,6 +75,52 @@ var _ = Describe("PDF files", Ordered, ContinueOnFailure, func() {
 		Entry("unless their encrypted XMP does", pdftest.File{Pages: words, XMP: pdftest.XMP("1"), Encrypted: true, Compressed: true}.Bytes, withheld),
 	)
 
+	textOf := func(file pdftest.File) fetch.Result {
+		offer(file.Bytes())
+		return resultOf(server.Post(context.Background(), "/v1/fetch", map[string]any{"url": pageURL}).Body)
+	}
+
+	DescribeTable("keep what their layout means",
+		func(operators, want string) {
+			Expect(textOf(pdftest.File{Pages: []string{"BT /H 12 Tf 14 TL 72 700 Td " + operators + " ET"}}).Text).To(Equal(want))
+		},
+		Entry("a power, by its rise", "(About 10) Tj /H 8 Tf 5 Ts (6) Tj /H 12 Tf 0 Ts (km) Tj", "About 10^6 km"),
+		Entry("a power, by its place", "(10) Tj /H 7 Tf 13.4 6 Td (-) Tj 2.4 0 Td (3) Tj /H 12 Tf 8 -6 Td (m) Tj", "10^-3 m"),
+		Entry("a power on a turned page", "/H 1 Tf 0 12 -12 0 300 300 Tm (10) Tj 0 8 -8 0 295 313.4 Tm (6) Tj", "10^6"),
+		Entry("lowered text", "(101) Tj /H 8 Tf -3 Ts (2) Tj /H 12 Tf 0 Ts ( in H) Tj /H 8 Tf -3 Ts (2) Tj /H 12 Tf 0 Ts (O) Tj", "101_2 in H2O"),
+		Entry("a footnote's number", "/H 8 Tf 5 Ts (1) Tj /H 12 Tf 0 Ts (10 boats) Tj", "^1 10 boats"),
+		Entry("small print that is not raised", "(10) Tj /H 8 Tf (6) Tj 100 3 Td (7) Tj", "106\n7"),
+		Entry("accents that are drawn apart", `[(Caf\264) 444 (e na\250) 444 (o fac) 416 (\270) -83 (ade, it\264s)] TJ`, "Café naö façade, it´s"),
+		Entry("a sign that is drawn in two pieces", "[(x 6) 556 (= 1, 6=6)] TJ", "x ≠ 1, 6=6"),
+		Entry("Hebrew within English", "(He said ) Tj /A 12 Tf (dc) Tj /H 12 Tf ( ) Tj /A 12 Tf (ba) Tj /H 12 Tf ( to all of us) Tj", "He said \u05d0\u05d1 \u05d2\u05d3 to all of us"),
+		Entry("hyphens that belong to their words",
+			"(COVID-) Tj (19, non-) ' (English, e-) ' (mail, well-) ' (known, pages 10-) ' (20, re-) ' (sign, to re-sign) '",
+			"COVID-19, non-English, e-mail, well-known, pages 10-\n20, re-sign, to re-sign"),
+	)
+
+	It("give the values of their forms, each in its place", func() {
+		const widget = "/Subtype /Widget "
+		Expect(textOf(pdftest.File{
+			Pages:   []string{pdftest.Text(72, 700, "Name:") + pdftest.Text(300, 700, "City:") + pdftest.Text(92, 660, "Tea") + pdftest.Text(72, 620, "Boat:")},
+			Drawing: pdftest.Text(2, 5, "Heron"),
+			Annotations: []string{
+				widget + "/FT /Tx /T (city) /V (Oslo) /Rect [340 695 440 715]",
+				widget + "/FT /Tx /T (name) /V (Ann) /Rect [120 695 220 715]",
+				widget + "/FT /Btn /T (tea) /V /Yes /AS /Yes /Rect [72 658 86 672]",
+				widget + "/Parent << /FT /Tx /T (boat) /V (Heron) >> /AP /Rect [120 615 220 635]",
+				widget + "/FT /Tx /T (f1) /TU (Crew) /V (4) /Rect [72 500 172 520]",
+				widget + "/FT /Tx /T (pin) /Ff 8192 /V (1234) /Rect [72 400 172 420]",
+				widget + "/FT /Tx /T (key) /F 2 /V (5678) /Rect [72 300 172 320]",
+				"/Subtype /FreeText /Contents (Typed on) /Rect [72 200 172 220]",
+			},
+		}).Text).To(Equal("Name: Ann City: Oslo\n[x] Tea\nBoat: Heron\nCrew: 4\nTyped on"))
+	})
+
+	It("give their title, author and date", func() {
+		Expect(textOf(pdftest.File{Pages: words, Info: "/Title (Tea) /Author (Ann) /CreationDate (D:20300625150000+02'00')"})).To(And(
+			HaveField("Title", "Tea"), HaveField("Author", "Ann"), HaveField("Published", "2030-06-25T15:00:00+02:00")))
+	})
+
 	It("end at the time limit, with the pages that were read", func() {
 		offer(endlessPDF(words...).Bytes())
 		web.Script(pageURL+"2", fakeweb.Response{Body: endlessPDF().Bytes()})

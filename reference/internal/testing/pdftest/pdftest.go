@@ -13,11 +13,16 @@ import (
 
 // A File is a PDF to be written.
 type File struct {
-	// Pages are content streams, such as those of Text.
+	// Pages are content streams, such as those of Text. In the font /A, the letters a to d are Hebrew's first four.
 	Pages []string
 	// Form, if set, is a content stream that pages may draw as /F0. Each of /F1 to /F9 draws the one before it ten times.
 	Form string
 	XMP  string
+	// Info is the entries of the information dictionary.
+	Info string
+	// Annotations are the entries of those on the first page. In them, /AP stands for a drawing of the content stream Drawing.
+	Annotations []string
+	Drawing     string
 	// Compressed deflates every stream.
 	Compressed bool
 	// Encrypted locks the file with Password. An empty one opens it for any reader.
@@ -53,15 +58,28 @@ func (f File) Bytes() []byte {
 	if f.Padding > 0 {
 		w.stream("", strings.Repeat("\x00", f.Padding))
 	}
-	const font = "/Font << /H << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> >>"
+	const font = "/Font << /H << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >> " +
+		"/A << /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding << /Differences [97 /afii57664 /afii57665 /afii57666 /afii57667] >> /FirstChar 97 /LastChar 100 /Widths [500 500 500 500] >> >>"
 	for i, content := 0, f.Form; f.Form != "" && i < 10; i++ {
 		form := w.stream(fmt.Sprintf("/Subtype /Form /BBox [0 0 612 792] /Resources << %s /XObject << %s >> >>", font, forms), content)
 		forms, content = forms+fmt.Sprintf("/F%d %s ", i, form), strings.Repeat(fmt.Sprintf("/F%d Do ", i), 10)
 	}
+	var annotations string
+	for _, entries := range f.Annotations {
+		if strings.Contains(entries, "/AP") {
+			drawing := w.stream("/Subtype /Form /BBox [0 0 100 20] /Resources << "+font+" >>", f.Drawing)
+			entries = strings.Replace(entries, "/AP", "/AP << /N "+drawing+" >>", 1)
+		}
+		annotations += w.object("<< /Type /Annot "+entries+" >>") + " "
+	}
+	if f.Info != "" {
+		trailer += " /Info " + w.object("<< "+f.Info+" >>")
+	}
 	tree := reference(len(w.offsets) + 2*len(f.Pages) + 1)
 	var kids []string
 	for _, content := range f.Pages {
-		kids = append(kids, w.object(fmt.Sprintf("<< /Type /Page /Parent %s /Contents %s >>", tree, w.stream("", content))))
+		kids = append(kids, w.object(fmt.Sprintf("<< /Type /Page /Parent %s /Contents %s /Annots [%s] >>", tree, w.stream("", content), annotations)))
+		annotations = ""
 	}
 	w.object(fmt.Sprintf("<< /Type /Pages /Count %d /Kids [%s] /MediaBox [0 0 612 792] /Resources << %s /XObject << %s >> >> >>",
 		len(kids), strings.Join(kids, " "), font, forms))

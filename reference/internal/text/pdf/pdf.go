@@ -7,10 +7,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/klippa-app/go-pdfium"
 	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
@@ -46,6 +44,7 @@ func Read(ctx context.Context, file []byte, timeLimit time.Duration) (page.PDF, 
 	defer context.AfterFunc(limited, kill)()
 	found := page.PDF{Reservation: reservationIn(file)}
 	err = read(reader, file, &found)
+	found.Text = settleHyphens(found.Text)
 
 	switch {
 	case ctx.Err() != nil:
@@ -121,35 +120,4 @@ func (b *boundedBuffer) Write(p []byte) (int, error) {
 	}
 	b.bytes = append(b.bytes, p...)
 	return len(p), nil
-}
-
-func (d document) pageText(index int) (string, error) {
-	// PDFium's Go side keeps one page open, and closes it when another is named.
-	loaded, err := d.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: requests.Page{ByIndex: &requests.PageByIndex{Document: d.ref, Index: index}}})
-	if err != nil {
-		return "", err
-	}
-	chars, err := d.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil {
-		return "", err
-	}
-	got, err := d.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: chars.Count})
-	if err != nil {
-		return "", err
-	}
-	_, err = d.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage})
-	return tidy(got.Text), err
-}
-
-// hyphenAtLineEnd is PDFium's mark where a word was split.
-const hyphenAtLineEnd = '\ufffe'
-
-// tidy joins split words, and drops what would only hide a word from a search or drive a terminal.
-func tidy(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r == hyphenAtLineEnd || r == '\u00ad' || unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text))
 }
