@@ -13,6 +13,12 @@ func Length(value string) int {
 	return len(canonicalStart(open, false)) + len(value) - len(open)
 }
 
+// Matches reports whether one rule with this value matches an escaped request target.
+func Matches(value, pathAndQuery string) bool {
+	p, s := parsePattern(value, false, 0), newSearch(pathAndQuery)
+	return strings.HasPrefix(s.path, p.prefix) && s.matches(&p)
+}
+
 // A pattern is a rule's value in canonical spelling, cut at its wildcards:
 // "/shop/*.pdf$" has the prefix "/shop/" and the piece ".pdf", and is exact.
 type pattern struct {

@@ -2,6 +2,7 @@
 //
 // A path can open only where a Disallow has gone or an Allow has come. So it is enough to
 // try the path of each such rule, and the paths where it meets a rule of the other kind.
+// Where wildcards leave a doubt, the path counts as opened.
 package access
 
 import (
@@ -51,6 +52,9 @@ func Compare(before, after mend.Readings, crawlers []crawler.Crawler, watched ..
 		if !ok {
 			from, to := comparison.read(c, before.By(c)), comparison.read(c, after.By(c))
 			change = Change{Opened: comparison.opened(from, to, watched, math.MaxInt), Closed: comparison.opened(to, from, nil, maxClosed)}
+			if len(change.Opened) == 0 {
+				change.Opened = comparison.inDoubt(from.rules, to.rules)
+			}
 			known[key] = change
 		}
 		if comparison.work > maxWork {
@@ -75,10 +79,16 @@ type rule struct {
 type layer struct {
 	forbidding, allowing []rule
 	has                  map[rule]bool
+	patterns             map[int]string // by line number
 	check                func(path string) robots.Verdict
 }
 
-func (l *layer) add(r rule) {
+func newLayer(check func(string) robots.Verdict) layer {
+	return layer{has: map[rule]bool{}, patterns: map[int]string{}, check: check}
+}
+
+func (l *layer) add(r rule, line robots.Line) {
+	l.patterns[line.Number] = r.pattern
 	if l.has[r] {
 		return
 	}
@@ -98,14 +108,14 @@ func (m *comparison) read(c crawler.Crawler, file *robots.File) version {
 	if !c.ObeysSignals {
 		signalled = nil
 	}
-	v := version{layer{has: map[rule]bool{}, check: group.Check}, layer{has: map[rule]bool{}, check: signalled.AIInput}}
+	v := version{newLayer(group.Check), newLayer(signalled.AIInput)}
 	for _, r := range group.Records() {
 		m.work++
 		if r.IsRule() && robots.IsPattern(r.Value) {
-			v.rules.add(rule{r.Value, r.Kind == robots.Disallow})
+			v.rules.add(rule{r.Value, r.Kind == robots.Disallow}, r.Line)
 		} else if r.Kind == robots.ContentSignal && c.ObeysSignals {
 			if s := robots.ParseSignal(r.Value); s.AIInput != robots.Unstated {
-				v.signals.add(rule{cmp.Or(s.Path, "/"), s.AIInput == robots.No})
+				v.signals.add(rule{cmp.Or(s.Path, "/"), s.AIInput == robots.No}, r.Line)
 			}
 		}
 	}
@@ -139,9 +149,13 @@ func (m *comparison) opened(from, to version, watched []string, limit int) (path
 func (m *comparison) suspects(from, to layer, watched []string) iter.Seq[string] {
 	gone, come := missing(from.forbidding, to), missing(to.allowing, from)
 	return func(yield func(string) bool) {
-		if len(gone)+len(come) == 0 || !yield("/") || !yieldOwn(yield, gone) || !yieldOwn(yield, come) ||
-			!m.yieldShared(yield, gone, to.allowing) || !m.yieldShared(yield, come, from.forbidding) {
+		if len(gone)+len(come) == 0 || !yield("/") || !yieldOwn(yield, gone) || !yieldOwn(yield, come) {
 			return
+		}
+		for d, a := range m.pairs(from, to) {
+			if !m.yieldOverlaps(yield, Sample(d.pattern), []rule{a}) {
+				return
+			}
 		}
 		slices.Values(watched)(yield)
 	}
@@ -165,23 +179,52 @@ func yieldOwn(yield func(string) bool, rules []rule) bool {
 	return true
 }
 
-func (m *comparison) yieldShared(yield func(string) bool, changed, others []rule) bool {
-	var wild []rule
-	for _, r := range others {
-		if r.isWild() {
-			wild = append(wild, r)
+// pairs yields a forbidding rule of from with an allowing rule of to, where at least one has
+// changed and one has a wildcard. Two plain prefixes meet only at the longer one's own path.
+func (m *comparison) pairs(from, to layer) iter.Seq2[rule, rule] {
+	return func(yield func(forbidding, allowing rule) bool) {
+		come := missing(to.allowing, from)
+		wild, comeWild := onlyWild(to.allowing), onlyWild(come)
+		for _, d := range from.forbidding {
+			all, some := to.allowing, wild
+			if to.has[d] {
+				all, some = come, comeWild
+			}
+			if d.isWild() {
+				some = all
+			}
+			for _, a := range some {
+				if m.work > maxWork || !yield(d, a) {
+					return
+				}
+			}
 		}
 	}
-	for _, r := range changed {
-		partners := wild // two plain prefixes meet only at the longer one's own path
-		if r.isWild() {
-			partners = others
+}
+
+func onlyWild(rules []rule) []rule {
+	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return !r.isWild() })
+}
+
+// inDoubt is for layers in which no path was seen to open. It returns the overlap of two rules if a third
+// decides the path that was tried, but not the whole overlap. Another path in it may then have opened.
+func (m *comparison) inDoubt(from, to layer) []string {
+	for d, a := range m.pairs(from, to) {
+		m.work += pairCost
+		samples := []string{Sample(d.pattern), Sample(a.pattern)}
+		path, longerBy := overlap(samples[0], samples[1]), robots.Length(a.pattern)-robots.Length(d.pattern)
+		if from.has[a] && longerBy > 0 || to.has[d] && longerBy < 0 || !robots.Matches(d.pattern, path) || !robots.Matches(a.pattern, path) {
+			continue
 		}
-		if !m.yieldOverlaps(yield, Sample(r.pattern), partners) {
-			return false
+		decidesAll := func(l layer, allowed bool) bool {
+			v := l.check(path)
+			return v.Allowed == allowed && slices.ContainsFunc(samples, func(s string) bool { return robots.Matches(l.patterns[v.Line.Number], s) })
+		}
+		if !decidesAll(from, true) && !decidesAll(to, false) {
+			return []string{path}
 		}
 	}
-	return true
+	return nil
 }
 
 func (m *comparison) yieldOverlaps(yield func(string) bool, path string, rules []rule) bool {
@@ -195,41 +238,3 @@ func (m *comparison) yieldOverlaps(yield func(string) bool, path string, rules [
 }
 
 func (r rule) isWild() bool { return strings.Contains(r.pattern, "*") }
-
-// Sample returns the most general path that a pattern matches: "/a/*" for "/a/". Its "*"
-// is a plain character, which only a wildcard of another pattern matches.
-func Sample(pattern string) string {
-	if pattern[0] == '*' {
-		pattern = "/" + pattern
-	}
-	if path, exact := strings.CutSuffix(pattern, "$"); exact || strings.HasSuffix(path, "*") {
-		return path
-	}
-	return pattern + "*"
-}
-
-// overlap returns a path that fits two samples, if any does: "/blog/*.pdf" for "/blog/*" and "/*.pdf".
-func overlap(a, b string) string {
-	if !strings.Contains(a, "*") {
-		return a
-	}
-	if !strings.Contains(b, "*") {
-		return b
-	}
-	startA, middleA, endA := split(a)
-	startB, middleB, endB := split(b)
-	return longer(startA, startB) + middleA + middleB[1:] + longer(endA, endB)
-}
-
-// split cuts a sample before its first "*" and after its last.
-func split(sample string) (start, middle, end string) {
-	first, last := strings.Index(sample, "*"), strings.LastIndex(sample, "*")
-	return sample[:first], sample[first : last+1], sample[last+1:]
-}
-
-func longer(a, b string) string {
-	if robots.Length(b) > robots.Length(a) {
-		return b
-	}
-	return a
-}

@@ -38,6 +38,11 @@ var _ = Describe("a comparison", func() {
 			ConsistOf(HaveField("Opened", ConsistOf("/a/*.pdf"))))
 	})
 
+	It("takes an overlap for opened where another rule covers only a part of it", func() {
+		const rules = "Disallow: /b*\nAllow: /b*b$" // the new rule opens "/b" alone
+		Expect(access.Compare(read(rules), read(rules, "Allow: /*b$"), []crawler.Crawler{bot})).To(ConsistOf(HaveField("Opened", Not(BeEmpty()))))
+	})
+
 	It("finds a change wherever trying every short path finds one", func() {
 		paths := []string{"/"}
 		for i := 0; len(paths[i]) < 5; i++ {
