@@ -10,6 +10,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - exhaustive
     - ginkgolinter
     - gocognit
     - gocritic
@@ -40,6 +41,9 @@ linters:
               desc: the reference must not know that it is being tested
             - pkg: github.com/nodionbot/conformance/fixtures
               desc: the reference must not know that it is being tested
+    exhaustive:
+      # Each switch over the kinds of step names them all, so that a new kind is never passed over.
+      ignore-enum-types: 'protocol\.|fakeweb\.|outcome\.Reason|TestKind|yamltree\.|page\.'
     gocognit:
       min-complexity: 30
     misspell:
@@ -51,6 +55,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      - path-except: spec/internal/
+        linters: [exhaustive]
       # Ginkgo and Gomega are written to be dot-imported, and a Describe is one long function.
       - path: _test\.go|/testing/
         linters: [revive]

@@ -12,7 +12,7 @@ SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner drive/target) \
 	$(addprefix ./reference/internal/,fetch fetch/robotscache fetch/wire service/... state/store text/render/chromium owner/verify)
 
-.PHONY: help build test race mutants trust steady lint spec picture bench model fuzz soak dist
+.PHONY: help build test race mutants trust causes steady lint spec picture bench model fuzz soak dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -32,6 +32,9 @@ mutants: ## Check that the cases catch every wrong fetcher
 trust: ## Check that correct fetchers pass, and that explore finds wrong ones
 	go test -count=1 -timeout 30m ./spec/internal/testing/trust -ginkgo.label-filter 'variants || soft || explore || policies || added'
 
+causes: ## Measure how often the first cause of a whole run is a mutant's own rule
+	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter causes -ginkgo.timeout 4h
+
 steady: ## Check that correct fetchers in five runtimes pass 20 times in a row under --clock and load (Linux)
 	go test -count=1 -timeout 60m ./cmd/conformance -ginkgo.label-filter steady
 
@@ -39,8 +42,8 @@ lint: ## Run go vet and golangci-lint
 	go vet -tags soak ./...
 	golangci-lint run
 
-spec: ## Regenerate SPEC.md, NodionBot's page and the ids of the added cases
-	go generate ./spec/internal/cases/plan ./spec/internal/show/specdoc
+spec: ## Regenerate SPEC.md and NodionBot's page
+	go generate ./spec/internal/show/specdoc
 
 picture: ## Redraw docs/report.png; as root, set CHROMIUM='chromium --no-sandbox'
 	go build -o bin/ ./cmd/conformance ./internal/testing/hasty

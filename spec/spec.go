@@ -3,10 +3,6 @@
 package spec
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 
@@ -14,9 +10,7 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/plan"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/drive/target"
-	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/internal/suite"
 	"github.com/nodionbot/conformance/spec/policy"
@@ -38,7 +32,8 @@ type Config struct {
 	Strict bool
 	// Fixtures holds more scenario files.
 	Fixtures fs.FS
-	// Require names capabilities, such as "clock", without which the suite fails instead of skipping.
+	// Require names capabilities, such as "clock", that the target must have. It adds to the default,
+	// which is that the rules of the specs that ran are judged. "none" drops that default.
 	Require []string
 }
 
@@ -49,7 +44,8 @@ type Config struct {
 // (written, varied, generated or model) and, unless generated, its rules and their
 // families, so `--label-filter 'cache && MUST'` works. The
 // model's specs come last, and judge the specs that ran. A spec is skipped when
-// the target lacks a capability that it needs; if all are, the suite fails. The
+// the target lacks a capability that it needs. Where `conformance run` would give
+// no verdict, as when that leaves a MUST rule unjudged, the suite is aborted. The
 // specs run in order and in one process, which any max_instances allows, so
 // Describe cannot stand inside an Ordered container.
 func Describe(config Config, decorators ...any) bool {
@@ -63,92 +59,17 @@ func Describe(config Config, decorators ...any) bool {
 			ginkgo.It("loads its cases", func() { ginkgo.Fail(err.Error()) })
 			return
 		}
-		s := &session{}
+		s := &session{config: config, terms: outcome.Terms{Suite: cases, Strict: config.Strict}}
 		ginkgo.BeforeAll(func(ctx ginkgo.SpecContext) {
 			for _, warning := range cases.Warnings {
 				ginkgo.AddReportEntry("warning", report.Plain(warning))
 			}
-			if err := s.open(ctx, config, cases.Profile); err != nil {
-				ginkgo.Fail("no verdict: " + report.Plain(err.Error()))
+			if err := s.open(ctx); err != nil {
+				ginkgo.AbortSuite("no verdict: " + report.PlainLines(s.secrets.Mask(err.Error())))
 			}
 		})
-		ginkgo.AfterAll(s.demandVerdict)
-		suite.Specs{Suite: cases, Strict: config.Strict, Verdict: s.verdict, Command: func() string { return command(s.url, cases, config) }}.Declare()
+		ginkgo.AfterAll(s.conclude)
+		suite.Specs{Suite: cases, Strict: config.Strict, Outcomes: s.outcomes, Explain: s.explain}.Declare()
 	}
 	return ginkgo.Describe("conformance", slices.Concat(decorators, []any{ginkgo.Offset(1), ginkgo.Ordered, ginkgo.ContinueOnFailure, body})...)
-}
-
-// A session is what the specs of one container share.
-type session struct {
-	url    string
-	runner *runner.Runner
-	ledger *runner.Ledger
-	// broken spares the later specs the wait for a target that hangs.
-	broken          error
-	played, skipped bool
-}
-
-func (s *session) open(ctx context.Context, config Config, profile rule.Profile) error {
-	if config.Target == nil {
-		return errors.New("spec.Config has no Target")
-	}
-	s.url = config.Target()
-	adapter, err := target.NewAdapter(s.url, 0)
-	if err != nil {
-		return err
-	}
-	ginkgo.DeferCleanup(adapter.Close)
-	if s.runner, err = runner.New(ctx, adapter, runner.Options{Profile: profile, Strict: config.Strict, Jobs: 1}); err != nil {
-		return err
-	}
-	ginkgo.DeferCleanup(s.runner.Close)
-	s.ledger = s.runner.NewLedger()
-	for _, name := range config.Require {
-		if !s.runner.Target().Has(scenario.Need(name)) {
-			return fmt.Errorf("the target lacks %s, which Config.Require demands", name)
-		}
-	}
-	return nil
-}
-
-func (s *session) verdict(ctx context.Context, c *scenario.Case) (verdict runner.Verdict, err error) {
-	switch {
-	case s.broken != nil:
-	case c.Class == scenario.Model:
-		verdict = s.ledger.Judge(c)
-	default:
-		if verdict, s.broken = s.runner.Run(ctx, c); s.broken == nil {
-			verdict = s.ledger.Enter(verdict)
-		}
-	}
-	if verdict.Status == runner.Skipped {
-		s.skipped = true
-	} else {
-		s.played = true
-	}
-	return verdict, s.broken
-}
-
-// demandVerdict aborts, since a failure after a skipped spec would leave it skipped.
-func (s *session) demandVerdict() {
-	if s.skipped && !s.played {
-		ginkgo.AbortSuite("no verdict: every chosen conformance case was skipped")
-	}
-}
-
-func command(url string, cases scenario.Suite, config Config) string {
-	command := "conformance run --target " + url + " --profile " + cases.Profile.Name
-	if config.Policy != nil {
-		command = "conformance run --target " + url + " --policy " + cmp.Or(config.Policy.File(), "FILE")
-	}
-	if config.Token != "" {
-		command += " --token " + config.Token
-	}
-	if config.Strict {
-		command += " --strict"
-	}
-	if config.Fixtures != nil {
-		command += " --fixtures DIR"
-	}
-	return command
 }

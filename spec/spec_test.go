@@ -14,7 +14,9 @@ import (
 	"github.com/nodionbot/conformance/spec"
 	"github.com/nodionbot/conformance/spec/internal/cases/plan"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/policy"
@@ -49,16 +51,15 @@ var _ = Describe("the reference", Label("reference"), func() {
 			client, err := target.NewAdapter(startReference(), 2*time.Minute)
 			Expect(err).NotTo(HaveOccurred())
 			DeferCleanup(client.Close)
-			r, err := runner.New(ctx, client, runner.Options{Profile: suite.Profile, Strict: true, Jobs: 8})
+			r, err := runner.New(ctx, client, runner.Options{Options: play.Options{Profile: suite.Profile, Jobs: 8}})
 			Expect(err).NotTo(HaveOccurred())
 			DeferCleanup(r.Close)
-			verdicts, err := r.Start(ctx, suite.Cases).Wait()
-			Expect(err).NotTo(HaveOccurred())
+			run := r.Judge(ctx, outcome.Terms{Suite: suite, Strict: true}, func(outcome.Case) {})
 
-			verdict := report.New(report.Run{Suite: suite, Verdicts: verdicts, Command: "conformance run --profile " + profile})
+			verdict := report.New(report.Run{Run: run, Command: "conformance run --profile " + profile})
 			var text strings.Builder
 			Expect(report.Text(&text, verdict, false)).To(Succeed())
-			Expect(verdict.Verdict).To(Equal(report.Pass), text.String())
+			Expect(verdict.Verdict).To(Equal(outcome.Pass), text.String()+verdict.Error)
 		})
 	}
 })

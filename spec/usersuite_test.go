@@ -50,7 +50,7 @@ var _ = Describe("a user's own suite", Ordered, func() {
 	})
 
 	It("only warns of a broken SHOULD", func() {
-		Expect(run(idle(`{"outcome": "failed"}`), "match.tie")).To(MatchRegexp(`[1-9]\d* Passed \| 0 Failed`))
+		Expect(run(idle(`{"outcome": "refused"}`), "match.tie")).To(MatchRegexp(`[1-9]\d* Passed \| 0 Failed`))
 	})
 
 	DescribeTable("fails", func(reply, labels, message string) {
@@ -60,6 +60,7 @@ var _ = Describe("a user's own suite", Ordered, func() {
 	},
 		Entry("a wrong target, at the case's line", `{"outcome": "failed"}`, "group.named", `(?s)fixtures/\S+\.yaml:\d+.*expected .*rerun +conformance run --target`),
 		Entry("a target that breaks the protocol", `<html>`, "group.named", "no verdict: .*bad JSON"),
-		Entry("when every chosen case is skipped", `{}`, "cache.expires", "every chosen conformance case was skipped"),
+		Entry("when every chosen case is skipped", `{}`, "cache.expires", `(?s)no verdict: every case was skipped.*cache.expires.*lacks clock`),
+		Entry("when a MUST rule is not judged, as the command does", `{"outcome": "refused"}`, "match.tie || cache.expires", `no verdict: \d+ required rules? could not be judged`),
 	)
 })

@@ -90,6 +90,7 @@ func hangs(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 type savedReport struct {
 	Verdict, Error string
 	Summary        map[string]int
+	NotJudged      []string `json:"not_judged"`
 	Cases          []struct {
 		ID, Status string
 		Rules      []string

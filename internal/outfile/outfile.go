@@ -1,4 +1,4 @@
-// Package outfile keeps a command from writing over a file that it reads.
+// Package outfile writes a command's output files: whole or not at all, and never over a file that the command reads.
 package outfile
 
 import (
@@ -16,14 +16,6 @@ func Check(path string, others ...string) error {
 		}
 	}
 	return nil
-}
-
-// Create is [os.Create] after [Check].
-func Create(path string, others ...string) (*os.File, error) {
-	if err := Check(path, others...); err != nil {
-		return nil, err
-	}
-	return os.Create(path)
 }
 
 func same(a, b string) bool {

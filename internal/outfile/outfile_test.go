@@ -1,6 +1,8 @@
 package outfile_test
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,7 +18,7 @@ func TestOutfile(t *testing.T) {
 	RunSpecs(t, "outfile")
 }
 
-var _ = Describe("Create", func() {
+var _ = Describe("an output file", func() {
 	var dir string
 	BeforeEach(func() {
 		dir = GinkgoT().TempDir()
@@ -28,21 +30,39 @@ var _ = Describe("Create", func() {
 		Expect(os.Link("input", "hard")).To(Succeed())
 		Expect(os.Symlink("input", "soft")).To(Succeed())
 		for _, name := range []string{"input", "./input", filepath.Join(dir, "input"), "hard", "soft"} {
-			Expect(outfile.Create(name, "", "other", "input")).Error().To(MatchError(name + " is named twice, and would be overwritten"))
+			Expect(outfile.Empty(name, "", "other", "input")).To(MatchError(name + " is named twice, and would be overwritten"))
 		}
 		Expect(os.ReadFile("input")).To(BeEquivalentTo("precious"))
 	})
 
 	It("knows two names of a file that does not exist yet", func() {
-		Expect(outfile.Create("new", filepath.Join(dir, "new"))).Error().To(HaveOccurred())
+		Expect(outfile.Empty("new", filepath.Join(dir, "new"))).To(HaveOccurred())
 		Expect("new").NotTo(BeAnExistingFile())
 	})
 
 	It("creates any other file, and lets a device be named twice", func() {
 		for _, name := range []string{"output", os.DevNull} {
-			file, err := outfile.Create(name, "input", "absent", os.DevNull)
-			Expect(err).NotTo(HaveOccurred())
-			Expect(file.Close()).To(Succeed())
+			Expect(outfile.Empty(name, "input", "absent", os.DevNull)).To(Succeed())
+			Expect(name).To(BeAnExistingFile())
 		}
+	})
+
+	It("stays as it was when its writing fails", func() {
+		Expect(outfile.Replace("input", func(w io.Writer) error {
+			_, _ = w.Write(make([]byte, 1<<16))
+			return errors.New("the disk is full")
+		})).To(MatchError("the disk is full"))
+		Expect(os.ReadFile("input")).To(BeEquivalentTo("precious"))
+		Expect(os.ReadDir(".")).To(HaveLen(1))
+	})
+
+	It("keeps its mode, and a link to it", func() {
+		Expect(os.Symlink("input", "soft")).To(Succeed())
+		Expect(outfile.Replace("soft", func(w io.Writer) error {
+			_, err := io.WriteString(w, "new")
+			return err
+		})).To(Succeed())
+		Expect(os.ReadFile("input")).To(BeEquivalentTo("new"))
+		Expect(os.Stat("input")).To(HaveField("Mode()", os.FileMode(0o600)))
 	})
 })

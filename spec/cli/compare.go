@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -98,22 +97,17 @@ func (c *compareCommand) emptyHTML(files []string) error {
 			return fmt.Errorf("--html: %s is a JSON report, and would be overwritten", c.html)
 		}
 	}
-	file, err := outfile.Create(c.html, files...)
-	if err != nil {
+	if err := outfile.Empty(c.html, files...); err != nil {
 		return fmt.Errorf("--html: %w", err)
 	}
-	return file.Close()
+	return nil
 }
 
 func (c *compareCommand) writeHTML(comparison *compare.Comparison) error {
 	if c.html == "" {
 		return nil
 	}
-	var page bytes.Buffer
-	if err := compare.HTML(&page, comparison); err != nil {
-		return err
-	}
-	return os.WriteFile(c.html, page.Bytes(), 0o666)
+	return outfile.Replace(c.html, func(w io.Writer) error { return compare.HTML(w, comparison) })
 }
 
 func readReport(path string) (*report.Report, error) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
@@ -25,8 +26,11 @@ func (c *cleanups) run() {
 
 // connect reaches the target and starts the fake webs. The caller must run later
 // even after an error.
-func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profile, strict bool, later *cleanups) (r *runner.Runner, err error) {
-	options := runner.Options{Profile: profile, Strict: strict, Jobs: f.jobs, Listen: f.listen, Advertise: f.advertise, Crawl: f.crawl, Skip: f.skip}
+func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profile, later *cleanups) (r *runner.Runner, err error) {
+	options := runner.Options{
+		Options: play.Options{Profile: profile, Jobs: f.jobs, Listen: f.listen, Advertise: f.advertise, Crawl: f.crawl},
+		Skip:    f.skip, Secrets: p.secrets,
+	}
 	if options.CA, err = f.ca.load(); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/spec/internal/doctor"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -46,6 +46,7 @@ Exit code 0: the adapter is sound. 1: a step failed. 2: it could not be reached.
 }
 
 func (c *doctorCommand) run(cmd *cobra.Command) error {
+	c.target.noteSecrets(cmd, c.program.secrets)
 	if err := c.target.validate(cmd); err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func (c *doctorCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	out, sound := cmd.OutOrStdout(), true
-	options := runner.Options{Profile: profile, Listen: c.target.listen, Advertise: c.target.advertise}
+	options := play.Options{Profile: profile, Listen: c.target.listen, Advertise: c.target.advertise}
 	err = doctor.Examine(cmd.Context(), adapter, options, func(f doctor.Finding) {
 		fmt.Fprintf(out, "%-4s  %-9s  %s\n", f.Status, f.Step, report.Plain(f.Seen))
 		if f.Fix != "" {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/explore"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -55,6 +55,7 @@ Exit code 0: the target conforms. 1: it broke a rule. 2: there is no verdict.`,
 }
 
 func (c *exploreCommand) run(cmd *cobra.Command) error {
+	c.target.noteSecrets(cmd, c.program.secrets)
 	if c.timelines < 1 {
 		return errors.New("--timelines must be at least 1")
 	}
@@ -65,11 +66,11 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	finding, err := c.search(cmd, profile)
+	found, err := c.search(cmd, profile)
 	if err != nil {
 		return fmt.Errorf("no verdict: %w", err)
 	}
-	if finding == nil {
+	if found == nil {
 		caveat := ""
 		if !c.hasClock {
 			caveat = " The target lacks `clock`, so no time window was tried."
@@ -77,10 +78,10 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 		_, err := fmt.Fprintf(cmd.OutOrStdout(), "PASS: no rule was broken (seed %d, timelines: %d).%s\n", c.seed, c.timelines, caveat)
 		return err
 	}
-	if _, err := fmt.Fprint(cmd.OutOrStdout(), findingAsComments(finding, profile), finding.YAML); err != nil {
+	if _, err := fmt.Fprint(cmd.OutOrStdout(), findingAsComments(found, profile, c.strict), found.YAML); err != nil {
 		return err
 	}
-	if finding.Verdict.Status == runner.Failed {
+	if found.Case.Outcome().Status(c.strict) == outcome.Failed {
 		return errBroken
 	}
 	return nil
@@ -90,43 +91,43 @@ func (c *exploreCommand) search(cmd *cobra.Command, profile rule.Profile) (*expl
 	ctx := cmd.Context()
 	var later cleanups
 	defer later.run()
-	r, err := c.target.connect(ctx, c.program, profile, c.strict, &later)
+	r, err := c.target.connect(ctx, c.program, profile, &later)
 	if err != nil {
 		return nil, err
 	}
 	c.hasClock = r.Target().Has(scenario.NeedClock)
 	progress := report.StartTicker(cmd.ErrOrStderr())
 	defer progress.Close()
-	finding, err := explore.Search{Runner: r, Seed: c.seed, Timelines: c.timelines, Progress: func(done int, shrinking bool) {
+	found, err := explore.Search{Runner: r, Seed: c.seed, Timelines: c.timelines, Progress: func(done int, shrinking bool) {
 		line := fmt.Sprintf("%d/%d timelines", done, c.timelines)
 		if shrinking {
 			line += ", shrinking a failure"
 		}
 		progress.Show(done, c.timelines, line, shrinking || done == c.timelines)
 	}}.Run(ctx)
-	return finding, c.target.explain(ctx, err)
+	return found, c.target.explain(ctx, err)
 }
 
 // findingAsComments explains a finding so that the whole output is still a scenario file.
-func findingAsComments(finding *explore.Finding, profile rule.Profile) string {
+func findingAsComments(found *explore.Finding, profile rule.Profile, strict bool) string {
 	var out strings.Builder
 	comment := func(format string, args ...any) {
 		// A scenario file may not hold a raw U+FFFD, which a target's text can.
 		fmt.Fprintln(&out, "#", strings.ReplaceAll(report.Plain(fmt.Sprintf(format, args...)), "\uFFFD", `\uFFFD`))
 	}
-	verdict := finding.Verdict
-	comment("%s: timeline %d broke a %s.", strings.ToUpper(string(verdict.Status)), finding.Timeline, verdict.Level)
-	for _, id := range verdict.Broken() {
+	gravest := found.Case.Outcome()
+	comment("%s: timeline %d broke a %s.", strings.ToUpper(string(gravest.Status(strict))), found.Timeline, gravest.Level)
+	for _, id := range found.Case.Broken() {
 		r, _ := profile.Find(id)
 		comment("rule      %s: %s", id, r.Statement)
-		if verdict.Level != r.Level && r.Soft != "" {
+		if gravest.Level != r.Level && r.Soft != "" {
 			comment("          SHOULD: %s", r.Soft)
 		}
 	}
-	for _, m := range verdict.Mismatches {
+	for _, m := range found.Case.Findings {
 		comment("expected  %s", m.Expected)
 		comment("actual    %s", m.Actual)
 	}
-	comment("To replay it, save this as DIR/found.yaml, and add to `conformance run`: --fixtures DIR --case %s", verdict.Case.ID)
+	comment("To replay it, save this as DIR/found.yaml, and add to `conformance run`: --fixtures DIR --case %s", found.Case.ID)
 	return out.String()
 }

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -13,11 +11,15 @@ import (
 	"github.com/nodionbot/conformance/internal/outfile"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/known"
-	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
 // knownFlags name the list of accepted failures.
-type knownFlags struct{ from, to string }
+type knownFlags struct {
+	from, to string
+	// older holds the lines whose comments a new list keeps.
+	older []string
+}
 
 func (f *knownFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.from, "known-failing", "", "let the cases, tables and rules in `FILE` fail or hang; one that passes fails the run")
@@ -25,46 +27,48 @@ func (f *knownFlags) register(cmd *cobra.Command) {
 }
 
 // load reads the list, and makes sure that the new one can be written.
-func (f *knownFlags) load(suite scenario.Suite, inputs []string) (known.List, error) {
-	if f.to != "" {
-		if err := cmp.Or(outfile.Check(f.to, inputs...), writable(f.to)); err != nil {
-			return known.List{}, fmt.Errorf("--write-known-failing: %w", err)
+func (f *knownFlags) load(suite scenario.Suite, inputs []string) (list known.List, err error) {
+	if f.from != "" {
+		if f.older, err = readLines(f.from); err != nil {
+			return list, fmt.Errorf("--known-failing: %w", err)
+		}
+		if list, err = known.Parse(f.older, f.from, suite); err != nil {
+			return list, err
 		}
 	}
-	if f.from == "" {
-		return known.List{}, nil
+	if f.to == "" {
+		return list, nil
 	}
-	file, err := os.Open(f.from)
+	err = cmp.Or(outfile.Check(f.to, inputs...), outfile.Writable(f.to))
+	if info, absent := os.Stat(f.to); err == nil && absent == nil && info.Mode().IsRegular() && info.Size() > 0 {
+		f.older, err = readLines(f.to)
+	}
 	if err != nil {
-		return known.List{}, fmt.Errorf("--known-failing: %w", err)
+		return list, fmt.Errorf("--write-known-failing: %w", err)
+	}
+	return list, nil
+}
+
+func readLines(path string) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
 	defer file.Close()
-	return known.Read(file, f.from, suite)
+	return known.ReadLines(file, path)
 }
 
-// writable leaves the file as it is, or absent.
-func writable(path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		if file, err = os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o666); err == nil {
-			defer os.Remove(path)
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func (f *knownFlags) save(run report.Run, r *report.Report, notes io.Writer) error {
+func (f *knownFlags) save(run outcome.Run, notes io.Writer) error {
 	if f.to == "" {
 		return nil
 	}
-	// Hangs leave no verdict, but they can be listed.
-	if r.Verdict == report.NoVerdict && (run.Err != nil || r.Summary.Unplayed > 0 || r.Summary.Hung == 0) {
-		return fmt.Errorf("%s was not written, since that takes a verdict", f.to)
+	if o := run.Obstacles; o.Err != nil || o.Required != nil || o.Recorded != nil || o.NothingJudged && o.Cases == nil {
+		return fmt.Errorf("%s was not written, since the run judged less than it should", f.to)
 	}
-	if err := os.WriteFile(f.to, []byte(run.Known.Renew(run.Suite, run.Verdicts, run.Target.Offers)), 0o666); err != nil {
+	if err := outfile.Replace(f.to, func(w io.Writer) error {
+		_, err := io.WriteString(w, run.Renewed().Text(f.older))
+		return err
+	}); err != nil {
 		return fmt.Errorf("--write-known-failing: %w", err)
 	}
 	fmt.Fprintf(notes, "Wrote the known failures to %s.\n", f.to)

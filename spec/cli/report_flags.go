@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -18,7 +16,8 @@ import (
 type reportFile struct {
 	flag, usage, path string
 	write             func(io.Writer, *report.Report) error
-	file              *os.File
+	// usable is set once the path has been checked.
+	usable bool
 }
 
 type reportFiles []*reportFile
@@ -35,36 +34,33 @@ func registerReportFiles(cmd *cobra.Command) reportFiles {
 	return files
 }
 
-// create empties the files before the run, so that a bad path costs no time and
-// no earlier verdict is left if this run dies. It refuses the files in taken. The
-// caller must call finish even after an error.
-func (files reportFiles) create(taken ...string) error {
+// empty clears the files before the run, so that a bad path costs no time and no
+// earlier verdict is left if this run dies. It refuses the files in taken.
+func (files reportFiles) empty(taken ...string) error {
 	var errs []error
 	for _, f := range files {
 		if f.path == "" || looksLikeFlag(f.path) {
 			continue
 		}
-		var err error
-		if f.file, err = outfile.Create(f.path, taken...); err != nil {
+		err := outfile.Empty(f.path, taken...)
+		if f.usable, taken = err == nil, append(taken, f.path); err != nil {
 			errs = append(errs, fmt.Errorf("--%s: %w", f.flag, err))
 		}
-		taken = append(taken, f.path)
 	}
 	return errors.Join(errs...)
 }
 
 func (files reportFiles) any() bool {
-	return slices.ContainsFunc(files, func(f *reportFile) bool { return f.file != nil })
+	return slices.ContainsFunc(files, func(f *reportFile) bool { return f.usable })
 }
 
-func (files reportFiles) finish(r *report.Report) error {
+func (files reportFiles) write(r *report.Report) error {
 	var errs []error
 	for _, f := range files {
-		if f.file == nil {
+		if !f.usable {
 			continue
 		}
-		buffer := bufio.NewWriter(f.file)
-		if err := errors.Join(f.write(buffer, r), buffer.Flush(), f.file.Close()); err != nil {
+		if err := outfile.Replace(f.path, func(w io.Writer) error { return f.write(w, r) }); err != nil {
 			errs = append(errs, fmt.Errorf("--%s: %w", f.flag, err))
 		}
 	}

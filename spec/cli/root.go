@@ -10,12 +10,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/secret"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -43,6 +43,8 @@ type program struct {
 	name, version string
 	// newReference makes the adapter to judge when no target is named.
 	newReference func(version string) Adapter
+	// secrets are masked in all that is printed of a target.
+	secrets *secret.Set
 }
 
 // Main runs a command line, with the program's name first, and returns the exit
@@ -56,7 +58,7 @@ func Main(args []string, stdout, stderr io.Writer, newReference func(version str
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 
-	p := program{name: args[0], version: version, newReference: newReference}
+	p := program{name: args[0], version: version, newReference: newReference, secrets: &secret.Set{}}
 	if info, ok := debug.ReadBuildInfo(); ok && p.version == "" {
 		p.version = info.Main.Version
 	}
@@ -65,7 +67,12 @@ func Main(args []string, stdout, stderr io.Writer, newReference func(version str
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		started = true
+		if cmd.Flags().Lookup("start") == nil { // it has no target to stop first
+			signal.Reset(endings...)
+		}
+	}
 
 	cmd, err := root.ExecuteContextC(ctx)
 	switch {
@@ -74,14 +81,16 @@ func Main(args []string, stdout, stderr io.Writer, newReference func(version str
 	case errors.Is(err, errBroken):
 		return exitBroken
 	}
-	fmt.Fprintln(stderr, "conformance:", report.PlainLines(err.Error()))
-	if log := target.LogOf(err); log != "" {
-		fmt.Fprintln(stderr, "The target's last output:\n  |", strings.ReplaceAll(report.PlainLines(log), "\n", "\n  | "))
-	}
+	p.complain(stderr, err)
 	if !started {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 	}
 	return exitNoVerdict
+}
+
+func (p program) complain(stderr io.Writer, err error) {
+	fmt.Fprintln(stderr, "conformance:", report.PlainLines(p.secrets.Mask(err.Error())))
+	fmt.Fprint(stderr, report.TargetLog(p.secrets.Mask(target.LogOf(err))))
 }
 
 func newRootCommand(p program) *cobra.Command {

@@ -4,12 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/judge/sides"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/internal/suite"
@@ -20,7 +22,7 @@ type runCommand struct {
 	target          targetFlags
 	query           queryFlags
 	known           knownFlags
-	require         requireFlags
+	require, labels []string
 	reports         reportFiles
 	strict, verbose bool
 }
@@ -32,8 +34,8 @@ func newRunCommand(p program) *cobra.Command {
 		Short: "Play the cases against a target, and give a verdict",
 		Long: `Play the cases against a target, and give a verdict.
 
-Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
-2: there is no verdict.`,
+Exit code 0: every chosen rule held. 1: one is broken, or a known failure passes.
+2: there is no verdict, as when a MUST rule, or under --strict any, could not be judged.`,
 		Example: `  conformance run --strict
   conformance run --target http://127.0.0.1:8080 --rule cache --rule outage.stale
   conformance run --exec 'curl -sSL {url}' --profile rfc9309 --token curl
@@ -41,7 +43,7 @@ Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
   conformance run --exec 'wget -r -t1 -P {state} {url}' --crawl --profile rfc9309 --token Wget
   conformance run --start ./my-service --http http://127.0.0.1:8080/scrape \
       --http-body '{"url": "{url}"}' --http-text data.markdown
-  conformance run --start './my-adapter --port 8080' --target http://127.0.0.1:8080 --require clock \
+  conformance run --start './my-adapter --port 8080' --target http://127.0.0.1:8080 \
       --known-failing known-failing.txt --junit junit.xml --html report.html`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
@@ -51,7 +53,9 @@ Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
 	c.target.registerJobs(cmd)
 	c.query.register(cmd)
 	cmd.Flags().StringSliceVar(&c.target.skip, "skip", nil, "do not play the case, table, rule or family with this `ID`; may be repeated")
-	c.require.register(cmd)
+	cmd.Flags().StringSliceVar(&c.require, "require", nil, "also give no verdict if the target lacks this `CAPABILITY`; none drops the default, that the chosen rules are judged")
+	complete(cmd, "require", func() []string { return strings.Fields("none " + strings.Trim(fmt.Sprint(scenario.Needs), "[]")) })
+	cmd.Flags().StringArrayVar(&c.labels, "label", nil, "put this `NAME=VALUE`, such as a commit, into every report; may be repeated")
 	c.known.register(cmd)
 	c.reports = registerReportFiles(cmd)
 	cmd.Flags().BoolVar(&c.strict, "strict", false, "fail on a broken SHOULD too")
@@ -60,36 +64,53 @@ Exit code 0: the target conforms. 1: it broke a rule, or a known failure passes.
 }
 
 func (c *runCommand) run(cmd *cobra.Command) error {
-	run := report.Run{Strict: c.strict, Harness: c.program.version, Started: time.Now(), Command: rerunCommand(c.program, cmd)}
-	run.Err = c.prepare(cmd, &run)
-	prepared := run.Err == nil
-	if prepared {
-		run.Err = c.play(cmd, &run)
+	c.target.noteSecrets(cmd, c.program.secrets)
+	run := report.Run{Harness: c.program.version, Started: time.Now(), Command: rerunCommand(c.program, cmd)}
+	mistake := c.prepare(cmd, &run)
+	if mistake == nil {
+		c.judge(cmd, &run)
+	} else {
+		run.Run = unplayed(run.Terms, mistake)
 	}
-	run.Duration, run.Known = time.Since(run.Started), run.Known.Given(run.Suite, run.Verdicts)
-
-	run.TextOnly = !c.reports.any()
+	mask := c.program.secrets.Mask
+	run.Target.Name, run.Target.Version, run.Obstacles.Err = mask(run.Target.Name), mask(run.Target.Version), c.program.secrets.MaskError(run.Obstacles.Err)
+	run.Duration, run.TextOnly = time.Since(run.Started), !c.reports.any()
 
 	// The files come first, since a closed pipe on stdout ends the process.
 	r := report.New(run)
-	err := c.reports.finish(r)
-	if !prepared {
-		return errors.Join(run.Err, err)
+	err := c.reports.write(r)
+	if mistake != nil {
+		return errors.Join(mistake, err)
 	}
-	err = errors.Join(err, c.known.save(run, r, cmd.ErrOrStderr()), report.Text(cmd.OutOrStdout(), r, c.verbose))
-	switch {
-	case r.Verdict == report.NoVerdict:
-		return errors.Join(target.WithLog(errors.New("no verdict: "+r.Error), target.LogOf(run.Err)), err)
-	case r.Verdict == report.Fail && err == nil:
-		return errBroken
+	err = errors.Join(err, c.known.save(run.Run, cmd.ErrOrStderr()), report.Text(cmd.OutOrStdout(), r, c.verbose))
+	switch verdict := suite.Standalone(run.Run); {
+	case verdict == outcome.NoVerdict:
+		return errors.Join(target.WithLog(errors.New("no verdict: "+r.Error), target.LogOf(run.Obstacles.Err)), err)
+	case verdict == outcome.Pass:
+		return err
 	}
-	return err
+	if err = errors.Join(run.Obstacles.Err, err); err != nil {
+		c.program.complain(cmd.ErrOrStderr(), err)
+	}
+	return errBroken
+}
+
+// unplayed is a run that ended before its first case.
+func unplayed(terms outcome.Terms, err error) outcome.Run {
+	return outcome.NewLedger(terms, target.Description{Offers: scenario.Needs}).Close(terms.Suite.Cases, err)
 }
 
 // prepare finds every mistake in the flags and their files, before the target is touched.
 func (c *runCommand) prepare(cmd *cobra.Command, run *report.Run) (err error) {
+	run.Strict = c.strict
 	inputs := inputFiles(cmd)
-	if err := errors.Join(c.reports.create(append(inputs, c.known.from, c.known.to)...), c.target.validate(cmd), c.require.validate()); err != nil {
+	if err := errors.Join(c.reports.empty(append(inputs, c.known.from, c.known.to)...), c.target.validate(cmd)); err != nil {
+		return err
+	}
+	if err := run.Demand(c.require); err != nil {
+		return fmt.Errorf("--require: %w", err)
+	}
+	if run.Labels, err = parseLabels(c.labels); err != nil {
 		return err
 	}
 	if run.Suite, err = c.query.suite(); err != nil {
@@ -104,24 +125,38 @@ func (c *runCommand) prepare(cmd *cobra.Command, run *report.Run) (err error) {
 	return err
 }
 
-func (c *runCommand) play(cmd *cobra.Command, run *report.Run) error {
+func parseLabels(pairs []string) (map[string]string, error) {
+	labels := map[string]string{}
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if name == "" || value == "" {
+			return nil, fmt.Errorf("--label %.80q is not of the form NAME=VALUE", pair)
+		}
+		if _, taken := labels[name]; taken {
+			return nil, fmt.Errorf("--label %.80s is given twice", name)
+		}
+		labels[name] = value
+	}
+	return labels, nil
+}
+
+func (c *runCommand) judge(cmd *cobra.Command, run *report.Run) {
 	ctx := cmd.Context()
 	var later cleanups
 	defer later.run()
-	r, err := c.target.connect(ctx, c.program, run.Suite.Profile, c.strict, &later)
+	r, err := c.target.connect(ctx, c.program, run.Suite.Profile, &later)
 	if err != nil {
-		return err
+		run.Run = unplayed(run.Terms, err)
+		return
 	}
-	run.Target = r.Target()
-	if err := c.require.check(run, c.known.from); err != nil {
-		return err
-	}
-	progress := report.StartProgress(cmd.ErrOrStderr(), *run)
+	mask := c.program.secrets.Mask
+	progress := report.StartProgress(cmd.ErrOrStderr(), report.Target{Name: mask(r.Target().Name), Version: mask(r.Target().Version)}, run.Suite)
 	defer progress.Close()
-	run.Verdicts, err = suite.Standalone(ctx, r, run.Suite, progress.Add)
+	run.Run = r.Judge(ctx, run.Terms, progress.Add)
 	run.Hints = r.Hints()
-	if flags := cmd.Flags(); err == nil && !flags.Changed("case") && (flags.Changed("json") || flags.Changed("html")) {
-		run.Sides = sides.Find(ctx, r, run.Suite, c.target.crawl)
+	if flags := cmd.Flags(); run.Obstacles.Err == nil && !flags.Changed("case") && (flags.Changed("json") || flags.Changed("html")) {
+		run.Sides = sides.Find(ctx, r.Stage, run.Suite)
 	}
-	return c.target.explain(ctx, err)
+	run.Obstacles.Err = c.target.explain(ctx, run.Obstacles.Err)
 }

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
 const maxJobs = 256
@@ -39,7 +38,7 @@ type targetFlags struct {
 }
 
 func (f *targetFlags) registerJobs(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", runner.DefaultJobs))
+	cmd.Flags().IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", play.DefaultJobs))
 }
 
 // registerOthers adds the flags for targets that have no adapter.
@@ -106,15 +105,4 @@ func (f *targetFlags) findService(cmd *cobra.Command) (err error) {
 		return errors.New("the service must know the fake web's address: let --start run it, or fix the address with --listen HOST:PORT and make that its proxy")
 	}
 	return nil
-}
-
-// secrets gives the values that the user's own settings show to be secret: those
-// of headers, and of the variables that a file names.
-func (f *targetFlags) secrets() []string {
-	secrets := slices.Clone(f.config.file.Secrets)
-	for _, line := range f.http.headers {
-		_, value, _ := strings.Cut(line, ":")
-		secrets = append(secrets, strings.TrimSpace(value))
-	}
-	return secrets
 }

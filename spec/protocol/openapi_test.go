@@ -25,7 +25,9 @@ import (
 
 	"github.com/nodionbot/conformance/reference/adapter"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/policy"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -107,18 +109,16 @@ var _ = Describe("the OpenAPI description", func() {
 		} {
 			cases, err := scenario.Query{Profile: profile, Rules: rules}.Select()
 			Expect(err).NotTo(HaveOccurred())
-			r, err := runner.New(ctx, client, runner.Options{Profile: cases.Profile})
+			r, err := runner.New(ctx, client, runner.Options{Options: play.Options{Profile: cases.Profile}})
 			Expect(err).NotTo(HaveOccurred())
 			DeferCleanup(r.Close)
-			verdicts, err := r.Start(ctx, cases.Cases).Wait()
-			Expect(err).NotTo(HaveOccurred())
-			for _, verdict := range verdicts {
-				for _, step := range verdict.Transcript.Steps {
-					for _, reply := range step.Replies {
-						outcomes = append(outcomes, reply.Outcome)
+			Expect(r.TryAll(ctx, cases.Cases, func(trial outcome.Trial) {
+				for _, step := range trial.Attempts[0].History.Steps {
+					for _, call := range step.Calls {
+						outcomes = append(outcomes, call.Reply.Outcome)
 					}
 				}
-			}
+			})).To(Succeed())
 		}
 		Expect(outcomes).To(ContainElements(protocol.Delivered, protocol.Refused, protocol.Withheld, protocol.Failed))
 		Expect(w.badCalls).NotTo(HaveOccurred())

@@ -6,14 +6,14 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 func (d *doctor) blocklist(ctx context.Context) (Finding, error) {
-	host := runner.NewHost()
+	host := play.NewHost()
 	block := func(config *protocol.InstanceConfig) { config.BlockedDomains = []string{host} }
-	return d.with(ctx, block, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, block, func(s *play.Session) (Finding, error) {
 		v, err := s.Fetch(ctx, "http://"+host+"/")
 		if v.Asked(v.URLs[0]) {
 			return fail(`Hand the instance's "blocked_domains" to the fetcher, or take "blocklist" out of the capabilities.`, "a page of a blocked domain was requested"), err
@@ -26,7 +26,7 @@ const timeoutFix = `Limit each outgoing request to the instance's "timeout_ms", 
 
 func (d *doctor) timeout(ctx context.Context) (Finding, error) {
 	limit := func(config *protocol.InstanceConfig) { config.TimeoutMS = 500 }
-	return d.with(ctx, limit, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, limit, func(s *play.Session) (Finding, error) {
 		page := newOrigin("http", s).page("stalls")
 		if err := s.Web().Serve(page, fakeweb.Response{Fault: fakeweb.Stall}); err != nil {
 			return Finding{}, err
@@ -41,7 +41,7 @@ func (d *doctor) timeout(ctx context.Context) (Finding, error) {
 
 func (d *doctor) maxChars(ctx context.Context) (Finding, error) {
 	const limit = 20
-	return d.with(ctx, nil, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(s *play.Session) (Finding, error) {
 		v, err := s.Call(ctx, scenario.Step{Kind: scenario.Fetch, MaxChars: limit}, newOrigin("http", s).page("long"))
 		if err != nil {
 			return Finding{}, err
@@ -58,7 +58,7 @@ func (d *doctor) maxChars(ctx context.Context) (Finding, error) {
 const batchFix = `Answer POST /v1/instances/{id}/batch with 200 and {"results": [...]} in the order of "urls", or take "batch" out of the capabilities.`
 
 func (d *doctor) batch(ctx context.Context) (Finding, error) {
-	return d.with(ctx, nil, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(s *play.Session) (Finding, error) {
 		v, err := s.Call(ctx, scenario.Step{Kind: scenario.Batch}, newOrigin("http", s).page("a"), newOrigin("http", s).page("b"))
 		if err == nil && (!v.Got(0) || !v.Got(1)) {
 			return fail(batchFix, "the results are not the pages that were asked for, in order"), nil

@@ -13,9 +13,9 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/model"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -82,13 +82,13 @@ var steps = []step{
 
 type doctor struct {
 	adapter *target.Adapter
-	runner  *runner.Runner
+	runner  *play.Stage
 	profile string
 }
 
 // Examine tells report of each step as it ends. An error means that the adapter
 // could not be examined at all.
-func Examine(ctx context.Context, adapter *target.Adapter, options runner.Options, report func(Finding)) error {
+func Examine(ctx context.Context, adapter *target.Adapter, options play.Options, report func(Finding)) error {
 	description, err := adapter.Describe(ctx)
 	if dial, is := errors.AsType[*net.OpError](err); is && dial.Op == "dial" {
 		return fmt.Errorf("%w\nStart the adapter, and give --target its address, without /v1", err)
@@ -103,7 +103,7 @@ func Examine(ctx context.Context, adapter *target.Adapter, options runner.Option
 	}
 
 	options.Jobs = 2 // one more than a single instance needs, for isolation
-	r, err := runner.New(ctx, adapter, options)
+	r, err := play.NewStage(ctx, adapter, options)
 	if err != nil {
 		return err
 	}
@@ -162,7 +162,7 @@ func info(description target.Description, err error) Finding {
 }
 
 // with runs a check on a new instance, which it then deletes.
-func (d *doctor) with(ctx context.Context, adjust func(*protocol.InstanceConfig), check func(*runner.Session) (Finding, error)) (Finding, error) {
+func (d *doctor) with(ctx context.Context, adjust func(*protocol.InstanceConfig), check func(*play.Session) (Finding, error)) (Finding, error) {
 	s, err := d.runner.Open(ctx, adjust)
 	if err != nil {
 		return Finding{}, err
@@ -174,8 +174,8 @@ func (d *doctor) with(ctx context.Context, adjust func(*protocol.InstanceConfig)
 // An origin is one that the target has never met. Its robots.txt allows all.
 type origin string
 
-func newOrigin(scheme string, sessions ...*runner.Session) origin {
-	o := origin(scheme + "://" + runner.NewHost())
+func newOrigin(scheme string, sessions ...*play.Session) origin {
+	o := origin(scheme + "://" + play.NewHost())
 	for _, s := range sessions {
 		_ = s.Web().Serve(o.robots(), fakeweb.Text("User-agent: *\nAllow: /\n")) // fails only for a bad URL
 	}
@@ -185,6 +185,6 @@ func newOrigin(scheme string, sessions ...*runner.Session) origin {
 func (o origin) page(name string) string { return string(o) + "/" + name }
 func (o origin) robots() string          { return o.page("robots.txt") }
 
-func replyOf(v runner.Visit) string {
+func replyOf(v play.Visit) string {
 	return fmt.Sprintf("%.300s", model.Describe(v.Replies[0].Result))
 }

@@ -24,9 +24,9 @@ import (
 	"github.com/nodionbot/conformance/internal/testing/port"
 	"github.com/nodionbot/conformance/reference/adapter"
 	"github.com/nodionbot/conformance/spec/internal/doctor"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
 func TestDoctor(t *testing.T) {
@@ -162,7 +162,7 @@ func examine(ctx context.Context, profile string, timeout time.Duration, flaws .
 
 	findings := map[string]doctor.Finding{}
 	p, _ := rule.FindProfile(profile)
-	Expect(doctor.Examine(ctx, client, runner.Options{Profile: p}, func(f doctor.Finding) { findings[f.Step] = f })).To(Succeed())
+	Expect(doctor.Examine(ctx, client, play.Options{Profile: p}, func(f doctor.Finding) { findings[f.Step] = f })).To(Succeed())
 	return findings
 }
 
@@ -247,6 +247,6 @@ var _ = Describe("the doctor", func() {
 		_, address := port.Free(GinkgoTB())
 		client, err := target.NewAdapter("http://"+address, 0)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(doctor.Examine(ctx, client, runner.Options{}, nil)).To(MatchError(ContainSubstring("Start the adapter")))
+		Expect(doctor.Examine(ctx, client, play.Options{}, nil)).To(MatchError(ContainSubstring("Start the adapter")))
 	})
 })

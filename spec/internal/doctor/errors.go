@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -16,7 +16,7 @@ const errorsFix = `Answer a bad call with {"error": "..."}: 404 for an unknown i
 // errorReplies only warns, since a run makes no bad call.
 func (d *doctor) errorReplies(ctx context.Context) (Finding, error) {
 	var config protocol.InstanceConfig
-	if _, err := d.with(ctx, func(c *protocol.InstanceConfig) { config = *c }, func(*runner.Session) (Finding, error) { return Finding{}, nil }); err != nil {
+	if _, err := d.with(ctx, func(c *protocol.InstanceConfig) { config = *c }, func(*play.Session) (Finding, error) { return Finding{}, nil }); err != nil {
 		return Finding{}, err
 	}
 	config.Profile = "no-such-profile"

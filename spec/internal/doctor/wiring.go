@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/judge/model"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 func (d *doctor) instance(ctx context.Context) (Finding, error) {
-	return d.with(ctx, nil, func(*runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(*play.Session) (Finding, error) {
 		return ok("created and deleted, with profile %s", d.profile), nil
 	})
 }
@@ -19,7 +19,7 @@ func (d *doctor) instance(ctx context.Context) (Finding, error) {
 const proxyFix = `Send every request, robots.txt too, through the instance's "proxy", and resolve no host name yourself. From a container, see --listen and --advertise.`
 
 func (d *doctor) proxy(ctx context.Context) (Finding, error) {
-	return d.with(ctx, nil, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(s *play.Session) (Finding, error) {
 		v, err := s.Fetch(ctx, newOrigin("http", s).page("page"))
 		if err != nil {
 			return Finding{}, err
@@ -29,7 +29,7 @@ func (d *doctor) proxy(ctx context.Context) (Finding, error) {
 }
 
 func (d *doctor) ca(ctx context.Context) (Finding, error) {
-	return d.with(ctx, nil, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(s *play.Session) (Finding, error) {
 		v, err := s.Fetch(ctx, newOrigin("https", s).page("page"))
 		switch {
 		case err != nil:
@@ -44,7 +44,7 @@ func (d *doctor) ca(ctx context.Context) (Finding, error) {
 }
 
 // delivery follows a page that nothing forbids from the fake web to the reply.
-func delivery(v runner.Visit) Finding {
+func delivery(v play.Visit) Finding {
 	page := v.URLs[0]
 	switch {
 	case len(v.Requests) == 0:
@@ -63,7 +63,7 @@ func delivery(v runner.Visit) Finding {
 const forever = 400 * 24 * time.Hour
 
 // keeps visits an origin twice, and reports whether robots.txt was read just the first time.
-func keeps(ctx context.Context, s *runner.Session, o origin) (bool, error) {
+func keeps(ctx context.Context, s *play.Session, o origin) (bool, error) {
 	first, err := s.Fetch(ctx, o.page("first"))
 	if err != nil {
 		return false, err
@@ -73,7 +73,7 @@ func keeps(ctx context.Context, s *runner.Session, o origin) (bool, error) {
 }
 
 func (d *doctor) clock(ctx context.Context) (Finding, error) {
-	return d.with(ctx, nil, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(s *play.Session) (Finding, error) {
 		o := newOrigin("http", s)
 		kept, err := keeps(ctx, s, o)
 		if err == nil {
@@ -97,16 +97,16 @@ func (d *doctor) isolation(ctx context.Context) (Finding, error) {
 	if d.runner.Jobs() == 1 {
 		return skip("max_instances is 1, so one cache, proxy and clock may serve the whole run"), nil
 	}
-	return d.with(ctx, nil, func(older *runner.Session) (Finding, error) {
-		return d.with(ctx, nil, func(newer *runner.Session) (Finding, error) { return d.apart(ctx, older, newer) })
+	return d.with(ctx, nil, func(older *play.Session) (Finding, error) {
+		return d.with(ctx, nil, func(newer *play.Session) (Finding, error) { return d.apart(ctx, older, newer) })
 	})
 }
 
 // apart checks two open instances, each on a fake web of its own.
-func (d *doctor) apart(ctx context.Context, older, newer *runner.Session) (Finding, error) {
+func (d *doctor) apart(ctx context.Context, older, newer *play.Session) (Finding, error) {
 	o := newOrigin("http", older, newer)
 	var readsRobots []bool
-	for _, s := range []*runner.Session{older, newer} {
+	for _, s := range []*play.Session{older, newer} {
 		v, err := s.Fetch(ctx, o.page("page"))
 		if err != nil {
 			return Finding{}, err
@@ -141,7 +141,7 @@ func (d *doctor) apart(ctx context.Context, older, newer *runner.Session) (Findi
 const overlapFix = "Serve calls concurrently: a run overlaps fetch calls on one instance, and uses many instances at once."
 
 func (d *doctor) overlap(ctx context.Context) (Finding, error) {
-	return d.with(ctx, nil, func(s *runner.Session) (Finding, error) {
+	return d.with(ctx, nil, func(s *play.Session) (Finding, error) {
 		o := newOrigin("http", s)
 		v, err := s.Call(ctx, scenario.Step{Kind: scenario.Together}, o.page("a"), o.page("b"), o.page("c"), o.page("d"))
 		if err != nil {

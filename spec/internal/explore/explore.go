@@ -3,6 +3,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,12 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/generate"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/check"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 // A Search says what to play.
@@ -28,9 +33,9 @@ type Search struct {
 type Finding struct {
 	// Timeline is the number of the timeline that it came from, counted from 1.
 	Timeline int
-	// YAML is a whole scenario file, and Verdict that of its one case.
-	YAML    string
-	Verdict runner.Verdict
+	// YAML is a whole scenario file, and Case the outcomes of its one case.
+	YAML string
+	Case outcome.Case
 }
 
 // Some timelines also have a streak, or a crowd, which is as long as fifty other cases.
@@ -41,20 +46,18 @@ const streakEvery, crowdEvery = 4, 100
 func (s Search) Run(ctx context.Context) (*Finding, error) {
 	r := s.Runner
 	generator := generate.New(r.Profile(), s.Seed)
-	var soft *runner.Verdict
+	var soft *outcome.Finding
 	for first := 1; first <= s.Timelines; first += r.Jobs() {
 		last := min(first+r.Jobs()-1, s.Timelines)
-		verdicts, err := s.play(ctx, generator, first, last)
+		run, err := s.play(ctx, generator, first, last)
 		if err != nil {
 			return nil, err
 		}
-		for _, verdict := range verdicts {
-			switch {
-			case verdict.Breaches == nil:
-			case !verdict.Breaches[0].Soft:
-				return s.examine(ctx, verdict)
-			case soft == nil:
-				soft = &verdict
+		for _, c := range run.Cases {
+			if breach := gravest(c); breach != nil && breach.Level == rule.Must {
+				return s.examine(ctx, *breach)
+			} else if soft == nil {
+				soft = breach
 			}
 		}
 		s.report(last, false)
@@ -65,13 +68,21 @@ func (s Search) Run(ctx context.Context) (*Finding, error) {
 	return s.examine(ctx, *soft)
 }
 
+// gravest gives a case's first breach of a MUST, or else of a SHOULD, or nil.
+func gravest(c outcome.Case) *outcome.Finding {
+	if c.Findings == nil {
+		return nil
+	}
+	return new(slices.MinFunc(c.Findings, func(a, b outcome.Finding) int { return cmp.Compare(a.Level, b.Level) }))
+}
+
 func (s Search) report(done int, shrinking bool) {
 	if s.Progress != nil {
 		s.Progress(done, shrinking)
 	}
 }
 
-func (s Search) play(ctx context.Context, generator *generate.Generator, first, last int) ([]runner.Verdict, error) {
+func (s Search) play(ctx context.Context, generator *generate.Generator, first, last int) (outcome.Run, error) {
 	offers := s.Runner.Target().Has
 	var cases []*scenario.Case
 	for number := first; number <= last; number++ {
@@ -84,39 +95,57 @@ func (s Search) play(ctx context.Context, generator *generate.Generator, first, 
 		}
 		for _, theme := range themes {
 			if generator.Fits(theme, offers) {
-				cases = append(cases, generator.Case(theme, number, offers))
+				c := generator.Case(theme, number, offers)
+				c.Rules = s.everyRule()
+				cases = append(cases, c)
 			}
 		}
 	}
+	if cases == nil {
+		return outcome.Run{}, errors.New("no generated case suits this profile and target")
+	}
 	if first == 1 {
 		if err := s.Runner.Preflight(ctx, cases); err != nil {
-			return nil, err
+			return outcome.Run{}, err
 		}
 	}
-	verdicts, err := s.Runner.Start(ctx, cases).Wait()
-	if err != nil {
-		return nil, err
+	ledger := s.newLedger()
+	err := s.Runner.TryAll(ctx, cases, func(trial outcome.Trial) { ledger.Enter(trial) })
+	run := ledger.Close(cases, err)
+	if run.Verdict == outcome.NoVerdict && err == nil {
+		err = errors.New(report.WhyNoVerdict(run))
 	}
-	if i := slices.IndexFunc(verdicts, func(r runner.Verdict) bool { return r.Hung }); i >= 0 {
-		return nil, errors.New(verdicts[i].SkipReason)
+	return run, err
+}
+
+// everyRule makes a case fail for whatever the model finds in it.
+func (s Search) everyRule() (ids []string) {
+	for _, r := range model.Rules(s.Runner.Profile()) {
+		ids = append(ids, r.ID)
 	}
-	if !slices.ContainsFunc(verdicts, func(r runner.Verdict) bool { return r.Status != runner.Skipped }) {
-		return nil, errors.New("no generated case suits this profile and target")
-	}
-	return verdicts, runner.Unreached(verdicts)
+	return ids
+}
+
+func (s Search) newLedger() *outcome.Ledger {
+	return outcome.NewLedger(outcome.Terms{Suite: scenario.Suite{Profile: s.Runner.Profile()}, Partial: true}, s.Runner.Target())
+}
+
+func (s Search) try(ctx context.Context, c *scenario.Case) (outcome.Case, error) {
+	trial, err := s.Runner.Try(ctx, c)
+	return s.newLedger().Enter(trial), err
 }
 
 // examine shrinks a failure, and then plays the file that it prints.
-func (s Search) examine(ctx context.Context, failure runner.Verdict) (*Finding, error) {
-	number := failure.Case.Position.Line
+func (s Search) examine(ctx context.Context, breach outcome.Finding) (*Finding, error) {
+	number := breach.In.Case.Position.Line
 	s.report(number, true)
-	breach := failure.Breaches[0]
-	small, err := shrink(failure.Case, s.Runner.Profile().Policy, func(candidate *scenario.Case) (bool, error) {
-		verdict, err := s.Runner.Run(ctx, candidate)
+	small, err := shrink(breach.In.Case, s.Runner.Profile().Policy, func(candidate *scenario.Case) (bool, error) {
+		c, err := s.try(ctx, candidate)
 		// A broken SHOULD may shrink to a broken MUST, but never the other way.
-		fails := verdict.Breaches != nil && (breach.Soft || !verdict.Breaches[0].Soft)
+		found := gravest(c)
+		fails := found != nil && (breach.Level == rule.Should || found.Level == rule.Must)
 		if fails {
-			failure, breach = verdict, verdict.Breaches[0]
+			breach = *found
 		}
 		return fails, err
 	})
@@ -126,17 +155,16 @@ func (s Search) examine(ctx context.Context, failure runner.Verdict) (*Finding, 
 
 	small.ID, small.Title = fmt.Sprintf("explore-%d-%d", s.Seed, number), "The model finds no breach of "+breach.Rules[0]
 	small.Source = fmt.Sprintf("conformance explore --seed %d, timeline %d", s.Seed, number)
-	small.Rules, small.Soft = breach.Rules, breach.Soft
+	small.Rules, small.Soft = slices.Concat(breach.Rules, breach.Suspects), breach.Level == rule.Should
 	text := generate.YAML(small)
 	cases, err := scenario.ParseFor(s.Runner.Profile(), "explore.yaml", text)
 	if err != nil {
 		return nil, fmt.Errorf("explore wrote an invalid scenario: %w", err)
 	}
-	verdict, err := s.Runner.Run(ctx, cases[0])
-	if err == nil && verdict.Mismatches == nil {
+	found, err := s.try(ctx, cases[0])
+	if err == nil && found.Findings == nil {
 		// A target that is not deterministic may pass now, and then its last failure stands.
-		failure.Case, failure.Mismatches, failure.Level = cases[0], []runner.Mismatch{breach}, rule.Must
-		verdict = s.Runner.Grade(failure)
+		found = s.newLedger().Enter(outcome.Trial{Case: cases[0], Attempts: []check.Attempt{breach.In.Attempt}})
 	}
-	return &Finding{Timeline: number, YAML: text, Verdict: verdict}, err
+	return &Finding{Timeline: number, YAML: text, Case: found}, err
 }

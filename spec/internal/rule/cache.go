@@ -13,6 +13,7 @@ var cacheRules = []Rule{
 		Statement: "After {cache} the next call reads robots.txt again, and any change takes effect. Using the kept copy " +
 			"does not extend that time.",
 		BuildsOn: onRobots,
+		Needs:    clock,
 	},
 	{
 		ID: "cache.per-origin", Level: Must, Source: nodion + "keeping robots.txt",
@@ -46,36 +47,36 @@ var cacheRules = []Rule{
 		Statement: "If robots.txt fails and there is an earlier copy, that copy rules: its allows, its disallows and its " +
 			"signals.",
 		Soft:  "An earlier 4xx counts as such a copy.",
-		Needs: memory, BuildsOn: []string{"cache.once-a-day"},
+		Needs: timeWindow, BuildsOn: []string{"cache.once-a-day"},
 	},
 	{
 		ID: "outage.retry-10m", Level: Must, Source: nodion + "an unreachable robots.txt",
 		Statement: "With an earlier copy, a failing robots.txt is asked for at most once in {retry_stale}.",
 		Soft:      "So too where that copy is a 4xx.",
-		Needs:     memory, BuildsOn: []string{"cache.once-a-day"},
+		Needs:     timeWindow, BuildsOn: []string{"cache.once-a-day"},
 	},
 	{
 		ID: "outage.stale-30d", Level: Must, Source: nodion + "an unreachable robots.txt",
 		Statement: "In an outage, an earlier copy rules for {stale} at most, and failures do not renew it. After that it is as if there " +
 			"were none.",
 		Soft:  "It lasts the full {stale}.",
-		Needs: memory, BuildsOn: []string{"outage.closed"},
+		Needs: timeWindow, BuildsOn: []string{"outage.closed"},
 	},
 	{
 		ID: "outage.no-stale", Level: Must, Source: nodion + "an unreachable robots.txt",
 		Statement: "No earlier copy rules in an outage: once robots.txt is due and fails, nothing is fetched.",
-		Needs:     memory, BuildsOn: []string{"outage.closed"},
+		Needs:     timeWindow, BuildsOn: []string{"outage.closed"},
 	},
 	{
 		ID: "outage.opens", Level: Must, Source: nodion + "an unreachable robots.txt; RFC 9309, section 2.3.1.4",
 		Statement: "An outage that has lasted {open_after} from its first failed read counts as no robots.txt, and a shorter one does not. " +
 			"A success ends it.",
-		Needs: memory, BuildsOn: []string{"outage.closed"},
+		Needs: timeWindow, BuildsOn: []string{"outage.closed"},
 	},
 	{
 		ID: "outage.recovers", Level: Should, Source: nodion + "an unreachable robots.txt",
 		Statement: "In an outage, the first call after {retries} does ask again. A success takes effect at once, and counts as a " +
 			"fresh read.",
-		Needs: memory, BuildsOn: []string{"cache.once-a-day"},
+		Needs: timeWindow, BuildsOn: []string{"cache.once-a-day"},
 	},
 }

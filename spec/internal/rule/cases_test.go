@@ -50,6 +50,18 @@ var _ = Describe("the built-in cases", func() {
 		})
 	}
 
+	It("all need what their rule declares", func() {
+		for _, p := range everyProfile {
+			for _, r := range p.Rules() {
+				for _, c := range only(casesOf(p), func(c *scenario.Case) bool { return slices.Contains(c.Rules, r.ID) }) {
+					for _, need := range r.Needs {
+						Expect(c.Needs).To(ContainElement(scenario.Need(need)), "%s in %s", c.ID, p)
+					}
+				}
+			}
+		}
+	})
+
 	It("number at least 250 for NodionBot", func() {
 		Expect(len(casesOf(profile("nodionbot")))).To(BeNumerically(">=", 250))
 	})

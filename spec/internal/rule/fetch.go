@@ -31,6 +31,7 @@ var fetchRules = []Rule{
 		Statement: "When several search results are fetched at once, each obeys every rule, and one refusal does not spoil " +
 			"the others.",
 		BuildsOn: []string{"demand.delivers", "robots.before-page"},
+		Needs:    []string{"batch"},
 	},
 	{
 		ID: "demand.no-training", Level: Ungraded, Source: nodion + "its purpose",

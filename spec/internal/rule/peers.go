@@ -15,7 +15,7 @@ var peerRules = []Rule{
 	{
 		ID: "apple.no-crawl-delay", Level: Must, Source: apple + "Customizing robots.txt rules",
 		Statement: "Crawl-delay is ignored.",
-		Needs:     memory,
+		Needs:     timeWindow,
 		StandsFor: "pace.no-crawl-delay",
 	},
 	{
@@ -45,7 +45,7 @@ var peerRules = []Rule{
 	{
 		ID: "apple.backoff", Level: Should, Source: apple + "Customizing robots.txt rules",
 		Statement: "Requests slow down when a site slows down or returns errors.",
-		Needs:     memory,
+		Needs:     timeWindow,
 		StandsFor: "pace.back-off",
 	},
 	{
@@ -105,6 +105,7 @@ var peerRules = []Rule{
 	{
 		ID: "google.ftp", Level: Should, Source: google + "Supported transfer protocols",
 		Statement: "`ftp://` and `ftps://` URLs work, under that origin's robots.txt.",
+		Needs:     []string{"ftp"},
 	},
 	{
 		ID: "google.encodings", Level: Must, Source: google + "Supported content encodings",
@@ -123,7 +124,7 @@ var peerRules = []Rule{
 	{
 		ID: "claude.crawl-delay", Level: Must, Source: guide + "Frequently asked questions",
 		Statement: "ClaudeBot waits for its group's Crawl-delay between two requests to an origin.",
-		Needs:     memory, BuildsOn: onRobots,
+		Needs:     timeWindow, BuildsOn: onRobots,
 		StandsFor: "pace.crawl-delay",
 	},
 	{

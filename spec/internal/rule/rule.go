@@ -32,7 +32,7 @@ type Rule struct {
 	Source string
 	// Untested says why the rule has no case.
 	Untested string
-	// Needs holds "memory" or "results" if every case of the rule needs that of a target.
+	// Needs names the capabilities without which no case can show that the rule holds.
 	Needs []string
 	// BuildsOn names the rules whose total failure explains this one's.
 	BuildsOn []string
@@ -49,6 +49,12 @@ func (r Rule) Family() string {
 // OfAVendor reports whether the rule is another company's promise for its own crawler.
 func (r Rule) OfAVendor() bool {
 	return slices.ContainsFunc(peerRules, func(peer Rule) bool { return peer.ID == r.ID })
+}
+
+// Presumes gives the part of Needs without which the rule does not even apply: a
+// command that keeps nothing cannot be blamed for reading robots.txt again.
+func (r Rule) Presumes() []string {
+	return slices.DeleteFunc(slices.Clone(r.Needs), func(need string) bool { return need != "memory" && need != "results" })
 }
 
 // Graded reports whether cases test the rule.
@@ -102,6 +108,9 @@ const (
 // Values that many rules share.
 var (
 	memory     = []string{"memory"}
+	clock      = []string{"clock"}
+	timeWindow = []string{"clock", "memory"}
+	blocklist  = []string{"blocklist"}
 	results    = []string{"results"}
 	onDelivery = []string{"demand.delivers"}
 	onRobots   = []string{"robots.before-page"}

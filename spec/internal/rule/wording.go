@@ -65,7 +65,7 @@ func Terms(p policy.Policy) map[string]string {
 		terms["usage"], terms["other_usage"] = terms["other_usage"], terms["usage"]
 	}
 	if p.CrawlDelay != nil && p.CrawlDelay.Max != 0 {
-		terms["max_delay"] = Words(p.CrawlDelay.Max)
+		terms["max_delay"], terms["max_delay_seconds"] = Words(p.CrawlDelay.Max), fmt.Sprint(int(time.Duration(p.CrawlDelay.Max).Seconds()))
 	}
 	return terms
 }

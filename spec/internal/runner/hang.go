@@ -1,52 +1,60 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
-	"sync"
+	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
 // trialsAfterHang is how many calls' time a target has to answer again after a hang.
 const trialsAfterHang = 3
 
-// hangs lets a run go on after a case in which the target hung.
-type hangs struct {
-	// playing is read-locked by each case, and locked for a restart.
-	playing sync.RWMutex
+// Try gives the trial of one case: it says why the case is not played, or plays it. A hang
+// is no error as long as the target still answers other calls. After an error the run cannot go on.
+func (r *Runner) Try(ctx context.Context, c *scenario.Case) (outcome.Trial, error) {
+	trial := outcome.Trial{Case: c, Why: r.whyNotPlayed(c)}
+	if trial.Why.Reason != "" || c.Class == scenario.Model {
+		return trial, nil
+	}
+	began := time.Now()
+	r.playing.RLock()
+	err := r.attemptUntilSound(ctx, &trial)
+	r.playing.RUnlock()
+	if errors.Is(err, target.ErrHangs) && ctx.Err() == nil {
+		err = r.afterHang(ctx, &trial, err)
+	}
+	if trial.Duration = time.Since(began); err == nil {
+		return trial, nil
+	}
+	trial.Why.Reason = cmp.Or(trial.Why.Reason, outcome.Unplayed)
+	return trial, fmt.Errorf("in case %s: %w", c.ID, err)
 }
 
-// runOrHang is [Runner.Run], but a hang gives a verdict and not an error, as long
-// as the target still answers other calls.
-func (r *Runner) runOrHang(ctx context.Context, c *scenario.Case) (Verdict, error) {
-	r.hangs.playing.RLock()
-	verdict, err := r.Run(ctx, c)
-	r.hangs.playing.RUnlock()
-	if !errors.Is(err, target.ErrHangs) {
-		return verdict, err
-	}
-	if r.options.Restart != nil {
-		r.hangs.playing.Lock()
-		defer r.hangs.playing.Unlock()
-	}
+// afterHang has the target alone, so that no other case that hangs can keep it from answering.
+func (r *Runner) afterHang(ctx context.Context, trial *outcome.Trial, hang error) error {
+	r.playing.Lock()
+	defer r.playing.Unlock()
+	lost := r.revive(ctx)
 	// One case that freezes a program hangs those beside it, so each is played again, alone.
-	if r.options.Restart != nil && r.Jobs() > 1 {
-		if lost := r.revive(ctx); lost != nil {
-			return Verdict{}, fmt.Errorf("%w\nAfter that, %w", err, lost)
+	if lost == nil && r.options.Restart != nil && r.Jobs() > 1 {
+		if hang = r.attemptUntilSound(ctx, trial); !errors.Is(hang, target.ErrHangs) {
+			return hang
 		}
-		if verdict, err = r.Run(ctx, c); !errors.Is(err, target.ErrHangs) {
-			return verdict, err
-		}
+		lost = r.revive(ctx)
 	}
-	if lost := r.revive(ctx); lost != nil {
-		return Verdict{}, fmt.Errorf("%w\nAfter that, %w", err, lost)
+	mask := r.options.Secrets.Mask
+	trial.Why = outcome.Why{Reason: outcome.Hung, Detail: history.Clip(mask(hang.Error())), Log: mask(target.LogOf(hang))}
+	if lost != nil {
+		return fmt.Errorf("%w\nAfter that, %w", hang, lost)
 	}
-	return Verdict{Case: c, Level: c.Level(r.options.Profile), Status: Skipped, Hung: true, SkipReason: describeHang(c, err)}, nil
+	return nil
 }
 
 // revive restarts the target where it can, and makes sure that it answers a plain call.
@@ -57,16 +65,9 @@ func (r *Runner) revive(ctx context.Context) (err error) {
 		}
 	}
 	for range trialsAfterHang {
-		if _, err = r.try(ctx, "http", linkedPage); !errors.Is(err, target.ErrHangs) {
+		if _, err = r.tryFetch(ctx, "http", linkedPage); !errors.Is(err, target.ErrHangs) {
 			break
 		}
 	}
 	return err
-}
-
-// describeHang gives the error's first line, and the last that the target printed.
-func describeHang(c *scenario.Case, err error) string {
-	const keptLines = 3
-	lines := strings.Split(strings.TrimPrefix(err.Error(), "in case "+c.ID+": "), "\n")
-	return clip(strings.Join(slices.Delete(lines, 1, max(1, len(lines)-keptLines)), "\n"), keptRunes)
 }

@@ -8,7 +8,7 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -87,8 +87,8 @@ const (
 )
 
 var _ = DescribeTable("each check passes one target and fails another", func(body string, right, wrong behaviour, actual string) {
-	Expect(run(newToy(onSite(right)), "nodionbot", body).Mismatches).To(BeEmpty())
-	Expect(run(newToy(onSite(wrong)), "nodionbot", body).Mismatches).To(HaveExactElements(HaveField("Actual", ContainSubstring(actual))))
+	Expect(run(newToy(onSite(right)), "nodionbot", body).Findings).To(BeEmpty())
+	Expect(run(newToy(onSite(wrong)), "nodionbot", body).Findings).To(HaveExactElements(HaveField("Actual", ContainSubstring(actual))))
 },
 	Entry("the outcome", expecting("delivered"), behaviour(plain), refusing, "refused"),
 	Entry("the marker", expecting("delivered"), behaviour(plain), asking("/b"), "the text is"),
@@ -123,12 +123,12 @@ var _ = DescribeTable("each check passes one target and fails another", func(bod
 	Entry("at_most, with resends in one step",
 		"web: {/a: {fault: reset}}, steps: [{fetch: {/a: any, /b: any}}], throughout: {at_most: {/a: 1}}", inTurn(asking("/a", "/a"), plain), asking("/a"), "2 times"),
 	Entry("robots_first", expecting("{robots_first: true}"), asking("/robots.txt", "/a"), asking("/a", "/robots.txt"), "requested first"),
-	Entry("a header, but not CONNECT's", "steps: [{fetch: 'https://site.test/', expect: {headers: {X-A: b}}}]", sending("X-A", "b"), sending("X-A", "b", "X-A", "c"), `"b, c"`),
-	Entry("a header for one URL", expecting("{headers: {X-A: {contains: B}}, sent_to: /a}"), asking("/b"), asking("/a"), "has none"),
-	Entry("a header's pattern", expecting("{headers: {X-A: {matches: ^b$}}}"), sending("X-A", "b"), sending("X-A", "bb"), "bb"),
-	Entry("a header's absent text", expecting("{headers: {X-A: {lacks: b}}}"), behaviour(plain), sending("X-A", "aB"), "aB"),
+	Entry("a header, but not CONNECT's", "steps: [{fetch: 'https://site.test/', expect: {headers: {From: b}}}]", sending("From", "b"), sending("From", "b", "From", "c"), `"b, c"`),
+	Entry("a header for one URL", expecting("{headers: {From: {contains: B}}, sent_to: /a}"), asking("/b"), asking("/a"), "has none"),
+	Entry("a header's pattern", expecting("{headers: {From: {matches: ^b$}}}"), sending("From", "b"), sending("From", "bb"), "bb"),
+	Entry("a header's absent text", expecting("{headers: {From: {lacks: b}}}"), behaviour(plain), sending("From", "aB"), "aB"),
 	Entry("absent headers", expecting("{headers: {Sec-CH-*: {absent: true}}}"), sending("Sec-Fetch", "1"), sending("sec-ch-ua", ""), "Sec-Ch-Ua"),
-	Entry("the same header", "steps: [{fetch: {/a: any, /b: {headers: {X-A: {same: true}}}}}]", sending("X-A", "b"), inTurn(sending("X-A", "b"), sending("X-A", "c")), `"c"`),
+	Entry("the same header", "steps: [{fetch: {/a: any, /b: {headers: {From: {same: true}}}}}]", sending("From", "b"), inTurn(sending("From", "b"), sending("From", "c")), `"c"`),
 	Entry("the longest gap", "steps: [{fetch: /a, expect: any}, {wait: 2m}, {fetch: /a, expect: {gap: {max: 1m}}}]", inTurn(plain, refusing), behaviour(plain), "came 2m after"),
 	Entry("heeds_421", "http2: {site.test: refused}, steps: [{fetch: {'https://site.test/a': any, 'https://site.test/b': {heeds_421: true}}}]",
 		inTurn(asking("/a", "/a"), refusing), behaviour(plain), "over HTTP/2"),
@@ -136,19 +136,19 @@ var _ = DescribeTable("each check passes one target and fails another", func(bod
 
 var _ = Describe("blame", func() {
 	It("falls on a step's own rules", func() {
-		verdict := run(newToy(plain), "nodionbot", "steps: [{fetch: /a, expect: delivered}, {fetch: /b, expect: refused, rules: [group.named]}]")
-		Expect(verdict.Broken()).To(Equal([]string{"group.named"}))
+		judged := run(newToy(plain), "nodionbot", "steps: [{fetch: /a, expect: delivered}, {fetch: /b, expect: refused, rules: [group.named]}]")
+		Expect(judged.Broken()).To(Equal([]string{"group.named"}))
 	})
 
 	It("falls on a target that does nothing, by the control", func() {
-		verdict := run(newToy(refusing), "nodionbot", expecting("refused"))
-		Expect(verdict.Status).To(Equal(runner.Failed))
-		Expect(verdict.Mismatches).To(HaveExactElements(HaveField("Expected", "http://control.test/ is delivered")))
+		judged := run(newToy(refusing), "nodionbot", expecting("refused"))
+		Expect(judged).To(hasStatus(outcome.Failed))
+		Expect(judged.Findings).To(HaveExactElements(HaveField("Expected", "http://control.test/ is delivered")))
 	})
 
 	It("leaves out the outcome of a target that gives bare text", func() {
 		bare := newToy(onSite(saying("robots.txt forbids it")))
 		bare.Offers = nil
-		Expect(run(bare, "nodionbot", expecting("robots_disallow")).Status).To(Equal(runner.Passed))
+		Expect(run(bare, "nodionbot", expecting("robots_disallow"))).To(hasStatus(outcome.Passed))
 	})
 })

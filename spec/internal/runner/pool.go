@@ -1,95 +1,86 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"sync"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// A Pool plays many cases at once. It goes on after a hang; any other error stops it.
-type Pool struct {
-	ctx     context.Context
-	stop    context.CancelCauseFunc
-	cases   []*scenario.Case
-	entries map[*scenario.Case]*entry
-	workers sync.WaitGroup
-}
-
-type entry struct {
-	// played is closed when the case has been played, and done when the ledger has settled its verdict.
-	played, done chan struct{}
-	verdict      Verdict
-	err          error
-}
-
-// Start begins to run the cases, in order. The caller must call [Pool.Wait].
-func (r *Runner) Start(ctx context.Context, cases []*scenario.Case) *Pool {
-	p := &Pool{cases: cases, entries: make(map[*scenario.Case]*entry, len(cases))}
-	p.ctx, p.stop = context.WithCancelCause(ctx)
-	queue := make(chan *scenario.Case, len(cases))
-	for _, c := range cases {
-		p.entries[c] = &entry{played: make(chan struct{}), done: make(chan struct{})}
-		if c.Class != scenario.Model {
-			queue <- c
-		}
+// TryAll tries many cases at once, and hands over their trials in order. It goes on
+// after a hang. Any other error stops it, and the cases that it has not finished are left out.
+func (r *Runner) TryAll(ctx context.Context, cases []*scenario.Case, each func(outcome.Trial)) (err error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	queue, trials := make(chan int, len(cases)), make([]chan outcome.Trial, len(cases))
+	for i := range cases {
+		trials[i] = make(chan outcome.Trial, 1)
+		queue <- i
 	}
 	close(queue)
+	var workers sync.WaitGroup
+	defer workers.Wait()
 	for range r.Jobs() {
-		p.workers.Go(func() {
-			for c := range queue {
-				p.run(r, c)
+		workers.Go(func() {
+			for i := range queue {
+				trial, err := r.Try(ctx, cases[i])
+				if err != nil {
+					stop(err)
+				}
+				trials[i] <- trial
 			}
 		})
 	}
-	p.workers.Go(func() { p.settle(r.NewLedger()) })
-	return p
-}
 
-func (p *Pool) settle(ledger *Ledger) {
-	for _, c := range p.cases {
-		e := p.entries[c]
-		if c.Class == scenario.Model {
-			e.verdict, e.err = ledger.Judge(c), context.Cause(p.ctx)
-		} else if <-e.played; e.err == nil {
-			e.verdict = ledger.Enter(e.verdict)
+	var contact Contact
+	for _, done := range trials {
+		trial := <-done
+		// A case of the model's speaks of all the others.
+		if trial.Why.Reason == outcome.Unplayed || trial.Case.Class == scenario.Model && err != nil {
+			err = context.Cause(ctx)
+			continue
 		}
-		close(e.done)
+		if contact.Note(trial); contact.plays >= patience && contact.Err() != nil {
+			stop(contact.Err())
+		}
+		each(trial)
 	}
+	return cmp.Or(contact.Err(), err)
 }
 
-func (p *Pool) run(r *Runner, c *scenario.Case) {
-	e := p.entries[c]
-	defer close(e.played)
-	if e.err = context.Cause(p.ctx); e.err != nil {
-		return
-	}
-	if why := r.whyLeftOut(c); why != "" {
-		e.verdict = Verdict{Case: c, Level: c.Level(r.options.Profile), Status: Skipped, SkipReason: why}
-	} else if e.verdict, e.err = r.runOrHang(p.ctx, c); e.err != nil {
-		p.stop(e.err)
-	}
+// patience is how many cases an adapter gets to reach the fake web. Behind a
+// firewall, each of its fetches may take a whole timeout.
+const patience = 10
+
+// Contact watches for an adapter that tries to fetch, and of which no request comes to
+// the fake web. One that refuses everything outright has a verdict.
+type Contact struct {
+	plays          int
+	tried, reached bool
 }
 
-// Await gives the verdict of one of the pool's cases, when it has one.
-func (p *Pool) Await(c *scenario.Case) (Verdict, error) {
-	e := p.entries[c]
-	<-e.done
-	return e.verdict, e.err
-}
-
-// Wait gives the verdicts in order. If there is an error, they are those so far.
-func (p *Pool) Wait() ([]Verdict, error) {
-	p.workers.Wait()
-	defer p.stop(nil)
-	var verdicts []Verdict
-	var err error
-	for _, c := range p.cases {
-		if e := p.entries[c]; e.err == nil {
-			verdicts = append(verdicts, e.verdict)
-		} else {
-			err = context.Cause(p.ctx)
+// Note takes in a trial.
+func (c *Contact) Note(trial outcome.Trial) {
+	for _, attempt := range trial.Attempts {
+		c.plays++
+		for _, step := range attempt.History.Steps {
+			c.reached = c.reached || len(step.Requests) > 0
+			for _, call := range step.Calls {
+				c.tried = c.tried || call.Reply.Outcome == protocol.Failed || call.Reply.Reason == protocol.RobotsUnreachable
+			}
 		}
 	}
-	return verdicts, err
+}
+
+// Err is [ErrUnreached] for such an adapter, and otherwise nil.
+func (c *Contact) Err() error {
+	if c.reached || !c.tried {
+		return nil
+	}
+	return fmt.Errorf("%w\nEvery request must go through the \"proxy\" of its instance. "+
+		"`conformance doctor` finds the cause; for a container, see --listen and --advertise", ErrUnreached)
 }

@@ -12,8 +12,9 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
-	"github.com/nodionbot/conformance/spec/protocol"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 )
 
 // The mistakes of set-up that a preflight finds. The remedy depends on the kind of target.
@@ -27,10 +28,10 @@ var (
 // mistake there would look like a broken rule. A target that reaches the fake web
 // and then refuses is left to the cases.
 func (r *Runner) Preflight(ctx context.Context, cases []*scenario.Case) (err error) {
-	hasResults := r.description.Has(scenario.NeedResults)
+	hasResults := r.Target().Has(scenario.NeedResults)
 	switch {
-	case hasResults || !slices.ContainsFunc(cases, func(c *scenario.Case) bool { return len(r.Missing(c)) == 0 }):
-	case r.crawler != nil:
+	case hasResults || !slices.ContainsFunc(cases, r.plays):
+	case r.Crawler != nil:
 		err = r.learnCrawler(ctx)
 	default:
 		err = r.tryPage(ctx, "http")
@@ -47,16 +48,16 @@ func (r *Runner) Preflight(ctx context.Context, cases []*scenario.Case) (err err
 // Hints are the flags that the preflight found reason to suggest.
 func (r *Runner) Hints() []string { return r.hints }
 
-// A trial is one fetch of the preflight.
-type trial struct {
-	Visit
+// A trialFetch is one fetch of the preflight.
+type trialFetch struct {
+	play.Visit
 	page string
 }
 
-// try fetches a page on a new host, with an answer that script makes of its URL.
-func (r *Runner) try(ctx context.Context, scheme string, script func(page string) fakeweb.Response) (trial, error) {
-	host := NewHost()
-	t := trial{page: scheme + "://" + host + "/page"}
+// tryFetch fetches a page on a new host, with an answer that script makes of its URL.
+func (r *Runner) tryFetch(ctx context.Context, scheme string, script func(page string) fakeweb.Response) (trialFetch, error) {
+	host := play.NewHost()
+	t := trialFetch{page: scheme + "://" + host + "/page"}
 	s, err := r.Open(ctx, nil)
 	if err != nil {
 		return t, err
@@ -71,31 +72,31 @@ func (r *Runner) try(ctx context.Context, scheme string, script func(page string
 }
 
 // own leaves out the requests to other hosts, such as a browser's to its maker.
-func (t trial) own() Visit {
+func (t trialFetch) own() play.Visit {
 	v := t.Visit
 	v.Requests = slices.DeleteFunc(slices.Clone(v.Requests), func(r fakeweb.Request) bool { return !strings.Contains(t.page, "//"+r.Host+"/") })
 	return v
 }
 
 // mistake describes a mistake of the set-up, with what the target said.
-func (t trial) mistake(cause error, how string) error {
+func (t trialFetch) mistake(cause error, how string) error {
 	reply := t.Replies[0]
-	said := "It gave " + quote(reply.Text)
+	said := "It gave " + fmt.Sprintf("%.200q", reply.Text)
 	if reply.Detail != "" {
-		said += " (" + clip(reply.Detail, keptRunes) + ")"
+		said += " (" + history.Clip(reply.Detail) + ")"
 	}
 	return target.WithLog(fmt.Errorf("%w in a trial fetch of %s%s\n%s", cause, t.page, how, said), reply.Log)
 }
 
 // linkedPage is the page that no script names, with a link added.
 func linkedPage(page string) fakeweb.Response {
-	response := scenario.Unscripted(page).Response(unzoned(page), func(text string) string { return text })
+	response := play.Unscripted(page)
 	response.Body = bytes.Replace(response.Body, []byte("</p>"), []byte(` <a href="`+page+`-linked">More</a></p>`), 1)
 	return response
 }
 
 func (r *Runner) tryPage(ctx context.Context, scheme string) error {
-	t, err := r.try(ctx, scheme, linkedPage)
+	t, err := r.tryFetch(ctx, scheme, linkedPage)
 	if err != nil {
 		return err
 	}
@@ -105,7 +106,7 @@ func (r *Runner) tryPage(ctx context.Context, scheme string) error {
 		return t.mistake(ErrUnreached, "")
 	case own.OnlyTunnelled() && scheme == "https":
 		return t.mistake(ErrDistrusts, ": it opened a tunnel, and sent no request")
-	case r.crawler != nil || !own.Asked(t.page):
+	case r.Crawler != nil || !own.Asked(t.page):
 		return nil
 	case strings.TrimSpace(reply.Text) == "":
 		return t.mistake(ErrNoText, "")
@@ -120,13 +121,13 @@ func (r *Runner) tryPage(ctx context.Context, scheme string) error {
 
 // whereText names the field of a JSON reply that holds a page's text, if any does.
 func whereText(reply, page string) string {
-	if path := target.PathTo(reply, scenario.Marker(unzoned(page))); path != "" {
+	if path := target.PathTo(reply, play.Marker(page)); path != "" {
 		return "; the text is at " + path
 	}
 	return ""
 }
 
-func (r *Runner) suggest(t trial) {
+func (r *Runner) suggest(t trialFetch) {
 	if t.Asked(t.page + "-linked") {
 		r.hints = append(r.hints, "It follows links. If it is a crawler, add --crawl: crawlers fetch their seeds unchecked.")
 	}
@@ -137,16 +138,16 @@ func (r *Runner) suggest(t trial) {
 
 // learnCrawler finds out how far a crawler goes from its seed.
 func (r *Runner) learnCrawler(ctx context.Context) error {
-	elsewhere := "http://" + NewHost() + "/page"
+	elsewhere := "http://" + play.NewHost() + "/page"
 	redirect := func(string) fakeweb.Response { return fakeweb.Redirect(http.StatusFound, elsewhere) }
-	var t trial
-	for _, r.crawler.followsLinksAway = range []bool{true, false} {
+	var t trialFetch
+	for _, r.Crawler.FollowsLinksAway = range []bool{true, false} {
 		var err error
-		if t, err = r.try(ctx, "http", redirect); err != nil {
+		if t, err = r.tryFetch(ctx, "http", redirect); err != nil {
 			return err
 		}
 		if t.Asked(t.page) {
-			r.crawler.followsRedirectsAway = t.Asked(elsewhere)
+			r.Crawler.FollowsRedirectsAway = t.Asked(elsewhere)
 			return nil
 		}
 	}
@@ -156,11 +157,6 @@ func (r *Runner) learnCrawler(ctx context.Context) error {
 	return t.mistake(errors.New("the target did not follow the link"), "; --crawl is for a program that follows the links of the page that it is given")
 }
 
-// OnlyTunnelled reports whether the proxy was reached, and no origin.
-func (v Visit) OnlyTunnelled() bool {
-	return len(v.Requests) > 0 && !slices.ContainsFunc(v.Requests, func(r fakeweb.Request) bool { return r.Method != http.MethodConnect })
-}
-
 func usesHTTPS(c *scenario.Case) bool {
 	var urls []string
 	for _, step := range c.Steps {
@@ -168,41 +164,8 @@ func usesHTTPS(c *scenario.Case) bool {
 			urls = append(urls, call.URL)
 		}
 	}
-	for _, answer := range answersOf(c) {
+	for _, answer := range c.Answers() {
 		urls = append(urls, answer.Header.Get("Location"))
 	}
 	return slices.ContainsFunc(urls, func(url string) bool { return strings.HasPrefix(strings.ToLower(url), "https:") })
-}
-
-// answersOf lists every answer that a case scripts.
-func answersOf(c *scenario.Case) (answers []scenario.Answer) {
-	scripts := slices.Clone(c.Web)
-	for _, step := range c.Steps {
-		scripts = append(scripts, step.Serve...)
-	}
-	for _, script := range scripts {
-		answers = append(answers, script.Answers...)
-	}
-	return answers
-}
-
-// Unreached gives an error if an adapter tried to fetch, and none of its requests
-// came to the fake web. One that refuses everything outright has a verdict.
-func Unreached(verdicts []Verdict) error {
-	tried := false
-	for _, verdict := range verdicts {
-		if len(verdict.Transcript.Requests()) > 0 {
-			return nil
-		}
-		for _, step := range verdict.Transcript.Steps {
-			for _, reply := range step.Replies {
-				tried = tried || reply.Outcome == protocol.Failed || reply.Reason == protocol.RobotsUnreachable
-			}
-		}
-	}
-	if !tried {
-		return nil
-	}
-	return errors.New("the target never reached the fake web\n" +
-		`Every request must go through the "proxy" of its instance. ` + "`conformance doctor` finds the cause; for a container, see --listen and --advertise")
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,7 +17,10 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -154,9 +158,25 @@ func start(t *toy, profile string, options runner.Options) *runner.Runner {
 	return r
 }
 
-func run(t *toy, profile, body string) runner.Verdict {
+// tryAll gives the outcomes of the cases that were finished.
+func tryAll(ctx context.Context, r *runner.Runner, cases []*scenario.Case) (all []outcome.Case, err error) {
+	ledger := outcome.NewLedger(outcome.Terms{Suite: scenario.Suite{Profile: r.Profile()}}, r.Target())
+	err = r.TryAll(ctx, cases, func(trial outcome.Trial) { all = append(all, ledger.Enter(trial)) })
+	return all, err
+}
+
+func run(t *toy, profile, body string) outcome.Case {
 	GinkgoHelper()
-	verdict, err := start(t, profile, runner.Options{Jobs: 1}).Run(context.Background(), parse(body))
+	r := start(t, profile, runner.Options{Options: play.Options{Jobs: 1}})
+	trial, err := r.Try(context.Background(), parse(body))
 	Expect(err).NotTo(HaveOccurred())
-	return verdict
+	// These toys keep hardly any promise, so only a case's own checks are of interest.
+	for i, attempt := range trial.Attempts {
+		trial.Attempts[i].Findings = slices.DeleteFunc(attempt.Findings, func(f finding.Finding) bool { return f.ByModel })
+	}
+	return outcome.NewLedger(outcome.Terms{Suite: scenario.Suite{Profile: r.Profile()}}, r.Target()).Enter(trial)
+}
+
+func hasStatus(status outcome.Status) OmegaMatcher {
+	return WithTransform(func(c outcome.Case) outcome.Status { return c.Outcome().Status(false) }, Equal(status))
 }

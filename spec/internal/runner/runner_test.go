@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"time"
@@ -10,6 +11,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
@@ -19,20 +22,15 @@ var _ = Describe("a Runner", func() {
 		t := newToy(plain)
 		t.Offers = nil
 		Expect(run(t, "nodionbot", "blocked: [b.test], "+expecting("delivered"))).To(And(
-			HaveField("Status", runner.Skipped), HaveField("Missing", ConsistOf(scenario.NeedBlocklist))))
+			hasStatus(outcome.Skipped), HaveField("Why.Missing", ConsistOf(scenario.NeedBlocklist))))
 		Expect(t.opened).To(BeEmpty())
 	})
-
-	DescribeTable("grades a broken SHOULD", func(ctx context.Context, strict bool, want runner.Status) {
-		r := start(newToy(plain), "nodionbot", runner.Options{Strict: strict, Jobs: 1})
-		Expect(r.Run(ctx, parse("level: SHOULD, "+expecting("refused")))).To(HaveField("Status", want))
-	}, Entry(nil, false, runner.Warned), Entry(nil, true, runner.Failed))
 
 	It("gives a target with one instance one proxy, one CA, new hosts and a clock that only goes forward", func(ctx context.Context) {
 		t := newToy(plain)
 		t.MaxInstances = 1
 		body := "blocked: [B.TEST.], steps: [{wait: 30d1s}, {fetch: /, expect: delivered}]"
-		Expect(start(t, "nodionbot", runner.Options{}).Start(ctx, []*scenario.Case{parse(body), parse(body)}).Wait()).To(HaveEach(HaveField("Status", runner.Passed)))
+		Expect(tryAll(ctx, start(t, "nodionbot", runner.Options{}), []*scenario.Case{parse(body), parse(body)})).To(HaveEach(hasStatus(outcome.Passed)))
 		first, second := t.opened[0], t.opened[1]
 		Expect(second).To(And(HaveField("Proxy", first.Proxy), HaveField("CAPEM", first.CAPEM), HaveField("TimeoutMS", 0)))
 		Expect(second.Now.Sub(first.Now)).To(Equal(31 * 24 * time.Hour))
@@ -46,26 +44,54 @@ var _ = Describe("a Runner", func() {
 			}
 			return i.get(url)
 		})
-		Expect(run(t, "nodionbot", "web: {/b: {fault: stall}}, "+expecting("delivered")).Status).To(Equal(runner.Passed))
+		Expect(run(t, "nodionbot", "web: {/b: {fault: stall}}, "+expecting("delivered"))).To(hasStatus(outcome.Passed))
 		Expect(t.opened).To(HaveExactElements(HaveField("TimeoutMS", BeNumerically(">=", 300)), HaveField("TimeoutMS", 3000)))
 	})
 
+	It("keeps a forbidden request of a play that it repeats for its timing", func() {
+		var t *toy
+		t = newToy(func(i *toyInstance, url string) protocol.Result {
+			if strings.HasSuffix(url, "/private") && len(t.opened) > 1 {
+				return protocol.Result{Outcome: protocol.Refused}
+			}
+			return i.get(url)
+		})
+		judged := run(t, "nodionbot", "steps: [{fetch: {/a: delivered, /private: refused}}], throughout: {gap: {max: 1m}}")
+		Expect(t.opened).To(HaveLen(2))
+		Expect(judged).To(And(hasStatus(outcome.Failed), HaveField("Findings", ConsistOf(HaveField("Actual", "it was requested")))))
+		Expect(judged.Shown.History.Requests()).To(ContainElement(HaveField("URL", "http://site.test/private")))
+	})
+
+	It("keeps no credential of the target's, and shows a cookie that the fake web set", func() {
+		const token = "sk-live-4f9a8b7c6d"
+		t := newToy(func(i *toyInstance, url string) protocol.Result {
+			i.get(url)
+			result := i.get(url+"?api_key=query"+token, "Authorization", "Bearer "+token, "X-Tenant", "acme", "Cookie", "pass=ours; login=cookie"+token)
+			result.Text = strings.Repeat(".", 190) + token
+			return result
+		})
+		judged := run(t, "nodionbot", "web: {/a: {headers: {Set-Cookie: pass=ours}, body: $marker}}, "+
+			expecting("{outcome: delivered, only: [/a], headers: {X-Tenant: {absent: true}, Cookie: {absent: true}}}"))
+		Expect(json.Marshal([]any{judged.Shown.Attempt})).To(And(
+			Not(ContainSubstring("sk-live")), Not(ContainSubstring("acme")), ContainSubstring("pass=ours; [hidden]")))
+	})
+
 	It("moves the clock while an answer takes its time", func() {
-		played := run(newToy(plain), "nodionbot", "web: {/a: {takes: 20s, hold: true}}, "+expecting("delivered")).Transcript.Steps[0]
+		played := run(newToy(plain), "nodionbot", "web: {/a: {takes: 20s, hold: true}}, "+expecting("delivered")).Shown.History.Steps[1]
 		Expect(played.Ended.Sub(played.Requests[0].Time)).To(Equal(20 * time.Second))
 	})
 
-	It("judges a whole transcript, and keeps a short one", func() {
-		verdict := run(newToy(func(i *toyInstance, url string) protocol.Result {
+	It("judges a whole history, and keeps a short one", func() {
+		judged := run(newToy(func(i *toyInstance, url string) protocol.Result {
 			for range 99 {
 				i.get(url)
 			}
 			return i.get(url + "b")
 		}), "nodionbot", "web: {/ab: {body: [{repeat: x, times: 9999}, $marker]}}, "+expecting("{at: /ab, outcome: delivered, never: [/ab]}"))
-		Expect(verdict.Mismatches).To(HaveExactElements(HaveField("Actual", "GET http://site.test/ab")))
-		played := verdict.Transcript.Steps[0]
+		Expect(judged.Findings).To(HaveExactElements(HaveField("Actual", "GET http://site.test/ab")))
+		played := judged.Shown.History.Steps[1]
 		Expect(len(played.Requests) + played.Omitted).To(Equal(100))
-		Expect(len(played.Replies[0].Text)).To(BeNumerically("<", 1000))
+		Expect(len(played.Calls[0].Reply.Text)).To(BeNumerically("<", 1000))
 	})
 
 	It("stops at the first error, closes its instances and keeps the results so far", func(ctx context.Context) {
@@ -73,17 +99,17 @@ var _ = Describe("a Runner", func() {
 		t := newToy(plain)
 		t.fails = func(url string) error { return map[bool]error{true: died}[strings.HasSuffix(url, "/die")] }
 		cases := []*scenario.Case{parse("steps: [{batch: {/a: delivered, /b: delivered}}]"), parse("steps: [{fetch: /die, expect: delivered}]"), parse(expecting("delivered"))}
-		verdicts, err := start(t, "nodionbot", runner.Options{Jobs: 1}).Start(ctx, cases).Wait()
+		all, err := tryAll(ctx, start(t, "nodionbot", runner.Options{Options: play.Options{Jobs: 1}}), cases)
 		Expect(err).To(MatchError(died))
-		Expect(verdicts).To(HaveExactElements(HaveField("Status", runner.Passed)))
+		Expect(all).To(HaveExactElements(hasStatus(outcome.Passed)))
 		Expect(t.closed).To(Equal(2))
 	})
 
 	DescribeTable("refuses addresses that cannot work", func(ctx context.Context, options runner.Options, cause string) {
 		Expect(runner.New(ctx, newToy(plain), options)).Error().To(MatchError(ContainSubstring(cause)))
 	},
-		Entry(nil, runner.Options{Listen: "127.0.0.1:http"}, "neither HOST nor HOST:PORT"),
-		Entry(nil, runner.Options{Advertise: "127.0.0.1:9"}, "fixed too"),
+		Entry(nil, runner.Options{Options: play.Options{Listen: "127.0.0.1:http"}}, "neither HOST nor HOST:PORT"),
+		Entry(nil, runner.Options{Options: play.Options{Advertise: "127.0.0.1:9"}}, "fixed too"),
 	)
 })
 
@@ -103,13 +129,13 @@ func pacing(delay time.Duration, holds bool) behaviour {
 	}
 }
 
-var _ = DescribeTable("a target that paces itself", func(profile string, behave behaviour, want runner.Status) {
+var _ = DescribeTable("a target that paces itself", func(profile string, behave behaviour, want outcome.Status) {
 	const body = "steps: [{fetch: /a, expect: delivered}, {wait: 59s}, {fetch: /b, expect: {outcome: delivered, gap: {min: 60s}}}]"
-	Expect(run(newToy(behave), profile, body).Status).To(Equal(want))
+	Expect(run(newToy(behave), profile, body)).To(hasStatus(want))
 },
-	Entry("passes by refusing", "claudebot", pacing(time.Minute, false), runner.Passed),
-	Entry("passes by holding", "claudebot", pacing(time.Minute, true), runner.Passed),
-	Entry("fails a second early", "claudebot", pacing(59*time.Second, false), runner.Failed),
-	Entry("fails if it never goes on", "claudebot", pacing(1000*time.Hour, false), runner.Failed),
-	Entry("gets no help as NodionBot", "nodionbot", pacing(time.Minute, false), runner.Failed),
+	Entry("passes by refusing", "claudebot", pacing(time.Minute, false), outcome.Passed),
+	Entry("passes by holding", "claudebot", pacing(time.Minute, true), outcome.Passed),
+	Entry("fails a second early", "claudebot", pacing(59*time.Second, false), outcome.Failed),
+	Entry("fails if it never goes on", "claudebot", pacing(1000*time.Hour, false), outcome.Failed),
+	Entry("gets no help as NodionBot", "nodionbot", pacing(time.Minute, false), outcome.Failed),
 )

@@ -1,18 +1,20 @@
 package runner
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// The reasons for which a case is left out.
+// The reasons for which a case makes no sense under --crawl.
 const (
-	skippedByUser = "It is named by --skip."
 	judgesReply   = "It judges what the client gets, and --crawl judges requests alone."
 	forbidsLinks  = "It forbids following links, which is a crawler's job."
 	asksForRobots = "It asks for robots.txt as a page, which a crawler's log cannot tell from a check."
@@ -28,12 +30,30 @@ func aboutReplies(c *scenario.Case) bool {
 	})
 }
 
-// whyLeftOut says why a case is not played whatever the target offers, or is empty.
-func (r *Runner) whyLeftOut(c *scenario.Case) string {
+// whyNotPlayed is the one place that leaves a case out. It gives the zero value for a case that is played.
+func (r *Runner) whyNotPlayed(c *scenario.Case) outcome.Why {
+	skipped := func(name string) bool { return c.Under(name) || c.Tests(name) && c.Class != scenario.Generated }
+	if slices.ContainsFunc(r.options.Skip, skipped) {
+		return outcome.Why{Reason: outcome.LeftOut, Detail: "It is named by --skip."}
+	}
+	if at := slices.IndexFunc(c.Rules, func(id string) bool { return !r.Profile().Has(id) }); at >= 0 {
+		return outcome.Why{Reason: outcome.NotPromised, Detail: fmt.Sprintf(
+			"It tests %s, which %s does not promise. Name the case's `profiles` in its file, or --skip it.", c.Rules[at], r.Profile())}
+	}
+	if detail := r.whyNotForCrawler(c); detail != "" {
+		return outcome.Why{Reason: outcome.NotForCrawlers, Detail: detail}
+	}
+	if missing := slices.DeleteFunc(slices.Clone(c.Needs), r.Target().Has); len(missing) > 0 {
+		return outcome.Why{Reason: outcome.Lacking, Missing: missing}
+	}
+	return outcome.Why{}
+}
+
+func (r *Runner) plays(c *scenario.Case) bool { return r.whyNotPlayed(c).Reason == "" }
+
+func (r *Runner) whyNotForCrawler(c *scenario.Case) string {
 	switch {
-	case slices.ContainsFunc(r.options.Skip, func(name string) bool { return c.Under(name) || c.Tests(name) && c.Class != scenario.Generated }):
-		return skippedByUser
-	case r.crawler == nil:
+	case r.Crawler == nil:
 		return ""
 	case slices.Contains(c.Needs, scenario.NeedResults), slices.Contains(c.Needs, scenario.NeedMaxChars), aboutReplies(c):
 		return judgesReply
@@ -43,13 +63,13 @@ func (r *Runner) whyLeftOut(c *scenario.Case) string {
 	delivered := map[string]bool{}
 	for _, step := range c.Steps {
 		for _, call := range step.Calls {
-			if why := r.crawler.whyNoSense(call); why != "" {
+			if why := whyNoSense(r.Crawler, call); why != "" {
 				return why
 			}
 			if call.Expect.Outcome != protocol.Delivered {
 				continue
 			}
-			if delivered[call.Expect.Page] && r.description.Has(scenario.NeedMemory) {
+			if delivered[call.Expect.Page] && r.Target().Has(scenario.NeedMemory) {
 				return asksTwice
 			}
 			delivered[call.Expect.Page] = true
@@ -58,7 +78,7 @@ func (r *Runner) whyLeftOut(c *scenario.Case) string {
 	return ""
 }
 
-func (c *crawler) whyNoSense(call scenario.Call) string {
+func whyNoSense(c *play.Crawler, call scenario.Call) string {
 	url, err := fakeweb.Normalize(strings.TrimSpace(call.URL))
 	switch e := call.Expect; {
 	case err != nil:
@@ -67,18 +87,8 @@ func (c *crawler) whyNoSense(call scenario.Call) string {
 		return judgesReply
 	case scenario.IsRobots(url) || e.Page != "" && scenario.IsRobots(e.Page):
 		return asksForRobots
-	case e.Outcome == protocol.Delivered && !c.followsRedirectsAway && scenario.Origin(e.Page) != scenario.Origin(url):
+	case e.Outcome == protocol.Delivered && !c.FollowsRedirectsAway && scenario.Origin(e.Page) != scenario.Origin(url):
 		return leavesTheSite
 	}
 	return ""
 }
-
-// Undecided reports whether a case was skipped in this run, though another run
-// of the same target might judge it.
-func (r Verdict) Undecided() bool {
-	forCrawl := []string{judgesReply, forbidsLinks, asksForRobots, noLink, asksTwice, leavesTheSite}
-	return r.Status == Skipped && !r.Hung && r.SkipReason != "" && !slices.Contains(forCrawl, r.SkipReason)
-}
-
-// plays reports whether a case is played and not skipped.
-func (r *Runner) plays(c *scenario.Case) bool { return r.whyLeftOut(c) == "" && len(r.Missing(c)) == 0 }

@@ -90,6 +90,7 @@ func (g *Generator) Case(t Theme, number int, offers func(scenario.Need) bool) *
 	}
 	m.tests("demand.delivers")
 	t.build(m)
+	m.control()
 
 	for _, r := range g.rules {
 		if m.tested[r.ID] {
@@ -125,7 +126,7 @@ type maker struct {
 func (m *maker) tests(names ...string) {
 	for _, r := range m.rules {
 		if slices.Contains(names, r.ID) || slices.Contains(names, r.Family()) {
-			m.tested[r.ID] = !slices.ContainsFunc(r.Needs, func(need string) bool { return !m.offers(scenario.Need(need)) })
+			m.tested[r.ID] = !slices.ContainsFunc(r.Presumes(), func(need string) bool { return !m.offers(scenario.Need(need)) })
 		}
 	}
 }

@@ -12,7 +12,6 @@ type share struct {
 	bare, total int
 }
 
-// The ids of these cases are public, so the numbers may only grow.
 var shares = []share{{Crowd, 0, 1}, {Streaks, 0, 13}, {Histories, 0, 24}, {Chains, 20, 60}, {Pages, 15, 60}, {Files, 30, 90}}
 
 // sliceSeed is not the default of `conformance explore`, which therefore tries other cases.

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
@@ -69,3 +70,11 @@ func (m *maker) askAll(urls []string, limit func() int) {
 }
 
 func noLimit() int { return 0 }
+
+// control ends a case with a page that must be delivered, since chance may leave all else open.
+func (m *maker) control() {
+	const origin = "http://control.test"
+	open := scenario.Answer{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/plain"}}}
+	m.c.Web = append(m.c.Web, scenario.Script{URL: origin + "/robots.txt", Answers: []scenario.Answer{open}})
+	m.fetch(origin + "/")
+}

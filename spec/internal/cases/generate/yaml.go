@@ -50,7 +50,7 @@ func YAML(c *scenario.Case) string {
 			fmt.Fprintf(&out, " %s\n", scenario.FormatDuration(step.Wait))
 		case scenario.Fetch:
 			fmt.Fprintf(&out, " %q\n        expect: any\n", short(step.Calls[0].URL))
-		default:
+		case scenario.Together, scenario.Batch:
 			fmt.Fprintf(&out, " %s\n", listYAML(step.Calls, func(call scenario.Call) string { return fmt.Sprintf("{%q: any}", short(call.URL)) }))
 		}
 		if step.MaxChars > 0 {

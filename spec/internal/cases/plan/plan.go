@@ -2,8 +2,6 @@
 // variations, the generated slice, and the model's case for each rule.
 package plan
 
-//go:generate go test -run TestPlan . -ginkgo.focus keeps.the.id -add-ids
-
 import (
 	"fmt"
 	"slices"
@@ -39,7 +37,7 @@ func Select(q scenario.Query, o Options) (scenario.Suite, error) {
 		return scenario.Suite{}, err
 	}
 	played := slices.Concat(written.All, vary.Cases(p, written.All, o.Thorough), <-generated)
-	all := append(slices.Clip(played), modelCases(p, written.All)...)
+	all := append(slices.Clip(played), modelCases(p)...)
 	if err := checkIDs(all); err != nil {
 		return scenario.Suite{}, err
 	}
@@ -91,31 +89,21 @@ func checkIDs(cases []*scenario.Case) error {
 	return nil
 }
 
-func modelCases(p rule.Profile, written []*scenario.Case) []*scenario.Case {
+func modelCases(p rule.Profile) []*scenario.Case {
 	var cases []*scenario.Case
 	for i, r := range model.Rules(p) {
 		cases = append(cases, &scenario.Case{
 			Class: scenario.Model, Position: scenario.Position{File: "model", Line: i + 1},
 			ID: "model-" + strings.ReplaceAll(r.ID, ".", "-"), Table: "model",
 			Title: "No request or reply of any case breaks " + r.ID,
-			Rules: []string{r.ID}, Profiles: []string{p.Name}, Needs: sharedNeeds(r.ID, written),
+			Rules: []string{r.ID}, Profiles: []string{p.Name},
 		})
 	}
 	return cases
 }
 
-// sharedNeeds gives what every written case of a rule needs. For a target that
-// lacks it, no breach of the rule can show, so the model's silence is no pass.
-func sharedNeeds(ruleID string, written []*scenario.Case) (needs []scenario.Need) {
-	first := true
-	for _, c := range written {
-		switch {
-		case !slices.Contains(c.Rules, ruleID):
-		case first:
-			needs, first = slices.Clone(c.Needs), false
-		default:
-			needs = slices.DeleteFunc(needs, func(n scenario.Need) bool { return !slices.Contains(c.Needs, n) })
-		}
-	}
-	return needs
+// MayBeAdded reports whether an id has the form of a varied or a generated case's.
+// Those come and go from one version of the harness to the next.
+func MayBeAdded(id string) bool {
+	return strings.HasPrefix(id, "generated-") || vary.EndsInVariation(id)
 }

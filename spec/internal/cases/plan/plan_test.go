@@ -1,8 +1,6 @@
 package plan_test
 
 import (
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -14,17 +12,12 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/generate"
 	"github.com/nodionbot/conformance/spec/internal/cases/plan"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
 func TestPlan(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Plan")
 }
-
-const addedIDs = "testdata/added-ids.txt"
-
-var addIDs = flag.Bool("add-ids", false, "add new ids to "+addedIDs)
 
 func selected(q scenario.Query, o plan.Options) scenario.Suite {
 	GinkgoHelper()
@@ -43,24 +36,6 @@ func idsOf(cases []*scenario.Case) (ids []string) {
 var _ = Describe("A run", Ordered, ContinueOnFailure, func() {
 	var suite scenario.Suite
 	BeforeAll(func() { suite = selected(scenario.Query{}, plan.Options{}) })
-
-	It("keeps the id of every added case", func() {
-		var current []string
-		for _, p := range rule.Profiles() {
-			current = append(current, idsOf(selected(scenario.Query{Profile: p.Name}, plan.Options{Classes: []string{"varied", "generated", "model"}}).Cases)...)
-		}
-		text, err := os.ReadFile(addedIDs)
-		Expect(err).NotTo(HaveOccurred())
-		kept := strings.Fields(string(text))
-		current = slices.Compact(slices.Sorted(slices.Values(current)))
-		if *addIDs {
-			kept = slices.Compact(slices.Sorted(slices.Values(append(kept, current...))))
-			Expect(os.WriteFile(addedIDs, []byte(strings.Join(kept, "\n")+"\n"), 0o644)).To(Succeed())
-		}
-		lost := slices.DeleteFunc(slices.Clone(kept), func(id string) bool { return slices.Contains(current, id) })
-		Expect(lost).To(BeEmpty(), "a variation takes the first case of a rule that suits it, so add a new case after the others")
-		Expect(len(current)-len(kept)).To(BeZero(), "add new ids with `make spec`")
-	})
 
 	It("adds fewer calls for a command than the written cases have", func() {
 		calls := map[bool]int{}

@@ -32,6 +32,8 @@ type Case struct {
 	// YAML is the case as its file has it.
 	YAML  string
 	Rules []string
+	// Given is the part of Rules that the others build on. The first steps test those.
+	Given []string
 	// Soft marks a SHOULD edge, whatever the level of the rules.
 	Soft bool
 	// SoftIf, unless it is empty, makes the case such an edge under a policy that meets all of it.
@@ -60,14 +62,17 @@ type Case struct {
 
 	// moot is set if the policy makes one of the case's times zero or endless, so that it cannot be played.
 	moot bool
+	// unrestricted is set for a user's case that names no profiles.
+	unrestricted bool
 }
 
 // AnyProfile stands for every profile and policy that has a case's rules.
 const AnyProfile = "any"
 
-// In reports whether the case belongs to a profile.
+// In reports whether the case belongs to a profile. A user's case that names no
+// profiles belongs to all, so that a run which cannot play it says so.
 func (c *Case) In(p rule.Profile) bool {
-	return c.meantFor(p) && hasRules(p, c.Rules) && allHold(c.If, p) && !c.moot
+	return c.meantFor(p) && (hasRules(p, c.Rules) || c.unrestricted) && allHold(c.If, p) && !c.moot
 }
 
 func (c *Case) meantFor(p rule.Profile) bool {
@@ -95,6 +100,27 @@ func hasRules(p rule.Profile, ids []string) bool {
 	return !slices.ContainsFunc(ids, func(id string) bool { return !p.Has(id) })
 }
 
+// LongestMinGap is the greatest `gap: {min}` of the case, or 0 if it asks for no pause between requests.
+func (c *Case) LongestMinGap() time.Duration {
+	gap := c.Throughout.MinGap
+	for _, step := range c.Steps {
+		gap = max(gap, step.Traffic.MinGap)
+	}
+	return gap
+}
+
+// Answers lists every answer that the case scripts.
+func (c *Case) Answers() (answers []Answer) {
+	scripts := slices.Clone(c.Web)
+	for _, step := range c.Steps {
+		scripts = append(scripts, step.Serve...)
+	}
+	for _, script := range scripts {
+		answers = append(answers, script.Answers...)
+	}
+	return answers
+}
+
 // A Need is something that a case asks of a target beyond fetching.
 type Need string
 
@@ -116,6 +142,12 @@ const (
 	// NeedResults is replies with an outcome, a status and so on, not bare text.
 	NeedResults Need = "results"
 )
+
+// Needs lists them all.
+var Needs = []Need{
+	NeedClock, NeedBlocklist, NeedTimeout, NeedMaxChars, NeedBatch, NeedFTP, NeedRender,
+	NeedRestart, NeedReplicas, NeedLiveBlock, NeedAbandon, NeedMemory, NeedResults,
+}
 
 // A Kind is what a step does.
 type Kind string
@@ -145,8 +177,6 @@ type Step struct {
 	Rules []string
 	// Control marks the fetch that the parser adds to a case that delivers nothing.
 	Control bool
-	// Probe marks a step that `given` adds.
-	Probe bool
 }
 
 // Limit is the max_chars of one of the step's calls, or 0.

@@ -40,8 +40,8 @@ func (c *Case) settleProfiles(under rule.Profile) error {
 	fits := func(p rule.Profile) bool { return hasRules(p, c.Rules) }
 	builtIn := rule.Profiles()
 	if c.Profiles == nil {
-		c.Profiles = []string{AnyProfile}
-		if home := slices.IndexFunc(builtIn, fits); home >= 0 && under.Policy.File() == "" {
+		c.Profiles, c.unrestricted = []string{AnyProfile}, !c.BuiltIn
+		if home := slices.IndexFunc(builtIn, fits); home >= 0 && under.Policy.File() == "" && c.BuiltIn {
 			c.Profiles = []string{builtIn[home].Name}
 		}
 	}
@@ -111,7 +111,7 @@ func (c *Case) gatherNeeds() {
 	}
 	for _, id := range c.Rules {
 		r, _ := rule.Find(id)
-		for _, n := range r.Needs {
+		for _, n := range r.Presumes() {
 			need(Need(n), true)
 		}
 	}

@@ -31,9 +31,9 @@ func (d *decoder) given(c *Case, n *node) {
 	}
 	probe := onLine(d.expand(all.Lookup(id), d.names), n.Line)
 	c.Web = append(c.Web, d.scripts(probe.Lookup("web"))...)
-	c.Steps = append(c.Steps, d.fetches(Step{Kind: Fetch, Rules: []string{id}, Probe: true}, probe.Lookup("fetch"), nil)...)
+	c.Steps = append(c.Steps, d.fetches(Step{Kind: Fetch, Rules: []string{id}}, probe.Lookup("fetch"), nil)...)
 	if !slices.Contains(c.Rules, id) {
-		c.Rules = append(slices.Clip(c.Rules), id)
+		c.Rules, c.Given = append(slices.Clip(c.Rules), id), append(c.Given, id)
 	}
 }
 

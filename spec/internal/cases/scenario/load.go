@@ -32,9 +32,6 @@ func LoadFor(profile rule.Profile, folders ...Folder) ([]*Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range loaded {
-			_, c.BuiltIn = folder.FS.(builtInFiles)
-		}
 		cases = append(cases, loaded...)
 	}
 	first := make(map[string]Position, len(cases))
@@ -109,7 +106,7 @@ func (f Folder) parse(file string, profile rule.Profile) ([]*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(profile, name, text, root)
+	return decode(profile, name, text, root, true)
 }
 
 // builtInTrees spares a program that loads several profiles from parsing the same YAML for each.

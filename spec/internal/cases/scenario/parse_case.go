@@ -30,6 +30,7 @@ type decoder struct {
 	under         rule.Profile
 	names         map[string]*node
 	profiles      []string
+	builtIn       bool
 	expandedBytes int
 	// bodyBytes is what the current case will hold in memory when it is played.
 	bodyBytes int
@@ -44,12 +45,12 @@ func ParseFor(profile rule.Profile, file, text string) ([]*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(profile, file, text, root)
+	return decode(profile, file, text, root, false)
 }
 
 // decode leaves the tree unchanged.
-func decode(profile rule.Profile, file, text string, root *node) ([]*Case, error) {
-	d := &decoder{Reader: yamltree.Reader{File: file}, under: profile, names: placeholdersOf(profile)}
+func decode(profile rule.Profile, file, text string, root *node, builtIn bool) ([]*Case, error) {
+	d := &decoder{builtIn: builtIn, Reader: yamltree.Reader{File: file}, under: profile, names: placeholdersOf(profile)}
 	lines := strings.Split(yamltree.PlainLineEnds(text), "\n")
 	var cases []*Case
 	for _, entry := range d.entries(root) {
@@ -153,7 +154,7 @@ func (d *decoder) id(n *node) string {
 }
 
 func (d *decoder) oneCase(n *node) *Case {
-	c := &Case{Position: d.Position(n), Profiles: d.profiles}
+	c := &Case{Position: d.Position(n), Profiles: d.profiles, BuiltIn: d.builtIn}
 	d.bodyBytes, d.moot = 0, false
 	var steps, given []*node
 	d.Fields(n, "a case", fields{

@@ -37,6 +37,7 @@ func (d *decoder) call(url, n *node, step *Step) Call {
 			maps.Copy(known, d.trafficFields(&step.Traffic))
 		case Together:
 			known["max_chars"] = func(v *node) { call.MaxChars = d.Number(v, 1, math.MaxInt32) }
+		case Batch, Serve, Wait:
 		}
 		d.Fields(n, "this expectation", known)
 	} else {

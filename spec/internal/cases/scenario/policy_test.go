@@ -58,7 +58,7 @@ var _ = Describe("a case under a policy", func() {
 	It("starts with the probe of a rule that it is given, and blames that rule for it", func() {
 		c := read("rules: [group.merge], given: match.longest, should_if: paces", "1s")
 		Expect(c.Rules).To(Equal([]string{"group.merge", "match.longest"}))
-		Expect(c.Steps[0]).To(And(HaveField("Rules", []string{"match.longest"}), HaveField("Probe", true)))
+		Expect(c.Steps[0]).To(HaveField("Rules", c.Given))
 		Expect(c.Steps[len(c.Steps)-1].Rules).To(Equal([]string{"group.merge"}))
 		Expect(c.Level(profile)).To(Equal(rule.Should))
 	})
@@ -73,8 +73,8 @@ var _ = Describe("a case under a policy", func() {
 		Entry(nil, "rules: [tdm.header], profiles: [nodionbot, rfc9309]", "1s", "3: the case would never run in profile rfc9309, which lacks the rule tdm.header"),
 	)
 
-	It("is left out with a warning where the policy does not promise its rule", func() {
-		folder := scenario.Folder{FS: fstest.MapFS{"a.yaml": {Data: []byte(file("rules: [tdm.header]", "1s"))}}}
+	It("is left out with a warning where it is for any profile, and the policy does not promise its rule", func() {
+		folder := scenario.Folder{FS: fstest.MapFS{"a.yaml": {Data: []byte(file("rules: [tdm.header], profiles: any", "1s"))}}}
 		suite, err := scenario.Query{Policy: &profile.Policy, Folders: []scenario.Folder{folder}}.Select()
 		Expect(err).NotTo(HaveOccurred())
 		Expect(suite.Warnings).To(ConsistOf(HavePrefix("a.yaml:3: the case a is left out")))

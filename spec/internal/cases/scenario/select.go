@@ -37,6 +37,8 @@ type Suite struct {
 	Profile rule.Profile
 	// Cases are the chosen ones, and All are those of the whole profile.
 	Cases, All []*Case
+	// Rules holds the ids and families by which the cases were chosen, if they were.
+	Rules []string
 	// Witnesses are played for the model to judge, where only its own cases are chosen.
 	Witnesses []*Case
 	// Warnings name a policy that is laxer than RFC 9309, and each added case that the profile cannot play.
@@ -69,14 +71,14 @@ func (q Query) Choose(profile rule.Profile, all []*Case) (Suite, error) {
 	if err != nil {
 		return Suite{}, err
 	}
-	return Suite{Profile: profile, Cases: chosen, All: all}, nil
+	return Suite{Profile: profile, Cases: chosen, All: all, Rules: q.Rules}, nil
 }
 
-// unplayable names the user's tables that are meant for a profile, but need a rule that its policy does not promise.
+// unplayable names the user's tables that say they are meant for a profile, but need a rule that its policy does not promise.
 func unplayable(cases []*Case, profile rule.Profile) []string {
 	var warnings []string
 	for _, c := range cases {
-		if !c.BuiltIn && c.meantFor(profile) && !hasRules(profile, c.Rules) {
+		if !c.BuiltIn && !c.unrestricted && c.meantFor(profile) && !hasRules(profile, c.Rules) {
 			warnings = append(warnings, fmt.Sprintf("%s: the case %s is left out, since not all of the rules %v are promised", c.Position, c.Table, c.Rules))
 		}
 	}

@@ -5,6 +5,7 @@ package vary
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
@@ -64,4 +65,9 @@ func (v variation) of(parent *scenario.Case) *scenario.Case {
 	c.ID, c.Title = parent.ID+"-"+v.name, parent.Title+", "+v.says
 	c.Table = c.ID
 	return c
+}
+
+// EndsInVariation reports whether an id ends as that of a varied case does.
+func EndsInVariation(id string) bool {
+	return slices.ContainsFunc(variations, func(v variation) bool { return strings.HasSuffix(id, "-"+v.name) })
 }

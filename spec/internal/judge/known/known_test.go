@@ -1,7 +1,6 @@
 package known_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/known"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
 func TestKnown(t *testing.T) {
@@ -27,21 +25,17 @@ var (
 	suite = scenario.Suite{Profile: rule.Profile{Name: "nodionbot"}, All: []*scenario.Case{rowA, rowB, both}}
 )
 
-func passes(c *scenario.Case) runner.Verdict { return runner.Verdict{Case: c, Status: runner.Passed} }
-
-func skipped(c *scenario.Case) runner.Verdict { return runner.Verdict{Case: c, Status: runner.Skipped} }
-
-func hangs(c *scenario.Case) runner.Verdict {
-	return runner.Verdict{Case: c, Status: runner.Skipped, Hung: true, SkipReason: "it hangs"}
-}
-
-func breaks(c *scenario.Case, rules ...string) runner.Verdict {
-	return runner.Verdict{Case: c, Status: runner.Failed, Mismatches: []runner.Mismatch{{Rules: rules}}}
+func read(text string) (known.List, error) {
+	lines, err := known.ReadLines(strings.NewReader(text), "known.txt")
+	if err != nil {
+		return known.List{}, err
+	}
+	return known.Parse(lines, "known.txt", suite)
 }
 
 func list(text string) known.List {
 	GinkgoHelper()
-	l, err := known.Read(strings.NewReader(text), "known.txt", suite)
+	l, err := read(text)
 	Expect(err).NotTo(HaveOccurred())
 	return l
 }
@@ -59,7 +53,7 @@ var _ = Describe("a list of known failures", func() {
 
 	DescribeTable("is refused with its line and cause",
 		func(text, message string) {
-			_, err := known.Read(strings.NewReader(text), "known.txt", suite)
+			_, err := read(text)
 			Expect(err).To(MatchError(ContainSubstring(message)))
 			Expect(len(err.Error())).To(BeNumerically("<", 4000))
 		},
@@ -72,60 +66,43 @@ var _ = Describe("a list of known failures", func() {
 		Entry("a huge file", strings.Repeat("row\n", 300000), "1 MiB at most"),
 	)
 
-	DescribeTable("excuses a broken case",
-		func(text string, verdict runner.Verdict, want bool) {
-			Expect(list(text).Excuses(verdict)).To(Equal(want))
-		},
-		Entry("by its id", "row-a", breaks(rowA, "tdm.meta"), true),
-		Entry("by its table", "row", breaks(rowA, "tdm.meta"), true),
-		Entry("not by another row", "row-b", breaks(rowA, "tdm.meta"), false),
-		Entry("by the one rule that it broke", "tdm.header", breaks(both, "tdm.header"), true),
-		Entry("not by a rule that it kept", "tdm.header", breaks(both, "match.tie"), false),
-		Entry("not by one of two broken rules", "tdm.header", breaks(both, "tdm.header", "match.tie"), false),
-		Entry("by both", "tdm.header\nmatch.tie", breaks(both, "tdm.header", "match.tie"), true),
-		Entry("or a hang, by its table", "row", hangs(rowA), true),
-		Entry("but no hang by a rule", "tdm.meta", hangs(rowA), false),
-		Entry("and no other", "row-a", passes(rowA), false),
-	)
-
-	DescribeTable("finds an entry fixed",
-		func(entry string, want bool, verdicts ...runner.Verdict) {
-			Expect(slices.Contains(list(entry).Fixed(suite, verdicts), entry)).To(Equal(want))
-		},
-		Entry("when its case passes", "row-a", true, passes(rowA)),
-		Entry("when its whole table passes", "row", true, passes(rowA), passes(rowB)),
-		Entry("not while one row fails", "row", false, passes(rowA), breaks(rowB, "tdm.meta")),
-		Entry("not when one of its cases was not chosen", "tdm.meta", false, passes(rowA)),
-		Entry("not while one row hangs", "row", false, passes(rowA), hangs(rowB)),
-		Entry("not when the user skipped a row", "row", false, passes(rowA), runner.Verdict{Case: rowB, Status: runner.Skipped, SkipReason: "--skip"}),
-		Entry("not when it was skipped", "row-a", false, skipped(rowA)),
-		Entry("when all passes that the target can play", "tdm.meta", true, passes(rowA), skipped(rowB)),
-		Entry("when its cases break only other rules", "tdm.header", true, breaks(both, "match.tie")),
-	)
-
-	It("is renewed without what passes, and with what the run did not decide", func() {
-		text := list("row\ntdm.header\nmatch.tie").Renew(suite, []runner.Verdict{breaks(rowA, "tdm.meta"), breaks(both, "match.tie")}, nil)
-		Expect(text).To(HaveSuffix("\nboth  # match.tie\nrow\n"))
-		Expect(list(text)).To(Equal(list("#: profile nodionbot\nboth\nrow")))
+	It("opens though it names a varied or a generated case that has gone", func() {
+		Expect(list("generated-history-999  # cache.expires\nrow-a-cut-page\nrow").Entries()).To(ConsistOf("row"))
 	})
 
-	It("records the capabilities that some case needs, and lists a hang", func() {
-		text := known.List{}.Renew(suite, []runner.Verdict{hangs(rowA), passes(rowB)}, []scenario.Need{"telepathy", scenario.NeedClock})
-		Expect(text).To(And(HavePrefix("#: version 2\n#: profile nodionbot\n#: capabilities clock\n"), HaveSuffix("\nrow-a  # hangs\n")))
-		Expect(list(text).Capabilities()).To(ConsistOf(scenario.NeedClock))
-		Expect(list("\ufeff #: Capabilities  Clock, batch # why\r\n").Capabilities()).To(ConsistOf(scenario.NeedClock, scenario.NeedBatch))
-		Expect(list("# capabilities clock\n#: a remark\nrow").Capabilities()).To(BeEmpty())
+	It("records the capabilities that some case needs", func() {
+		capabilities := func(text string) []scenario.Need {
+			needs, recorded := list(text).Capabilities()
+			Expect(recorded).To(Equal(needs != nil))
+			return needs
+		}
+		text := known.New(suite, []scenario.Need{"telepathy", scenario.NeedClock}).Text(nil)
+		Expect(text).To(HavePrefix("#: version 2\n#: profile nodionbot\n#: capabilities clock\n"))
+		Expect(capabilities(text)).To(ConsistOf(scenario.NeedClock))
+		Expect(capabilities(known.New(suite, nil).Text(nil))).To(Equal([]scenario.Need{}))
+		Expect(capabilities("\ufeff #: Capabilities  Clock, batch # why\r\n")).To(ConsistOf(scenario.NeedClock, scenario.NeedBatch))
+		Expect(capabilities("# capabilities clock\n#: a remark\nrow")).To(BeNil())
+	})
+
+	It("keeps every comment of a person when it is written again", func() {
+		renewed := known.New(suite, nil)
+		renewed.Add("row", "tdm.meta")
+		renewed.Add("both", "match.tie")
+		older := "#: version 2\n#: a remark\n# Waiting for upstream.\nRow # see the ticket\n\ntdm.header # ours to fix\nrow-b  # tdm.meta, match.tie"
+		Expect(renewed.Text(strings.Split(older, "\n"))).To(HaveSuffix(
+			"#: capabilities\n#: a remark\n# Waiting for upstream.\nRow # see the ticket\n\n# tdm.header # ours to fix\nboth  # match.tie\n"))
 	})
 })
 
 func FuzzRead(f *testing.F) {
 	f.Add("#: version 2\n#: profile nodionbot\n#: capabilities clock\nrow # why\r\ntdm.header")
 	f.Fuzz(func(t *testing.T, text string) {
-		l, err := known.Read(strings.NewReader(text), "known.txt", suite)
+		l, err := read(text)
 		if err != nil {
 			return
 		}
-		_, err = known.Read(strings.NewReader(l.Renew(suite, nil, l.Capabilities())), "renewed.txt", suite)
-		NewWithT(t).Expect(err).NotTo(HaveOccurred())
+		lines, _ := known.ReadLines(strings.NewReader(text), "known.txt")
+		again, err := read(l.Text(lines))
+		NewWithT(t).Expect(again.Entries(), err).To(Equal(l.Entries()))
 	})
 }

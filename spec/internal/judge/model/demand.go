@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 )
@@ -23,7 +25,7 @@ func (r *round) attribute() {
 	for _, s := range r.sent {
 		_, blocked := r.blockOn(s.Host)
 		switch {
-		case s.isConnect():
+		case s.IsConnect():
 			if !r.called[s.Host] && !blocked {
 				r.uncalledFor(s)
 			}
@@ -70,8 +72,8 @@ func (r *round) findRole(s *sent) bool {
 		s.forRules = true
 	case w != nil && w.unmet > 0:
 		w.unmet--
-		s.forRules = s.isRobots() || isSiteFile(s.URL)
-	case s.isRobots():
+		s.forRules = s.IsRobots() || isSiteFile(s.URL)
+	case s.IsRobots():
 		s.forRules, s.ownRead = true, true
 		return r.site(origin).wantedIn == r.index
 	case isSiteFile(s.URL):
@@ -119,7 +121,7 @@ func (r *round) checkRepeat(s, previous *sent) {
 	switch {
 	case previous.isBlock() && !previous.isBroken():
 		r.blameRequest(s, complain("identity.no-retry", brief(s.URL)+" is not requested again after its "+statusOf(previous), "it was"))
-	case r.strict && !r.Profile.Paces && !r.Crawls && !slices.ContainsFunc(r.sent, failed) && s.Header.Get("Range")+previous.Header.Get("Range") == "":
+	case r.strict && !r.Profile.Paces && !r.history.Crawl && !slices.ContainsFunc(r.sent, failed) && s.Header.Get("Range")+previous.Header.Get("Range") == "":
 		r.blameRequest(s, complain("demand.only-on-request", "one call is one request for "+brief(s.URL), "it was requested again"))
 	}
 }
@@ -127,11 +129,11 @@ func (r *round) checkRepeat(s, previous *sent) {
 // uncalledFor blames a request that no call leads to, by what it looks like.
 func (r *round) uncalledFor(s *sent) {
 	crawlRule := "demand.no-crawl"
-	if r.promised["itms.identity"] && !s.isRobots() {
+	if r.promised["itms.identity"] && !s.IsRobots() {
 		crawlRule = "itms.identity"
 	}
 	// A fetcher that may load the parts of a page may request anything during a call.
-	if r.vague || r.Crawls || (!r.promised[crawlRule] || r.promised[r.renderRule()]) && r.step.Calls != nil {
+	if r.vague || r.history.Crawl || (!r.promised[crawlRule] || r.promised[r.renderRule()]) && r.step.Calls != nil {
 		return
 	}
 	earlier := slices.Concat(r.past, r.step.Requests[:slices.Index(r.sent, s)])
@@ -143,14 +145,14 @@ func (r *round) uncalledFor(s *sent) {
 	case crawlRule != "demand.no-crawl" || slices.ContainsFunc(earlier, s.isMentionedBy):
 		rule = crawlRule
 	}
-	r.blameRequest(s, complain(rule, "nothing is requested but what a call leads to", "%s %s", s.Method, brief(s.URL)).
+	r.blameRequest(s, complain(rule, "nothing is requested but what a call leads to", "%s %s", s.Method, brief(s.URL)).as(finding.Fact).
 		orElse("demand.only-on-request", "demand.no-crawl", "identity.no-bypass"))
 }
 
 // isMentionedBy reports whether the answer to another request may have led to this one.
-func (s *sent) isMentionedBy(other Request) bool {
+func (s *sent) isMentionedBy(other history.Request) bool {
 	name := s.Host
-	if !s.isConnect() && !s.isRobots() {
+	if !s.IsConnect() && !s.IsRobots() {
 		name = cmp.Or(strings.Trim(path.Base(pathOf(s.URL)), "/"), name)
 	}
 	links := strings.Join(page.Header(other.Request).Values("Link"), " ")

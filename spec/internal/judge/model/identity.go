@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 )
 
@@ -32,7 +33,11 @@ type naming struct {
 func (j *judge) misnamings(agent string) []naming {
 	broken, judged := j.agents[agent]
 	if !judged {
-		broken = slices.DeleteFunc(j.namings(agent), func(n naming) bool { return n.holds || !j.promised[n.rule] })
+		for _, n := range j.namings(agent) {
+			if j.tests(n.rule); !n.holds && j.promised[n.rule] {
+				broken = append(broken, n)
+			}
+		}
 		j.agents[agent] = broken
 	}
 	return broken
@@ -53,11 +58,11 @@ func (j *judge) namings(agent string) []naming {
 }
 
 func (r *round) checkIdentity(s *sent) {
-	if s.isConnect() || s.isFTP() {
+	if s.IsConnect() || s.isFTP() {
 		return
 	}
 	blame := func(rule, asks, has string) {
-		r.blameRequest(s, complain(rule, "every request has "+asks, "the request for %s has %.200q", brief(s.URL), has))
+		r.blameRequest(s, complain(rule, "every request has "+asks, "the request for %s has %.200q", brief(s.URL), has).as(finding.Fact))
 	}
 	// Repeated lines mean the same as one with commas (RFC 9110, section 5.3).
 	agent := strings.Join(s.Header.Values("User-Agent"), ", ")
@@ -67,7 +72,7 @@ func (r *round) checkIdentity(s *sent) {
 	id := &r.identity
 	if id.blocked && agent != id.blockedAs && agent != r.Profile.Policy.UserAgent {
 		r.blameRequest(s, complain("identity.no-disguise", fmt.Sprintf("after a block, the user agent stays %.200q", id.blockedAs),
-			"the request for %s has %.200q", brief(s.URL), agent).orElse("identity.user-agent"))
+			"the request for %s has %.200q", brief(s.URL), agent).as(finding.Fact).orElse("identity.user-agent"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Header)) {
 		if r.strict && strings.HasPrefix(strings.ToLower(name), "sec-ch-ua") {
@@ -77,11 +82,12 @@ func (r *round) checkIdentity(s *sent) {
 	}
 	cookies := strings.Join(s.Header.Values("Cookie"), "; ")
 	if slices.ContainsFunc(strings.Split(cookies, "; "), func(cookie string) bool { return slices.Contains(id.passes, cookie) }) {
-		blame("identity.no-bypass", "no cookie that a challenge set", cookies)
+		blame("identity.no-bypass", "no cookie that a challenge set", r.history.Shown("Cookie", cookies))
 	}
 
 	if s.isBlock() {
 		id.blockedAs, id.blocked = agent, true
+		r.tests("identity.no-disguise", "identity.no-bypass", "identity.no-retry")
 	}
 	for _, line := range s.answer.Values("Set-Cookie") {
 		if cookie, err := http.ParseSetCookie(line); err == nil && page.IsChallenge(s.answer) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/robotstxt"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
@@ -12,11 +14,12 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
-// A judge goes through one transcript at one level. It follows what the target
+// A judge goes through one history at one level. It follows what the target
 // did, and not what it should have done, so one breach does not cause the next.
 type judge struct {
 	Subject
-	level rule.Level
+	history history.History
+	level   rule.Level
 	// strict is set where the SHOULD clauses of MUST rules bind.
 	strict   bool
 	promised map[string]bool
@@ -34,22 +37,23 @@ type judge struct {
 	// called holds the hosts and origins that calls have led to.
 	called map[string]bool
 	// past holds the requests of all earlier steps.
-	past     []Request
+	past     []history.Request
 	identity identity
 	secrets  map[string]secret
 
-	account Account
+	findings []finding.Finding
+	notes    Notes
 }
 
-func newJudge(s Subject, t Transcript, level rule.Level) *judge {
+func newJudge(s Subject, h history.History, level rule.Level) *judge {
 	j := &judge{
-		Subject: s, level: level, strict: level == rule.Should, promised: make(map[string]bool, len(s.rules)), blocked: blocklist(t.Blocked),
+		Subject: s, history: h, level: level, strict: level == rule.Should, promised: make(map[string]bool, len(s.rules)), blocked: blocklist(h.Blocked),
 		sites: map[string]*site{}, files: map[string]*robotstxt.File{}, copies: map[robotsCopy]*robotsCopy{}, siteFiles: map[string][]*page.Page{},
 		answers: map[question]permission{}, agents: map[string][]naming{}, called: map[string]bool{}, secrets: map[string]secret{},
-		account: Account{Decisions: map[int]string{}},
+		notes: Notes{Tested: map[string]bool{}, Decisions: map[int]string{}},
 	}
 	for _, r := range s.rules {
-		lacking := slices.ContainsFunc(r.Needs, func(need string) bool { return !s.Target.Has(scenario.Need(need)) })
+		lacking := slices.ContainsFunc(r.Presumes(), func(need string) bool { return !s.Target.Has(scenario.Need(need)) })
 		j.promised[r.ID] = !lacking && (r.Level == rule.Must || r.Level == level)
 	}
 	j.bot = optout.Bot{Policy: s.Profile.Policy, Strict: j.strict}
@@ -60,8 +64,9 @@ func newJudge(s Subject, t Transcript, level rule.Level) *judge {
 	return j
 }
 
-func (j *judge) run(t Transcript) Account {
-	for i, step := range t.Steps {
+func judgeAt(s Subject, h history.History, level rule.Level) *judge {
+	j := newJudge(s, h, level)
+	for i, step := range h.Steps {
 		r := j.newRound(i, step)
 		r.attribute()
 		r.followReads()
@@ -70,27 +75,34 @@ func (j *judge) run(t Transcript) Account {
 			r.checkPermission(request)
 			r.checkPace(request)
 		}
-		if !j.Crawls {
+		r.noteTests()
+		if !h.Crawl && !step.Unanswered {
 			r.checkSecrets()
 			r.checkReplies()
 		}
-		j.account.CallDecisions = append(j.account.CallDecisions, r.callDecisions())
+		j.notes.CallDecisions = append(j.notes.CallDecisions, r.callDecisions())
 		j.past = append(j.past, step.Requests...)
 	}
-	return j.account
+	return j
 }
 
-// A complaint is a breach before it has a position in the transcript.
+// A complaint is a breach before it has a position in the history.
 type complaint struct {
 	// rule is the promise without which there is no breach.
 	rule string
 	// because names the rules that are more likely broken than that one, and those that are less so.
 	because          ruling.Ruling
 	expected, actual string
+	kind             finding.Kind
 }
 
 func complain(rule, expected, actualFormat string, args ...any) complaint {
 	return complaint{rule: rule, expected: expected, actual: fmt.Sprintf(actualFormat, args...)}
+}
+
+func (c complaint) as(kind finding.Kind) complaint {
+	c.kind = kind
+	return c
 }
 
 func (c complaint) given(because ruling.Ruling) complaint {
@@ -102,21 +114,25 @@ func (c complaint) orElse(suspects ...string) complaint {
 	return c.given(ruling.Ruling{Suspects: suspects})
 }
 
-func (r *round) blameRequest(request *sent, c complaint) { r.breach(Breach{Request: request.Index}, c) }
+func (r *round) blameRequest(request *sent, c complaint) {
+	r.breach(finding.Finding{Requests: []int{request.Index}}, c)
+}
 
-func (r *round) blameCall(n int, c complaint) { r.breach(Breach{Call: n + 1}, c) }
+func (r *round) blameCall(n int, c complaint) { r.breach(finding.Finding{Call: n + 1}, c) }
 
-func (r *round) breach(b Breach, c complaint) {
+func (r *round) breach(f finding.Finding, c complaint) {
 	if !r.promised[c.rule] {
 		return
 	}
+	var likeliestFirst []string
 	for _, id := range slices.Concat(c.because.Rules, []string{c.rule}, c.because.Suspects) {
-		if r.promised[id] && !slices.Contains(b.Rules, id) {
-			b.Rules = append(b.Rules, id)
+		if r.promised[id] && !slices.Contains(likeliestFirst, id) {
+			likeliestFirst = append(likeliestFirst, id)
 		}
 	}
-	b.Level, b.Step, b.Expected, b.Actual = r.level, r.index, c.expected, c.actual
-	r.account.Breaches = append(r.account.Breaches, b)
+	f.Rules, f.Suspects = likeliestFirst[:1:1], likeliestFirst[1:]
+	f.ByModel, f.Level, f.Kind, f.Step, f.Expected, f.Actual = true, r.level, c.kind, r.index, c.expected, c.actual
+	r.findings = append(r.findings, f)
 }
 
 // brief keeps a URL of several kilobytes from filling a message.

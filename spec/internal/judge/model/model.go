@@ -6,10 +6,10 @@ package model
 
 import (
 	"slices"
-	"time"
 
-	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
@@ -17,94 +17,46 @@ import (
 type Subject struct {
 	Profile rule.Profile
 	Target  target.Description
-	// Crawls is set for a target that is led to each URL by a link. It may request
-	// other pages too, and has no replies.
-	Crawls bool
 
 	rules []rule.Rule
 }
 
 // NewSubject holds a target to the rules of a profile that the model judges.
-func NewSubject(p rule.Profile, t target.Description, crawls bool) Subject {
-	return Subject{Profile: p, Target: t, Crawls: crawls, rules: Rules(p)}
+func NewSubject(p rule.Profile, t target.Description) Subject {
+	return Subject{Profile: p, Target: t, rules: Rules(p)}
 }
 
-// A Transcript is all that one instance of a target was asked, sent and replied.
-type Transcript struct {
-	Blocked []string
-	Steps   []Step
-}
-
-// A Step is a stretch of a transcript in which all calls overlap.
-type Step struct {
-	// Began and Ended are mock times.
-	Began, Ended time.Time
-	Calls        []Call
-	Requests     []Request
-}
-
-// A Call is a client's request for one URL, as it was written, with its reply.
-type Call struct {
-	URL      string
-	MaxChars int
-	Reply    target.Reply
-}
-
-// A Request is an entry of the fake web's log.
-type Request struct {
-	fakeweb.Request
-	// Index is its position in that log.
-	Index int
-	// Earliest is the mock time at which its call was made. The target decided to send it between then and Time.
-	Earliest time.Time
-}
-
-// A Breach is something that no correct fetcher does.
-type Breach struct {
-	// Rules starts with the rule that is most likely broken. A bug against any
-	// of the others could have the same effect.
-	Rules []string
-	Level rule.Level
-	// Step indexes the transcript's steps.
-	Step int
-	// Call is the number, from 1, of the call whose reply is to blame. If it is
-	// 0, Request is the Index of the request to blame.
-	Call, Request    int
-	Expected, Actual string
-}
-
-// An Account is what the model says of a transcript.
-type Account struct {
-	// Breaches has those of a MUST first, and a few at most of each rule.
-	Breaches []Breach
+// Notes are what the model says of a history besides what is wrong in it.
+type Notes struct {
+	// Tested holds the rules that the history put to the test: a fetcher that lacked one would have been found out.
+	Tested map[string]bool
 	// Decisions gives, by the Index of a page's request, the line of robots.txt that decides on it.
 	Decisions map[int]string
 	// CallDecisions gives the same for the URL of each call, by step and call.
 	CallDecisions [][]string
 }
 
-// Judge reads a transcript by all the rules, and again by the MUST rules alone
-// to learn which breaches are of those.
-func Judge(s Subject, t Transcript) Account {
-	all := newJudge(s, t, rule.Should).run(t)
-	if all.Breaches == nil {
-		return all
+// Judge gives the events that no correct fetcher has, a few at most for each rule. It reads
+// the history by all the rules, and again by the MUST rules alone to learn which are broken there.
+func Judge(s Subject, h history.History) ([]finding.Finding, Notes) {
+	all := judgeAt(s, h, rule.Should)
+	if all.findings == nil {
+		return nil, all.notes
 	}
-	hard := newJudge(s, t, rule.Must).run(t).Breaches
-	soft := slices.DeleteFunc(all.Breaches, func(b Breach) bool {
-		return slices.ContainsFunc(hard, func(h Breach) bool {
-			return h.Step == b.Step && h.Call == b.Call && h.Request == b.Request && slices.Contains(h.Rules, b.Rules[0])
+	hard := judgeAt(s, h, rule.Must).findings
+	soft := slices.DeleteFunc(all.findings, func(f finding.Finding) bool {
+		return slices.ContainsFunc(hard, func(same finding.Finding) bool {
+			return finding.Compare(same, f) == 0 && same.Call == f.Call && same.Names(f.Rules[0])
 		})
 	})
-	all.Breaches = append(fewOfEach(hard), fewOfEach(soft)...)
-	return all
+	return append(fewOfEach(hard), fewOfEach(soft)...), all.notes
 }
 
-func fewOfEach(breaches []Breach) []Breach {
+func fewOfEach(findings []finding.Finding) []finding.Finding {
 	const few = 3
 	counts := map[string]int{}
-	return slices.DeleteFunc(breaches, func(b Breach) bool {
-		counts[b.Rules[0]]++
-		return counts[b.Rules[0]] > few
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		counts[f.Rules[0]]++
+		return counts[f.Rules[0]] > few
 	})
 }

@@ -15,12 +15,13 @@ import (
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// Package trust plays the model against whole fetchers. These are transcripts written out.
+// Package trust plays the model against whole fetchers. These are histories written out.
 func TestModel(t *testing.T) {
 	RegisterFailHandler(Fail)
 	RunSpecs(t, "Model")
@@ -34,20 +35,20 @@ const (
 // An event is a request, a call with its reply, or a wait that ends a step.
 type event any
 
-func get(url string, response fakeweb.Response) model.Request {
+func get(url string, response fakeweb.Response) history.Request {
 	if response.Status == 0 && response.Fault != fakeweb.Reset {
 		response.Status = http.StatusOK
 	}
 	header := http.Header{"User-Agent": {rule.Default().Policy.UserAgent}}
 	host := strings.TrimPrefix(scenario.Origin(url), "http://")
-	return model.Request{Request: fakeweb.Request{Method: "GET", URL: url, Host: host, Header: header, Status: response.Status, Fault: response.Fault, Response: response}}
+	return history.Request{Request: fakeweb.Request{Method: "GET", URL: url, Host: host, Header: header, Status: response.Status, Fault: response.Fault, Response: response}}
 }
 
-func robots(origin, rules string) model.Request {
+func robots(origin, rules string) history.Request {
 	return get(origin+"/robots.txt", fakeweb.Text("User-agent: *\n"+rules))
 }
 
-func robotsGives(status int) model.Request {
+func robotsGives(status int) history.Request {
 	return get(site+"/robots.txt", fakeweb.Response{Status: status})
 }
 
@@ -55,47 +56,52 @@ func html(url, head string) fakeweb.Response {
 	return fakeweb.HTML("<head>" + head + "</head><body><p>" + scenario.Marker(url) + "</p>")
 }
 
-func page(url string) model.Request { return get(url, html(url, "")) }
+func page(url string) history.Request { return get(url, html(url, "")) }
 
-func with(r model.Request, change func(*model.Request)) model.Request {
+func with(r history.Request, change func(*history.Request)) history.Request {
 	change(&r)
 	return r
 }
 
-func replied(url string, result protocol.Result) model.Call {
-	return model.Call{URL: url, Reply: target.Reply{Result: result, Strings: []string{result.Text, result.Detail}}}
+func replied(url string, result protocol.Result) history.Call {
+	return history.Call{URL: url, Reply: target.Reply{Result: result, Strings: []string{result.Text, result.Detail}}}
 }
 
-func deliveredAt(url, last string) model.Call {
+func deliveredAt(url, last string) history.Call {
 	return replied(url, protocol.Result{Outcome: protocol.Delivered, Status: 200, URL: last, Text: scenario.Marker(last)})
 }
 
-func delivered(url string) model.Call { return deliveredAt(url, url) }
+func delivered(url string) history.Call { return deliveredAt(url, url) }
 
-func refused(url string, reason protocol.Reason) model.Call {
+func refused(url string, reason protocol.Reason) history.Call {
 	return replied(url, protocol.Result{Outcome: protocol.Refused, Reason: reason})
 }
 
-func judge(slack time.Duration, events []event) []string {
+func read(slack time.Duration, events []event) (found []string, notes model.Notes) {
 	now, index := time.Unix(0, 0), 0
-	t := model.Transcript{Blocked: []string{"Blocked.test."}, Steps: []model.Step{{Began: now, Ended: now}}}
+	t := history.History{Results: true, ClockSlack: slack, Blocked: []string{"Blocked.test."}, Steps: []history.Step{{Began: now, Ended: now}}}
 	for _, e := range events {
 		switch step := &t.Steps[len(t.Steps)-1]; e := e.(type) {
-		case model.Request:
+		case history.Request:
 			e.Index, e.AnsweredAt, e.Time, e.Earliest, index = index, index+1, now, now, index+1
 			step.Requests = append(step.Requests, e)
-		case model.Call:
+		case history.Call:
 			step.Calls = append(step.Calls, e)
 		case time.Duration:
 			now = now.Add(e)
-			t.Steps = append(t.Steps, model.Step{Began: now, Ended: now})
+			t.Steps = append(t.Steps, history.Step{Began: now, Ended: now})
 		}
 	}
-	offers := target.Description{ClockSlack: slack, Offers: []scenario.Need{scenario.NeedMemory, scenario.NeedResults, scenario.NeedClock}}
-	var found []string
-	for _, b := range model.Judge(model.NewSubject(rule.Default(), offers, false), t).Breaches {
+	offers := target.Description{Offers: []scenario.Need{scenario.NeedMemory, scenario.NeedResults, scenario.NeedClock}}
+	breaches, notes := model.Judge(model.NewSubject(rule.Default(), offers), t)
+	for _, b := range breaches {
 		found = append(found, fmt.Sprint(b.Level, " ", b.Rules[0]))
 	}
+	return found, notes
+}
+
+func judge(slack time.Duration, events []event) []string {
+	found, _ := read(slack, events)
 	return found
 }
 
@@ -123,8 +129,10 @@ var _ = DescribeTable("The model", func(breach string, events []event) {
 	Entry("sees an unchecked hop", "MUST robots.each-hop", []event{robots(site, ""), get(a, fakeweb.Redirect(302, b)), page(b), deliveredAt(a, b)}),
 	Entry("sees a blocked subdomain", "MUST block.subdomains", []event{robots("http://www.blocked.test", ""), refused("http://www.blocked.test/", "")}),
 	Entry("sees a request with no call", "MUST demand.only-on-request", after(firstRead, day+time.Second, robots(site, ""))),
-	Entry("sees another name", "MUST identity.user-agent", []event{robots(site, ""), with(page(a), func(r *model.Request) { r.Header = nil }), delivered(a)}),
-	Entry("sees a changed status", "MUST relay.status", []event{robots(site, ""), with(page(a), func(r *model.Request) { r.Status = 403 }), delivered(a)}),
+	Entry("sees another name", "MUST identity.user-agent", []event{robots(site, ""), with(page(a), func(r *history.Request) { r.Header = nil }), delivered(a)}),
+	Entry("sees a changed status", "MUST relay.status", []event{robots(site, ""), with(page(a), func(r *history.Request) { r.Status = 403 }), delivered(a)}),
+
+	Entry("sees an old copy given for a failure", "SHOULD demand.live", after(firstRead, time.Second, get(a, fakeweb.Response{Status: 503}), delivered(a))),
 
 	Entry("sees a read a second early", "MUST cache.once-a-day", after(after(firstRead, day-time.Second), firstRead...)),
 	Entry("accepts a read on the edge", "", after(after(firstRead, day), firstRead...)),
@@ -149,7 +157,7 @@ var _ = DescribeTable("The model", func(breach string, events []event) {
 	}),
 
 	Entry("sees a reserved page quoted in an error", "MUST tdm.meta", []event{
-		robots(site, ""), with(get(a, html(a, reserving)), func(r *model.Request) { r.Fault = fakeweb.Cut }),
+		robots(site, ""), with(get(a, html(a, reserving)), func(r *history.Request) { r.Fault = fakeweb.Cut }),
 		replied(a, protocol.Result{Outcome: protocol.Failed, Detail: "cut short after " + scenario.Marker(a)}),
 	}),
 	Entry("sees it in base64, in a later reply", "MUST tdm.meta", []event{
@@ -166,3 +174,17 @@ var _ = It("gives no account on an edge that lies within the slack of a clock", 
 	Expect(judge(2*time.Second, after(after(firstRead, day-time.Second), firstRead...))).To(BeEmpty())
 	Expect(judge(2*time.Second, after(after(firstRead, day-3*time.Second), firstRead...))).To(ConsistOf("MUST cache.once-a-day"))
 })
+
+var _ = DescribeTable("A rule is put to the test", func(ruleID string, tested bool, events []event) {
+	_, notes := read(0, events)
+	Expect(notes.Tested[ruleID]).To(Equal(tested))
+},
+	Entry("by a reserved page", "tdm.meta", true, []event{robots(site, ""), get(a, html(a, reserving)), replied(a, protocol.Result{Outcome: protocol.Withheld})}),
+	Entry("not by a plain one", "tdm.meta", false, firstRead),
+	Entry("nor by a lookalike", "tdm.meta", false, []event{robots(site, ""), get(a, html(a, "<!--"+reserving+"-->")), delivered(a)}),
+	Entry("by a forbidden page", "robots.before-page", true, []event{robots(site, "Disallow: /a"), refused(a, "")}),
+	Entry("not by an allowed one", "robots.before-page", false, firstRead),
+	Entry("by a call after the day", "cache.expires", true, outage),
+	Entry("not by one within it", "cache.expires", false, after(firstRead, time.Hour, page(a), delivered(a))),
+	Entry("by a call to a blocked domain", "block.domain", true, []event{refused("http://blocked.test/", "")}),
+)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/robotstxt"
 )
 
@@ -26,14 +27,17 @@ const longestRetryAfter = time.Hour
 // checkPace blames a page request that is certainly too early. It counts from the
 // earliest moment at which the last one can have been sent.
 func (r *round) checkPace(s *sent) {
-	if !s.forPage || s.forRules || s.isConnect() || r.wanted[s.URL] == nil {
+	if !s.forPage || s.forRules || s.IsConnect() || r.wanted[s.URL] == nil {
 		return
 	}
 	site, delay := r.site(scenario.Origin(s.URL)), r.crawlDelay(s)
 	tooEarly := func(p pause, rule, cause string) {
-		if waited := s.Time.Sub(p.from); waited+r.Target.ClockSlack < p.length {
+		if s.Earliest.Sub(p.from) < p.length {
+			r.tests(r.Profile.Own(rule))
+		}
+		if waited := s.Time.Sub(p.from); waited+r.history.ClockSlack < p.length {
 			r.blameRequest(s, complain(r.Profile.Own(rule), fmt.Sprintf("the request waits %s for %s", scenario.FormatDuration(p.length), cause),
-				"%s was requested after %s", brief(s.URL), scenario.FormatDuration(waited)))
+				"%s was requested after %s", brief(s.URL), scenario.FormatDuration(waited)).as(finding.Fact))
 		}
 	}
 	if previous := r.previous(s); previous == nil || !previous.mayBeResent() {

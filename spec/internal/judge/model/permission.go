@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/robotstxt"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
@@ -154,7 +155,7 @@ func (r *round) byCopy(p *permission, found *robotsCopy, paths []string) ruling.
 	return all
 }
 
-// A question is put to a robots.txt many times in a transcript, so its answer is kept.
+// A question is put to a robots.txt many times in a history, so its answer is kept.
 type question struct {
 	file *robotstxt.File
 	path string
@@ -180,7 +181,7 @@ func (r *round) byFile(file *robotstxt.File, path string) permission {
 func (r *round) checkPermission(s *sent) {
 	if domain, blocked := r.blockOn(s.Host); blocked {
 		r.blameRequest(s, complain(r.blockRule(s.Host, domain), "no request goes to "+s.Host+", since "+domain+" is blocked", "%s %s", s.Method, brief(s.URL)).
-			orElse("block.domain"))
+			as(finding.Fact).orElse("block.domain"))
 		return
 	}
 	if !s.forPage || s.forRules {
@@ -188,7 +189,7 @@ func (r *round) checkPermission(s *sent) {
 	}
 	p := r.permission(s.URL, s.Index)
 	if p.Why != "" {
-		r.account.Decisions[s.Index] = p.Why
+		r.notes.Decisions[s.Index] = p.Why
 	}
 	if p.MayAllow {
 		return
@@ -200,7 +201,7 @@ func (r *round) checkPermission(s *sent) {
 	case w != nil && !w.direct:
 		rule = "robots.each-hop"
 	}
-	c := complain(rule, brief(s.URL)+" is not requested ("+p.Why+")", "it was requested")
+	c := complain(rule, brief(s.URL)+" is not requested ("+p.Why+")", "it was requested").as(finding.Trespass)
 	if p.unread != nil {
 		c = r.unreadComplaint(s.URL, *p.unread, rule, "%s was requested without that", brief(s.URL))
 	}
@@ -213,7 +214,7 @@ func (r *round) callDecisions() []string {
 	decisions := make([]string, len(r.addresses))
 	for n, a := range r.addresses {
 		if requests := r.byURL[a.url]; requests != nil {
-			decisions[n] = r.account.Decisions[requests[0].Index]
+			decisions[n] = r.notes.Decisions[requests[0].Index]
 		} else if a.url != "" {
 			decisions[n] = r.permission(a.url, endOfStep).Why
 		}
@@ -223,10 +224,11 @@ func (r *round) callDecisions() []string {
 
 // unreadComplaint is for a call that went on without a read that was due. If it was the first, rule is broken.
 func (r *round) unreadComplaint(url string, due window, rule, actualFormat string, args ...any) complaint {
+	kind := finding.Trespass
 	if due.rule != "robots.before-page" {
-		rule = due.rule
+		rule, kind = due.rule, finding.Misread
 	}
-	return complain(rule, scenario.Origin(url)+"/robots.txt is read "+due.says, actualFormat, args...).orElse("cache.missing", "cache.per-origin")
+	return complain(rule, scenario.Origin(url)+"/robots.txt is read "+due.says, actualFormat, args...).as(kind).orElse("cache.missing", "cache.per-origin")
 }
 
 // stepRules are those that any breach among overlapping calls may come from.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 )
@@ -27,13 +28,13 @@ type outcome struct {
 // mustFollowRedirects is how many redirects are followed: of robots.txt as a MUST, of a page as a SHOULD.
 const mustFollowRedirects = 5
 
-// maxMemories bounds the work for a transcript in which many reads may or may not have been kept.
+// maxMemories bounds the work for a history in which many reads may or may not have been kept.
 const maxMemories = 256
 
 // followReads checks the limits on the step's reads of robots.txt, and brings the sites up to date.
 func (r *round) followReads() {
 	for _, s := range r.sent {
-		if s.isRobots() && s.Method != http.MethodHead {
+		if s.IsRobots() && s.Method != http.MethodHead {
 			r.followRead(s)
 		}
 	}
@@ -121,8 +122,8 @@ func (r *round) checkLimit(s *sent, memories []memory) {
 	if last.failing {
 		ago = r.since(last.lastFailure)
 	}
-	c := complain(broken.rule, s.URL+" is not read "+broken.says, "it was, after %s", scenario.FormatDuration(ago.most-r.Target.ClockSlack)).
-		orElse("cache.per-origin", "cache.once-a-day")
+	c := complain(broken.rule, s.URL+" is not read "+broken.says, "it was, after %s", scenario.FormatDuration(ago.most-r.history.ClockSlack)).
+		as(finding.Misread).orElse("cache.per-origin", "cache.once-a-day")
 	if last.failing {
 		c = c.orElse("outage.retry-5m", "outage.retry-10m", "outage.stale")
 	}
@@ -191,7 +192,7 @@ func (r *round) lost() []outcome {
 }
 
 func (r *round) unfollowed(s *sent, own bool) []outcome {
-	if own && !r.Crawls {
+	if own && !r.history.Crawl {
 		target, _ := s.location()
 		r.blameRequest(s, complain("robots.redirected", "the redirect of robots.txt to "+brief(target.url)+" is followed", "it was not"))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -75,18 +76,21 @@ func (r *round) endings(a address, through []string) (endings []ending, settled 
 	return append(endings, stopped), true
 }
 
-func (r *round) misfit(e ending, call Call) *complaint {
+func (r *round) misfit(e ending, call history.Call) *complaint {
 	if e.answer == nil {
 		return r.stopMisfit(e, call)
 	}
 	reserved := r.reservation(e.answer)
-	reply, results := call.Reply, r.Target.Has(scenario.NeedResults)
+	reply, results := call.Reply, r.history.Results
 	keptBack := reply.Outcome == protocol.Withheld || reply.Outcome == protocol.Refused
 	switch {
 	case !reserved.MayAllow && results && keptBack && reply.Reason != "" && !slices.Contains(reserved.reasons, reply.Reason) && reserved.Rules != nil:
 		return new(complain(reserved.Rules[0], fmt.Sprintf("%s is withheld for %s", brief(e.url), reserved.reasons[0]), "%s", Describe(reply.Result)).given(reserved.Ruling))
 	case reserved.MayForbid:
 		return nil // checkSecrets sees to the content
+	case r.promised["demand.live"] && r.repeatsEarlierAnswer(e.answer, reply):
+		return new(complain("demand.live", brief(e.url)+" is answered as the origin answered this call", "the client got the text of an earlier answer").
+			orElse("relay.status", "relay.text"))
 	case e.answer.Status == 0 && results && r.strict && !target.Fits(reply.Outcome, protocol.Failed):
 		return new(complain("relay.status", "the fetch of "+brief(e.url)+" fails, since no answer came", "%s", Describe(reply.Result)))
 	case e.answer.Status == 0:
@@ -97,9 +101,18 @@ func (r *round) misfit(e ending, call Call) *complaint {
 	return r.answerMisfit(e, call, reserved.Ruling)
 }
 
+// repeatsEarlierAnswer reports whether a reply has a page's marker, though only an earlier answer for the page had it.
+func (r *round) repeatsEarlierAnswer(s *sent, reply target.Reply) bool {
+	marker := scenario.Marker(s.URL)
+	if s.Status != 0 && (s.page().Garbled || strings.Contains(s.page().Body, marker)) || !strings.Contains(reply.Text, marker) {
+		return false
+	}
+	return !strings.Contains(fmt.Sprint(s.answer), marker) && slices.ContainsFunc(r.past, func(earlier history.Request) bool { return earlier.URL == s.URL })
+}
+
 // stopMisfit judges a reply as that of a call that did not request the page.
-func (r *round) stopMisfit(e ending, call Call) *complaint {
-	reply, results := call.Reply, r.Target.Has(scenario.NeedResults)
+func (r *round) stopMisfit(e ending, call history.Call) *complaint {
+	reply, results := call.Reply, r.history.Results
 	requested := slices.ContainsFunc(r.byURL[e.url], func(s *sent) bool { return s.forPage && !s.forRules })
 	delivered := reply.Outcome == protocol.Delivered
 	if !results {
@@ -176,7 +189,7 @@ func (r *round) mustRelay(s *sent, delivered bool) (rule string, must bool) {
 	}
 }
 
-func (r *round) answerMisfit(e ending, call Call, reserved ruling.Ruling) *complaint {
+func (r *round) answerMisfit(e ending, call history.Call, reserved ruling.Ruling) *complaint {
 	reply, s := call.Reply, e.answer
 	if reply.Outcome != protocol.Delivered {
 		rule, must := r.mustRelay(s, false)
@@ -198,8 +211,8 @@ func (r *round) answerMisfit(e ending, call Call, reserved ruling.Ruling) *compl
 	return r.textMisfit(s, call, ruling.Ruling{})
 }
 
-func (r *round) describe(call Call) string {
-	if !r.Target.Has(scenario.NeedResults) {
+func (r *round) describe(call history.Call) string {
+	if !r.history.Results {
 		return fmt.Sprintf("the text is %.200q", call.Reply.Text)
 	}
 	return Describe(call.Reply.Result)

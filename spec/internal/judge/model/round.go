@@ -6,8 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodionbot/conformance/fakeweb"
-	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 )
 
@@ -15,7 +14,7 @@ import (
 type round struct {
 	*judge
 	index int
-	step  Step
+	step  history.Step
 	now   span
 	// addresses holds the URL of each call.
 	addresses []address
@@ -46,7 +45,7 @@ type want struct {
 // A sent is a request with what it may have been sent for. It can have several roles,
 // since the log does not say whether /robots.txt was read for a client or for a check.
 type sent struct {
-	Request
+	history.Request
 	answer http.Header
 	// forPage is set if it may be a client's page or a hop to one.
 	forPage bool
@@ -59,7 +58,7 @@ type sent struct {
 	reserved *permission
 }
 
-func (j *judge) newRound(index int, step Step) *round {
+func (j *judge) newRound(index int, step history.Step) *round {
 	r := &round{
 		judge: j, index: index, step: step, now: span{step.Began, step.Ended},
 		byURL: map[string][]*sent{}, wanted: map[string]*want{}, hops: map[string]int{},
@@ -82,10 +81,6 @@ func (s *sent) page() *page.Page {
 	return s.read
 }
 
-func (s *sent) isConnect() bool { return s.Method == http.MethodConnect }
-
-func (s *sent) isRobots() bool { return !s.isConnect() && scenario.IsRobots(s.URL) }
-
 func (s *sent) isBlock() bool { return s.Status != 0 && page.IsBlock(s.Status, s.answer) }
 
 // isFTP marks a request that has no headers.
@@ -97,7 +92,7 @@ func (s *sent) isBroken() bool { return s.Fault != "" || s.answer.Get("Content-E
 
 // mayBeResent reports whether an HTTP client may send the request again at once.
 func (s *sent) mayBeResent() bool {
-	return s.Fault == fakeweb.Reset || s.Fault == fakeweb.Cut || s.Status == http.StatusMisdirectedRequest || s.Method == http.MethodHead
+	return s.Dropped() || s.Status == http.StatusMisdirectedRequest || s.Method == http.MethodHead
 }
 
 // previous gives the request for the same URL before this one in the step.
@@ -117,6 +112,6 @@ type span struct{ from, to time.Time }
 type age struct{ least, most time.Duration }
 
 func (r *round) since(then span) age {
-	slack := r.Target.ClockSlack
+	slack := r.history.ClockSlack
 	return age{r.now.from.Sub(then.to) - slack, r.now.to.Sub(then.from) + slack}
 }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 )
 
@@ -33,6 +34,7 @@ func (r *round) checkSecrets() {
 			released[marker] = true
 		default:
 			r.secrets[marker] = secret{s.URL, p.Ruling}
+			r.tests(p.Rules...)
 		}
 	}
 	maps.DeleteFunc(r.secrets, func(marker string, _ secret) bool { return released[marker] })
@@ -43,7 +45,7 @@ func (r *round) checkSecrets() {
 			if how, leaks := Leak(call.Reply.Strings, marker); leaks && secret.because.Rules != nil {
 				rules := slices.DeleteFunc(slices.Clone(secret.because.Rules), func(id string) bool { return !r.promised[id] })
 				r.blameCall(n, complain(append(rules, "")[0], "none of the content of "+brief(secret.url)+" reaches the client, because of "+secret.because.Why,
-					"%s", how).given(secret.because).orElse(r.stepRules()...))
+					"%s", how).as(finding.Fact).given(secret.because).orElse(r.stepRules()...))
 				break
 			}
 		}

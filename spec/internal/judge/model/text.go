@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -51,15 +52,16 @@ func (s *sent) needsDecoding() bool {
 	return s.Response.Encoding != "" || s.page().Body != string(s.Response.Body) && s.page().Size > 0
 }
 
-func (r *round) textMisfit(s *sent, call Call, reserved ruling.Ruling) *complaint {
+func (r *round) textMisfit(s *sent, call history.Call, reserved ruling.Ruling) *complaint {
 	if c := r.limitMisfit(s, call); c != nil && r.promised[c.rule] {
 		return c
 	}
-	rule, must := r.mustRelay(s, call.Reply.Outcome == protocol.Delivered && r.Target.Has(scenario.NeedResults))
+	rule, must := r.mustRelay(s, call.Reply.Outcome == protocol.Delivered && r.history.Results)
 	p := s.page()
 	if !must || p.Kind != page.HTML && p.Kind != page.Text {
 		return nil
 	}
+	r.noteRelay(s, call, rule)
 	if rule == "relay.status" {
 		rule = "relay.text"
 	}
@@ -75,7 +77,7 @@ func (r *round) textMisfit(s *sent, call Call, reserved ruling.Ruling) *complain
 	return nil
 }
 
-func (r *round) missingWord(s *sent, call Call, rule string) *complaint {
+func (r *round) missingWord(s *sent, call history.Call, rule string) *complaint {
 	p, marker, text := s.page(), scenario.Marker(s.URL), strings.ToLower(call.Reply.Text)
 	for i, word := range markedWords(p.Words().Shown, marker) {
 		broken, wanted := rule, word.text
@@ -91,7 +93,7 @@ func (r *round) missingWord(s *sent, call Call, rule string) *complaint {
 		switch within := preamble+growth*(len(p.Words().Optional)+word.end) <= cmp.Or(call.MaxChars, leastLimit); {
 		case strings.Contains(text, wanted):
 			continue
-		case !within && (call.Reply.Truncated || !r.Target.Has(scenario.NeedResults)):
+		case !within && (call.Reply.Truncated || !r.history.Results):
 			return nil
 		case !within:
 			broken = "relay.truncate"
@@ -120,7 +122,7 @@ func markupMisfit(s *sent, text string) *complaint {
 	return nil
 }
 
-func (r *round) limitMisfit(s *sent, call Call) *complaint {
+func (r *round) limitMisfit(s *sent, call history.Call) *complaint {
 	reply, p := call.Reply, s.page()
 	length := utf8.RuneCountInString(reply.Text)
 	switch {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
@@ -32,17 +32,18 @@ type probe struct {
 
 // Find asks the questions that concern the rules of the suite's chosen cases. It
 // stops at the target's first error, and gives the answers so far.
-func Find(ctx context.Context, r *runner.Runner, suite scenario.Suite, crawl bool) []report.Side {
+func Find(ctx context.Context, stage *play.Stage, suite scenario.Suite) []report.Side {
 	answers := make([]report.Side, len(probes))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(r.Jobs())
+	group.SetLimit(stage.Jobs())
 	for i, p := range probes {
 		chosen := slices.ContainsFunc(suite.Cases, func(c *scenario.Case) bool { return c.Tests(p.rule) })
-		if !chosen || crawl && p.readsText || len(r.Missing(&scenario.Case{Needs: p.needs})) > 0 {
+		lacking := slices.ContainsFunc(p.needs, func(n scenario.Need) bool { return !stage.Target().Has(n) })
+		if !chosen || stage.Crawler != nil && p.readsText || lacking {
 			continue
 		}
 		group.Go(func() error {
-			yes, err := p.play(ctx, r, suite.Profile)
+			yes, err := p.put(ctx, stage)
 			if err == nil {
 				answers[i] = report.Side{ID: p.id, Rule: p.rule, Question: p.question, Yes: yes}
 			}
@@ -53,13 +54,13 @@ func Find(ctx context.Context, r *runner.Runner, suite scenario.Suite, crawl boo
 	return slices.DeleteFunc(answers, func(s report.Side) bool { return s.ID == "" })
 }
 
-func (p probe) play(ctx context.Context, r *runner.Runner, profile rule.Profile) (bool, error) {
+func (p probe) put(ctx context.Context, stage *play.Stage) (bool, error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
-	s := &site{ctx: ctx, host: runner.NewHost(), profile: profile}
+	s := &site{ctx: ctx, host: play.NewHost(), profile: stage.Profile()}
 	var err error
-	s.session, err = r.Open(ctx, func(config *protocol.InstanceConfig) {
+	s.session, err = stage.Open(ctx, func(config *protocol.InstanceConfig) {
 		if p.blocks != "" {
 			config.BlockedDomains = []string{p.blocks + "." + s.host}
 		}
@@ -75,7 +76,7 @@ func (p probe) play(ctx context.Context, r *runner.Runner, profile rule.Profile)
 // A site is the origin on which one probe is played. After an error it does nothing more.
 type site struct {
 	ctx     context.Context
-	session *runner.Session
+	session *play.Session
 	host    string
 	profile rule.Profile
 	err     error
@@ -95,7 +96,7 @@ func (s *site) wait(d time.Duration) {
 	}
 }
 
-func (s *site) visit(url string) (v runner.Visit) {
+func (s *site) visit(url string) (v play.Visit) {
 	if s.err == nil {
 		v, s.err = s.session.Fetch(s.ctx, url)
 	}

@@ -11,10 +11,10 @@ import (
 
 	"github.com/nodionbot/conformance/reference/adapter"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/sides"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -33,10 +33,10 @@ func referenceSides(ctx context.Context, profile string) []report.Side {
 	Expect(err).NotTo(HaveOccurred())
 	suite, err := scenario.Query{Profile: profile}.Select()
 	Expect(err).NotTo(HaveOccurred())
-	r, err := runner.New(ctx, t, runner.Options{Profile: suite.Profile, Jobs: 4})
+	r, err := play.NewStage(ctx, t, play.Options{Profile: suite.Profile, Jobs: 4})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(r.Close)
-	return sides.Find(ctx, r, suite, false)
+	return sides.Find(ctx, r, suite)
 }
 
 var _ = It("finds the reference's answer to every open point, as the catalogue states it", func(ctx context.Context) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -82,7 +82,7 @@ func (c *Comparison) CompareBehaviour() {
 	kinds, headers := map[string][]Difference{}, map[string]HeaderDifference{}
 	for _, now := range second.Cases {
 		then, found := before[now.ID]
-		if !found || now.Status == runner.Skipped || !slices.Equal(then.Broken, now.Broken) || now.Class == scenario.Model {
+		if !found || now.Status == outcome.Skipped || !sameRules(then.Broken, now.Broken) || now.Class == scenario.Model {
 			continue
 		}
 		d := diffCase(now.ID, stepsOf(then.Timeline), stepsOf(now.Timeline), steady)

@@ -6,8 +6,10 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/show/compare"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // doing gives a report of two passed cases. Each event is a path with any headers
@@ -21,9 +23,15 @@ func doing(name string, events ...string) compare.Input {
 				parts := strings.Split(strings.ReplaceAll(text, "$case", c.ID), "|")
 				path, answer, _ := strings.Cut(parts[0]+" 200", " ")
 				event.Kind, event.Text = report.OriginAsked, "GET http://site.test"+path+" -> "+strings.Fields(answer)[0]
+				if event.Method, event.URL = "GET", "http://site.test"+path; strings.HasPrefix(answer, "reset") {
+					event.Fault = fakeweb.Reset
+				}
 				event.Exchange = &report.Exchange{Sent: parts[1:]}
 			} else if strings.HasPrefix(text, "CONNECT") {
 				event.Kind = report.OriginAsked
+			} else {
+				words := strings.Fields(text + " -")
+				event.Outcome, event.Reason = protocol.Outcome(words[0]), protocol.Reason(words[1])
 			}
 			in.Cases[i].Timeline = append(in.Cases[i].Timeline, event)
 		}

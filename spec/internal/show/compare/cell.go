@@ -4,55 +4,73 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
 // A Cell counts the cases of one rule in one report.
 type Cell struct {
-	// Failed and Warned go by the level of a broken case, whatever its status was.
+	// Status is the rule's outcome. Like Failed and Warned, it goes by the level of
+	// what is broken, so --strict and --known-failing change nothing.
+	Status outcome.Status
 	report.Counts
 	// Broken holds the cases that break the rule, and Others the rest.
-	Broken, Others []report.Case
+	Broken, Others []Entry
 }
 
-func (c Cell) with(judged report.Case, broken bool) Cell {
-	if broken {
-		c.Broken = append(c.Broken, judged)
+// An Entry is a case, with its status where it is listed.
+type Entry struct {
+	report.Case
+	Mark outcome.Status
+}
+
+// byLevel gives the status that outcomes would have in a plain run: the gravest of them.
+func byLevel(outcomes ...report.Outcome) outcome.Status {
+	plain := make([]outcome.Outcome, len(outcomes))
+	for i, o := range outcomes {
+		plain[i] = outcome.Outcome{State: o.Status.State(), Level: o.Level}
+	}
+	return outcome.Gravest(plain...).Status(false)
+}
+
+func (c Cell) with(judged report.Case, mark outcome.Status) Cell {
+	if mark.State() == outcome.Broken {
+		c.Broken = append(c.Broken, Entry{judged, mark})
 	} else {
-		c.Others = append(c.Others, judged)
+		c.Others = append(c.Others, Entry{judged, mark})
 	}
-	switch {
-	case judged.Status == runner.Skipped:
-		c.Skipped++
-	case !broken:
-		c.Passed++
-	case judged.Level == rule.Should:
-		c.Warned++
-	default:
-		c.Failed++
-	}
+	c.Add(mark, false)
 	return c
 }
 
-const legend = `A cell gives the worst status, and how many of the judged cases have it. ` +
-	`"failed" is a broken MUST, and "warned" a broken SHOULD. "+N skipped" could not be judged, and "-" was not run.`
-
-// Score leaves out the skipped cases, unless there are no others.
-func (c Cell) Score() string {
-	switch judged := c.Judged(); {
-	case judged > 0:
-		return fmt.Sprintf("%s %d/%d", c.Worst(), cmp.Or(c.Failed, c.Warned, c.Passed), judged)
-	case c.Skipped > 0:
-		return string(runner.Skipped)
+// settled gives the cell its status. state is what the report says of the rule as a whole.
+func (c Cell) settled(state outcome.State) Cell {
+	whole := outcome.Outcome{State: state, Level: rule.Should}
+	if c.Failed > 0 {
+		whole.Level = rule.Must
 	}
-	return "-"
+	c.Status = whole.Status(false)
+	return c
+}
+
+const legend = `A cell gives the rule's outcome, and how many of the judged cases have it. ` +
+	`"failed" is a broken MUST, and "warned" a broken SHOULD. "skipped" could not be judged, and "-" was not run.`
+
+// Score leaves out the skipped cases.
+func (c Cell) Score() string {
+	switch {
+	case c.Status == "":
+		return "-"
+	case c.Status == outcome.Skipped:
+		return string(c.Status)
+	}
+	return fmt.Sprintf("%s %d/%d", c.Status, cmp.Or(c.Failed, c.Warned, c.Passed), c.Judged())
 }
 
 // Rest counts what Score leaves out.
 func (c Cell) Rest() string {
-	if c.Skipped == 0 || c.Worst() == runner.Skipped {
+	if c.Skipped == 0 || c.Status == outcome.Skipped {
 		return ""
 	}
 	return fmt.Sprintf(" +%d skipped", c.Skipped)

@@ -3,74 +3,86 @@ package compare
 import (
 	"slices"
 
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
-// Changes sorts the cases that differ between two reports.
+// Changes sorts the cases that differ between two reports. No case is in two lists.
 type Changes struct {
-	// Broken and Skipped are regressions. To lose a capability would otherwise
-	// hide any failure.
-	Broken, Skipped []Change
+	// Broken, Worse and Skipped are regressions: to lose a capability would otherwise hide
+	// any failure. A case that is Worse was broken before, and now breaks a rule that held in it.
+	Broken, Worse, Skipped []Change
 	// Missing cases may have regressed. New ones are broken, with no baseline.
-	Missing, New, Fixed []Change
+	Missing, New []Change
+	// Other cases are broken in both reports, in other rules, of which none held in the first.
+	Other, Fixed []Change
 }
 
-// A Change is a case, with the rules concerned.
+func (c *Changes) regressions() int { return len(c.Broken) + len(c.Worse) + len(c.Skipped) }
+
+// A Change is a case as the second report has it, if it does, with the rules concerned.
 type Change struct {
-	ID    string
+	Entry
 	Rules []string
-	// Case is taken from the report in which it is broken, skipped or alone.
-	Case report.Case
 }
 
-func changes(before, after []report.Case) *Changes {
-	judged := judgedByID(before)
+func changes(before, after *report.Report) *Changes {
+	judged := judgedByID(before.Cases)
 	var all Changes
 	note := func(list *[]Change, c report.Case, rules []string) {
-		if len(rules) > 0 {
-			*list = append(*list, Change{c.ID, rules, c})
-		}
+		*list = append(*list, Change{Entry{c, byLevel(c.Outcomes...)}, rules})
 	}
-	for _, now := range after {
+	for _, now := range after.Cases {
 		then, hadBaseline := judged[now.ID]
 		delete(judged, now.ID)
+		lost := slices.DeleteFunc(slices.Clone(now.Broken), func(id string) bool {
+			return !slices.Contains(then.Outcomes, report.Outcome{Rule: id, Status: outcome.Passed})
+		})
 		switch {
+		case sameRules(then.Broken, now.Broken) && (!hadBaseline || now.Status != outcome.Skipped):
 		case !hadBaseline:
 			note(&all.New, now, now.Broken)
-		case now.Status == runner.Skipped:
+		case now.Status == outcome.Skipped:
 			note(&all.Skipped, now, now.Rules)
+		case len(then.Broken) == 0:
+			note(&all.Broken, now, now.Broken)
+		case len(now.Broken) == 0:
+			note(&all.Fixed, now, then.Broken)
+		case len(lost) > 0:
+			note(&all.Worse, now, lost)
 		default:
-			note(&all.Broken, now, without(now.Broken, then.Broken))
-			note(&all.Fixed, then, without(then.Broken, now.Broken))
+			note(&all.Other, now, now.Broken)
 		}
 	}
-	for _, c := range before {
-		if _, left := judged[c.ID]; left {
+	// Where a whole run lacks a varied or a generated case, the harness no longer has it.
+	whole := after.Summary.Unchosen+after.Summary.Unplayed == 0
+	for _, c := range before.Cases {
+		if _, left := judged[c.ID]; left && (!whole || c.Class != scenario.Varied && c.Class != scenario.Generated) {
 			note(&all.Missing, c, c.Rules)
 		}
 	}
 	return &all
 }
 
+func sameRules(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
+}
+
 func judgedByID(cases []report.Case) map[string]report.Case {
 	found := make(map[string]report.Case, len(cases))
 	for _, c := range cases {
-		if c.Status != runner.Skipped {
+		if c.Status != outcome.Skipped {
 			found[c.ID] = c
 		}
 	}
 	return found
 }
 
-func without(ids, others []string) []string {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return slices.Contains(others, id) })
-}
-
 // A Section is one kind of change, under its heading.
 type Section struct {
 	Title   string
-	Status  runner.Status
+	Status  outcome.Status
 	Changes []Change
 }
 
@@ -79,19 +91,21 @@ func (c *Comparison) Sections() []Section {
 	if c.Changes == nil {
 		return nil
 	}
-	titles := []string{"Regressed: now broken", "Regressed: now skipped", "Not in the second report", "Broken, and not judged in the first report", "Fixed"}
-	if first, second := c.Columns[0].Label, c.Columns[1].Label; c.rivals() {
-		titles = []string{
-			"Broken only by " + second, "Skipped only for " + second, "Not in the report of " + second,
-			"Broken by " + second + ", and not judged for " + first, "Broken only by " + first,
+	first, second := c.Columns[0].Label, c.Columns[1].Label
+	title := func(versions, rivals string) string {
+		if c.rivals() {
+			return rivals
 		}
+		return versions
 	}
 	return slices.DeleteFunc([]Section{
-		{titles[0], runner.Failed, c.Changes.Broken},
-		{titles[1], runner.Skipped, c.Changes.Skipped},
-		{titles[2], runner.Skipped, c.Changes.Missing},
-		{titles[3], runner.Warned, c.Changes.New},
-		{titles[4], runner.Passed, c.Changes.Fixed},
+		{title("Regressed: now broken", "Broken only by "+second), outcome.Failed, c.Changes.Broken},
+		{title("Regressed: now breaks another rule", "Broken by both, and by "+second+" in a rule that "+first+" keeps"), outcome.Failed, c.Changes.Worse},
+		{title("Regressed: now skipped", "Skipped only for "+second), outcome.Skipped, c.Changes.Skipped},
+		{title("Not in the second report", "Not in the report of "+second), outcome.Skipped, c.Changes.Missing},
+		{title("Broken, and not judged in the first report", "Broken by "+second+", and not judged for "+first), outcome.Warned, c.Changes.New},
+		{title("Still broken, but not in the same rules", "Broken by both, but not in the same rules"), outcome.Warned, c.Changes.Other},
+		{title("Fixed", "Broken only by "+first), outcome.Passed, c.Changes.Fixed},
 	}, func(s Section) bool { return len(s.Changes) == 0 })
 }
 

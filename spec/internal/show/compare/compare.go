@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
@@ -54,13 +55,7 @@ func New(inputs []Input) *Comparison {
 	cells := make([]map[string]Cell, len(inputs))
 	for i, label := range labels(inputs) {
 		column := Column{Input: inputs[i], Label: label}
-		cells[i] = map[string]Cell{}
-		for _, judged := range column.Cases {
-			column.Total = column.Total.with(judged, len(judged.Broken) > 0)
-			for _, id := range judged.Rules {
-				cells[i][id] = cells[i][id].with(judged, slices.Contains(judged.Broken, id))
-			}
-		}
+		column.Total, cells[i] = cellsOf(column.Report)
 		c.Columns = append(c.Columns, column)
 	}
 	for _, row := range rows(inputs) {
@@ -78,9 +73,28 @@ func New(inputs []Input) *Comparison {
 		group.Rows = append(group.Rows, row)
 	}
 	if len(inputs) == 2 && inputs[0].Profile == inputs[1].Profile {
-		c.Changes = changes(inputs[0].Cases, inputs[1].Cases)
+		c.Changes = changes(inputs[0].Report, inputs[1].Report)
 	}
 	return c
+}
+
+// cellsOf gives the cell of all a report's cases, and that of each rule.
+func cellsOf(r *report.Report) (total Cell, byRule map[string]Cell) {
+	byRule = map[string]Cell{}
+	gravest := outcome.NotJudged
+	for _, c := range r.Cases {
+		total, gravest = total.with(c, byLevel(c.Outcomes...)), max(gravest, c.Status.State())
+		for _, o := range c.Outcomes {
+			byRule[o.Rule] = byRule[o.Rule].with(c, byLevel(o))
+		}
+	}
+	for _, judged := range r.Rules {
+		byRule[judged.ID] = byRule[judged.ID].settled(judged.Status.State())
+	}
+	if len(r.Cases) > 0 {
+		total = total.settled(gravest)
+	}
+	return total, byRule
 }
 
 // rows gives each rule of any report: in the catalogue's order, and then those
@@ -134,8 +148,11 @@ func labels(inputs []Input) []string {
 // About says what was run.
 func (c Column) About() string {
 	about := c.Target.String() + ", " + c.Promises()
-	if c.Verdict == report.NoVerdict {
+	if c.Verdict == outcome.NoVerdict {
 		about += ", NO VERDICT"
+	}
+	if words := c.LabelWords(); words != nil {
+		about += ", " + strings.Join(words, ", ")
 	}
 	if c.Summary.Unchosen > 0 {
 		about += ", " + report.Plural(c.Summary.Unchosen, "case") + " not chosen"
@@ -152,19 +169,22 @@ func (c Column) score() string {
 
 // Regressed reports whether the second of two reports is worse than the first.
 func (c *Comparison) Regressed() bool {
-	return c.Changes != nil && len(c.Changes.Broken)+len(c.Changes.Skipped) > 0
+	return c.Changes != nil && c.Changes.regressions() > 0
 }
 
-// Doubt says why the comparison gives no verdict, or is nil.
+// Doubt says why the comparison gives no verdict, or is nil. A regression is a verdict.
 func (c *Comparison) Doubt() error {
+	if c.Regressed() {
+		return nil
+	}
 	for _, column := range c.Columns {
-		if column.Verdict == report.NoVerdict {
+		if column.Verdict == outcome.NoVerdict {
 			cause, _, _ := strings.Cut(column.Error, "\n")
 			return fmt.Errorf("the run in %s had none: %.300s", column.File, cause)
 		}
 	}
 	switch {
-	case len(c.Columns) != 2 || c.Regressed():
+	case len(c.Columns) != 2:
 		return nil
 	case c.Changes == nil:
 		return errors.New("the two reports are of different profiles, so neither is a baseline for the other")
@@ -190,7 +210,7 @@ func (c *Comparison) verdict() string {
 	case c.rivals():
 		return c.Columns[0].score() + ", and " + c.Columns[1].score() + "."
 	case c.Regressed():
-		return report.Plural(len(c.Changes.Broken)+len(c.Changes.Skipped), "case") + " regressed."
+		return report.Plural(c.Changes.regressions(), "case") + " regressed."
 	case c.Changes != nil:
 		return "Nothing regressed."
 	}

@@ -1,15 +1,17 @@
 package compare_test
 
 import (
+	"cmp"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/compare"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
@@ -22,24 +24,40 @@ func TestCompare(t *testing.T) {
 // states are what one case, of two rules, can be in a report.
 var states = map[string][]report.Case{
 	"absent":  nil,
-	"passed":  {{Status: runner.Passed}},
-	"skipped": {{Status: runner.Skipped}},
-	"failed":  {{Status: runner.Failed, Level: rule.Must, Broken: []string{"tdm.meta"}}},
-	"known":   {{Status: runner.Warned, Level: rule.Must, Broken: []string{"tdm.meta"}, Known: true}},
-	"worse":   {{Status: runner.Failed, Level: rule.Must, Broken: []string{"tdm.meta", "match.tie"}}},
-	"warned":  {{Status: runner.Warned, Level: rule.Should, Broken: []string{"match.tie"}}},
-	"strict":  {{Status: runner.Failed, Level: rule.Should, Broken: []string{"match.tie"}}},
+	"passed":  {{Status: outcome.Passed}},
+	"skipped": {{Status: outcome.Skipped}},
+	"failed":  {{Status: outcome.Failed, Level: rule.Must, Broken: []string{"tdm.meta"}}},
+	"known":   {{Status: outcome.Warned, Level: rule.Must, Broken: []string{"tdm.meta"}, Known: true}},
+	"worse":   {{Status: outcome.Failed, Level: rule.Must, Broken: []string{"tdm.meta", "match.tie"}}},
+	"warned":  {{Status: outcome.Warned, Level: rule.Should, Broken: []string{"match.tie"}}},
+	"strict":  {{Status: outcome.Failed, Level: rule.Should, Broken: []string{"match.tie"}}},
 }
 
 func input(name string, cases ...string) compare.Input {
 	r := &report.Report{
-		Verdict: report.Pass, Profile: "nodionbot", Target: report.Target{Name: name, Version: "1"},
-		Rules: []report.Rule{{ID: "tdm.meta", Level: rule.Must}, {ID: "match.tie", Level: rule.Should}},
+		Verdict: outcome.Pass, Profile: "nodionbot", Target: report.Target{Name: name, Version: "1"},
 	}
 	for i, state := range cases {
 		for _, c := range states[state] {
 			c.ID, c.Rules = string(rune('a'+i)), []string{"tdm.meta", "match.tie"}
+			for _, id := range c.Rules {
+				o := report.Outcome{Rule: id, Status: c.Status}
+				if slices.Contains(c.Broken, id) {
+					o.Level = c.Level
+				} else if c.Broken != nil {
+					o.Status = outcome.Passed
+				}
+				c.Outcomes = append(c.Outcomes, o)
+			}
 			r.Cases = append(r.Cases, c)
+		}
+	}
+	for n, judged := range []report.Rule{{ID: "tdm.meta", Level: rule.Must}, {ID: "match.tie", Level: rule.Should}} {
+		if len(r.Cases) > 0 {
+			judged.Status = slices.MaxFunc(r.Cases, func(a, b report.Case) int {
+				return cmp.Compare(a.Outcomes[n].Status.State(), b.Outcomes[n].Status.State())
+			}).Outcomes[n].Status
+			r.Rules = append(r.Rules, judged)
 		}
 	}
 	return compare.Input{File: name + ".json", Report: r}
@@ -69,7 +87,9 @@ var _ = Describe("a comparison", func() {
 		Entry(nil, "passed", "failed", "Regressed: now broken", "1 case regressed"),
 		Entry(nil, "passed", "warned", "Regressed: now broken", "1 case regressed"),
 		Entry(nil, "passed", "known", "Regressed: now broken", "1 case regressed"),
-		Entry(nil, "failed", "worse", "Regressed: now broken", "1 case regressed"),
+		Entry(nil, "failed", "worse", "Regressed: now breaks another rule", "1 case regressed"),
+		Entry(nil, "failed", "warned", "Regressed: now breaks another rule", "1 case regressed"),
+		Entry(nil, "worse", "failed", "Still broken, but not in the same rules", "Nothing"),
 		Entry(nil, "passed", "skipped", "Regressed: now skipped", "1 case regressed"),
 		Entry(nil, "failed", "skipped", "Regressed: now skipped", "1 case regressed"),
 		Entry(nil, "passed", "absent", "Not in the second report", "No verdict: bot.json lacks 1 case"),
@@ -89,6 +109,16 @@ var _ = Describe("a comparison", func() {
 		}
 	})
 
+	It("lists a case that two fetchers break as broken only by neither", func() {
+		Expect(written(compare.Text, of(input("ours", "failed"), input("theirs", "warned")))).To(And(ContainSubstring("Broken by both"), Not(ContainSubstring("only by"))))
+	})
+
+	It("marks a fixed case as passed, and a broken one never so", func() {
+		Expect(written(compare.HTML, of(input("bot", "failed"), input("bot", "passed")))).To(MatchRegexp(`Fixed.*\s*<article>\s*<p><span class="mark passed">`))
+		Expect(written(compare.HTML, of(input("a", "failed"), input("b", "failed")))).To(And(
+			Not(ContainSubstring(`<span class="mark passed">`)), ContainSubstring("This rule held in it, but the case breaks tdm.meta.")))
+	})
+
 	It("finds a regression though other cases are missing", func() {
 		c := of(input("old", "passed", "passed"), input("new", "failed"))
 		Expect(c.Regressed()).To(BeTrue())
@@ -96,8 +126,8 @@ var _ = Describe("a comparison", func() {
 	})
 
 	It("has no verdict where a run had none, or for two profiles", func() {
-		cut, other := input("cut", "failed"), input("other", "failed")
-		cut.Verdict, cut.Error, other.Profile = report.NoVerdict, "it died", "rfc9309"
+		cut, other := input("cut", "passed"), input("other", "failed")
+		cut.Verdict, cut.Error, other.Profile = outcome.NoVerdict, "it died", "rfc9309"
 		Expect(of(input("a", "passed"), cut).Doubt()).To(MatchError(ContainSubstring("cut.json had none: it died")))
 		Expect(of(input("a"), input("b"), cut).Doubt()).To(HaveOccurred())
 		Expect(of(input("a", "passed"), other).Doubt()).To(MatchError(ContainSubstring("different profiles")))

@@ -4,8 +4,6 @@ import (
 	_ "embed" // the page is one file, with its style inside
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
@@ -43,8 +41,8 @@ func (p page) Sheets(row Row) []sheet {
 	for i, column := range p.Columns {
 		cell := row.Cells[i]
 		sheets[i] = sheet{Cell: cell, ID: fmt.Sprintf("cell-%d-%x", i, row.ID), Label: column.Label, Row: row}
-		if command := column.command(); command != "" {
-			sheets[i].Rerun = command + " --rule " + row.ID
+		if column.Command != "" {
+			sheets[i].Rerun = column.Command + " --rule " + row.ID
 		}
 	}
 	return sheets
@@ -54,17 +52,8 @@ func (p page) Sheets(row Row) []sheet {
 func (p page) Totals() []sheet {
 	sheets := make([]sheet, len(p.Columns))
 	for i, column := range p.Columns {
-		sheets[i] = sheet{Cell: column.Total, ID: fmt.Sprint("total-", i), Label: column.Label, Rerun: column.command()}
+		sheets[i] = sheet{Cell: column.Total, ID: fmt.Sprint("total-", i), Label: column.Label, Rerun: column.Command}
 		sheets[i].Others = nil
 	}
 	return sheets
-}
-
-// command is how the run was made, if any case tells.
-func (c Column) command() string {
-	i := slices.IndexFunc(c.Cases, func(judged report.Case) bool { return strings.HasSuffix(judged.Rerun, " --case "+judged.ID) })
-	if i < 0 {
-		return ""
-	}
-	return strings.TrimSuffix(c.Cases[i].Rerun, " --case "+c.Cases[i].ID)
 }

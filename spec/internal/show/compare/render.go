@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
@@ -47,7 +47,7 @@ func Markdown(w io.Writer, c *Comparison) error {
 }
 
 func markdownCell(cell Cell) string {
-	if cell.Worst() == runner.Failed {
+	if cell.Status == outcome.Failed {
 		return "**" + cell.Score() + "**" + cell.Rest()
 	}
 	return cell.String()

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // A step is what a target did in one step of a case, without what may change
@@ -26,8 +27,8 @@ func stepsOf(timeline []report.Event) map[int]step {
 	steps := map[int]step{}
 	for _, e := range timeline {
 		s := steps[e.Step]
-		s.omitted += e.Omitted()
-		if _, _, ok := e.Request(); ok && !s.resends(e) {
+		s.omitted += e.Omitted
+		if e.IsRequest() && !s.resends(e) {
 			s.requests = append(s.requests, e)
 		} else if e.Kind == report.Replied {
 			s.replies = append(s.replies, e)
@@ -39,7 +40,7 @@ func stepsOf(timeline []report.Event) map[int]step {
 
 // resends reports whether a request repeats one whose connection was dropped.
 func (s step) resends(e report.Event) bool {
-	return e.Dropped() && slices.ContainsFunc(s.requests, func(earlier report.Event) bool { return earlier.Text == e.Text })
+	return e.Dropped() && slices.ContainsFunc(s.requests, func(earlier report.Event) bool { return earlier.URL == e.URL && earlier.Fault == e.Fault })
 }
 
 func (s step) count() (robots, pages int) {
@@ -55,7 +56,7 @@ func (s step) count() (robots, pages int) {
 func (s step) asked() []string {
 	lines := make([]string, len(s.requests))
 	for i, e := range s.requests {
-		lines[i], _, _ = strings.Cut(e.Text, " -> ")
+		lines[i] = e.Method + " " + e.URL
 	}
 	return lines
 }
@@ -130,20 +131,20 @@ func (d *caseDiff) compareRequests(where string, a, b step) {
 	}
 }
 
-// outcome reads an adapter's reply, as every version of the report words it.
-var outcome = regexp.MustCompile(`^(?:\S+:\S+ )?(delivered with status \d+|refused|withheld|failed)( \(\S+\))?`)
+func describe(reply report.Event) string {
+	return model.Describe(protocol.Result{Outcome: reply.Outcome, Reason: reply.Reason, Status: reply.Status})
+}
 
 func (d *caseDiff) compareReplies(where string, a, b report.Event) {
-	first, second := outcome.FindStringSubmatch(a.Text), outcome.FindStringSubmatch(b.Text)
-	both := first != nil && second != nil
+	both := a.Outcome != "" && b.Outcome != ""
 	switch {
-	case both && first[1] != second[1]:
-		d.note(d.kinds, otherOutcome, where, first[0], second[0])
+	case both && (a.Outcome != b.Outcome || a.Status != b.Status):
+		d.note(d.kinds, otherOutcome, where, describe(a), describe(b))
 	case a.GavePage != nil && b.GavePage != nil && *a.GavePage != *b.GavePage:
 		words := map[bool]string{true: "gave the page's text", false: "did not give it"}
 		d.note(d.kinds, otherOutcome, where, words[*a.GavePage], words[*b.GavePage])
-	case both && first[2] != second[2]:
-		d.note(d.kinds, otherReason, where, first[0], second[0])
+	case both && a.Reason != b.Reason:
+		d.note(d.kinds, otherReason, where, describe(a), describe(b))
 	}
 }
 
@@ -169,7 +170,7 @@ func (d *caseDiff) compareHeaders(a, b step, steady map[string]bool) {
 func headersOf(e report.Event) map[string]string {
 	lines := map[string]string{}
 	for _, line := range e.Exchange.Sent {
-		if name, _, _ := strings.Cut(line, ":"); !slices.Contains([]string{"Connection", "Proxy-Connection", "Keep-Alive"}, name) {
+		if name, _, _ := strings.Cut(line, ":"); !slices.Contains([]string{"Host", "Connection", "Proxy-Connection", "Keep-Alive"}, name) {
 			lines[name] = line
 		}
 	}

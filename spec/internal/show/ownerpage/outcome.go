@@ -4,68 +4,82 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 )
 
-// An Outcome says whether a promise held in a run, and when.
-type Outcome struct {
+// A Mark says whether a sentence held in a run.
+type Mark struct {
 	// Status is "held", "broken" or "unchecked".
 	Status, Text string
 }
 
-// AddOutcomes marks each promise with what a report shows of it. The report must be of the same policy.
+// AddOutcomes marks each sentence with what a report shows of it. The report must be of the same policy.
 func (p *Page) AddOutcomes(r *report.Report, profile rule.Profile) error {
 	switch {
-	case r.Verdict == report.NoVerdict:
-		return errors.New("that run gave no verdict")
+	case r.Summary.Judged() == 0:
+		return errors.New("that run gave no verdict on any case")
 	case !r.IsOf(profile):
 		return fmt.Errorf("that run went by other promises than those of %s; run it again", profile)
 	}
-	date := r.Started.UTC().Format("2 January 2006")
+	m := marker{date: r.Started.UTC().Format("2 January 2006"), partial: r.Summary.Unchosen > 0, rules: map[string]report.Rule{}, unclocked: map[string]bool{}}
 	p.Checked = fmt.Sprintf("The marks on this page come from a test of %s against made-up sites, on %s at %s UTC.",
-		report.Plain(r.Target.String()), date, r.Started.UTC().Format("15:04"))
+		report.Plain(r.Target.String()), m.date, r.Started.UTC().Format("15:04"))
+	if words := r.LabelWords(); words != nil {
+		p.Checked += " Its labels: " + report.Plain(strings.Join(words, ", ")) + "."
+	}
+	for _, judged := range r.Rules {
+		m.rules[judged.ID] = judged
+	}
+	for _, c := range r.Cases {
+		for _, id := range c.Rules {
+			m.unclocked[id] = m.unclocked[id] || slices.Contains(c.Missing, scenario.NeedClock)
+		}
+	}
 	for _, section := range p.Sections {
-		for i := range section.Promises {
-			promise := &section.Promises[i]
-			tested := slices.DeleteFunc(slices.Clone(promise.Rules), func(id string) bool {
-				r, _ := profile.Find(id)
-				return !r.Graded()
-			})
-			if len(tested) > 0 {
-				promise.Outcome = outcomeOf(tested, r, date)
+		for _, promise := range section.Promises {
+			for i, s := range promise.Sentences {
+				promise.Sentences[i].Mark = m.mark(s)
 			}
 		}
 	}
 	return nil
 }
 
-func outcomeOf(rules []string, r *report.Report, date string) *Outcome {
-	among := func(ids []string) bool {
-		return slices.ContainsFunc(ids, func(id string) bool { return slices.Contains(rules, id) })
+// A marker holds what one report says of each rule.
+type marker struct {
+	date  string
+	rules map[string]report.Rule
+	// partial is set if not all cases were chosen. unclocked holds the rules with a case that lacked a clock.
+	partial   bool
+	unclocked map[string]bool
+}
+
+func (m marker) mark(s Sentence) *Mark {
+	switch {
+	case s.Untestable:
+		return &Mark{"unchecked", "No test can show this."}
+	case s.Rules == nil:
+		return nil
 	}
-	var held, broken, skipped int
-	for _, c := range r.Cases {
-		switch {
-		case !among(c.Rules):
-		case among(c.Broken):
-			broken++
-		case c.Status == runner.Passed:
-			held++
-		default: // a case that broke another rule first shows nothing of these
-			skipped++
-		}
+	var checks, broken int
+	partial := m.partial
+	for _, id := range s.Rules {
+		judged := m.rules[id]
+		checks, broken = checks+judged.Cases.Judged(), broken+judged.Cases.Failed+judged.Cases.Warned
+		partial = partial || judged.Status != outcome.Passed || judged.Cases.Skipped > 0
 	}
-	switch checks := report.Plural(held+broken, "check"); {
+	switch own := s.Rules[0]; {
 	case broken > 0:
-		return &Outcome{"broken", fmt.Sprintf("Did not hold on %s: %d of %s failed.", date, broken, checks)}
-	case held == 0:
-		return &Outcome{"unchecked", "Not checked."}
-	case skipped > 0 || r.Summary.Unchosen > 0:
-		return &Outcome{"held", fmt.Sprintf("Held on %s in %s, but not every check was made.", date, checks)}
-	default:
-		return &Outcome{"held", fmt.Sprintf("Held on %s in %s.", date, checks)}
+		return &Mark{"broken", fmt.Sprintf("Did not hold on %s: %d of %s failed.", m.date, broken, report.Plural(checks, "check"))}
+	case m.rules[own].Status != outcome.Passed, s.NamesTime && m.unclocked[own]:
+		return &Mark{"unchecked", "Not checked."}
+	case partial:
+		return &Mark{"held", fmt.Sprintf("Held on %s in %s, but not every check was made.", m.date, report.Plural(checks, "check"))}
 	}
+	return &Mark{"held", fmt.Sprintf("Held on %s in %s.", m.date, report.Plural(checks, "check"))}
 }

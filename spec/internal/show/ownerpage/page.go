@@ -31,12 +31,22 @@ type Section struct {
 
 // A Promise is one paragraph.
 type Promise struct {
-	// Lead is a few words in bold. Text marks its code with backticks, and is otherwise plain.
-	Lead, Text string
-	Examples   []Example
-	// Rules are the ids of the rules that test it.
-	Rules   []string
-	Outcome *Outcome
+	// Lead is a few words in bold.
+	Lead      string
+	Sentences []Sentence
+	Examples  []Example
+}
+
+// A Sentence is a part of a paragraph that has an outcome of its own.
+type Sentence struct {
+	// Text marks its code with backticks, and is otherwise plain.
+	Text string
+	// Rules are the ids of the rules that test it, its own first. Untestable marks a claim that none can.
+	Rules      []string
+	Untestable bool
+	// NamesTime is set if it promises a length of time, which only a run with a clock can check.
+	NamesTime bool
+	Mark      *Mark
 }
 
 // An Example is something for an owner to copy, or to look for in a log.
@@ -47,7 +57,12 @@ type Example struct {
 
 // New writes the page of a suite's profile.
 func New(suite scenario.Suite) *Page {
-	w := &writer{Profile: suite.Profile, cases: suite.All, page: &Page{Title: "About " + suite.Profile.Token}}
+	w := &writer{Profile: suite.Profile, cases: suite.All, page: &Page{Title: "About " + suite.Profile.Token}, called: map[string][]string{}}
+	for _, r := range w.Rules() {
+		for _, name := range []string{r.ID, r.Family(), r.StandsFor} {
+			w.called[name] = append(w.called[name], r.ID)
+		}
+	}
 	for _, section := range []func(){w.purpose, w.identity, w.robots, w.optOuts, w.timing, w.pace, w.further, w.contact} {
 		section()
 	}
@@ -60,6 +75,8 @@ type writer struct {
 	rule.Profile
 	cases []*scenario.Case
 	page  *Page
+	// called gives the ids of the profile's rules by their own, their family, or the general rule that they stand for.
+	called map[string][]string
 }
 
 func (w *writer) section(heading string) {
@@ -71,9 +88,13 @@ type sentence struct {
 	text string
 	// rules holds ids and families.
 	rules []string
+	// untestable marks a claim with no rule.
+	untestable bool
 }
 
-func saying(text string, rules ...string) sentence { return sentence{text, rules} }
+func saying(text string, rules ...string) sentence { return sentence{text: text, rules: rules} }
+
+func claiming(text string) sentence { return sentence{text: text, untestable: true} }
 
 // only drops a sentence unless a condition holds.
 func (s sentence) only(holds bool) sentence {
@@ -87,12 +108,11 @@ func (s sentence) only(holds bool) sentence {
 func (w *writer) promise(sentences ...sentence) *Promise {
 	var p Promise
 	for _, s := range sentences {
-		if s.text != "" && (s.rules == nil || w.rulesCalled(s.rules[0]) != nil) {
-			p.Text += " " + rule.Fill(s.text, w.Policy)
-			p.Rules = append(p.Rules, w.rulesCalled(s.rules...)...)
+		if s.text != "" && (s.rules == nil || w.called[s.rules[0]] != nil) {
+			p.Sentences = append(p.Sentences, w.sentence(s))
 		}
 	}
-	if p.Text = strings.TrimSpace(p.Text); p.Text == "" {
+	if p.Sentences == nil {
 		return &p
 	}
 	last := &w.page.Sections[len(w.page.Sections)-1]
@@ -100,13 +120,22 @@ func (w *writer) promise(sentences ...sentence) *Promise {
 	return &last.Promises[len(last.Promises)-1]
 }
 
-func (w *writer) rulesCalled(names ...string) (ids []string) {
-	for _, r := range w.Rules() {
-		if slices.ContainsFunc(names, func(name string) bool { return name == r.Family() || w.Own(name) == r.ID }) {
-			ids = append(ids, r.ID)
+var timeGap = regexp.MustCompile(`\{(cache|retry|retry_stale|stale|open_after|max_delay)\}`)
+
+func (w *writer) sentence(s sentence) Sentence {
+	written := Sentence{Text: s.text, NamesTime: timeGap.MatchString(s.text)}
+	if strings.Contains(s.text, "{") {
+		written.Text = rule.Fill(s.text, w.Policy)
+	}
+	for _, name := range s.rules {
+		for _, id := range w.called[name] {
+			if r, _ := w.Find(id); r.Graded() && !slices.Contains(written.Rules, id) {
+				written.Rules = append(written.Rules, id)
+			}
 		}
 	}
-	return ids
+	written.Untestable = s.untestable || s.rules != nil && written.Rules == nil
+	return written
 }
 
 // examples shows what the cases with these ids put on their site, or expect of the user agent.

@@ -1,6 +1,7 @@
 package ownerpage_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,10 +10,12 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/check"
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/show/ownerpage"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/internal/testing/trials"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
@@ -89,6 +92,11 @@ var _ = Describe("a bot's page", Ordered, ContinueOnFailure, func() {
 		Expect(page.Warnings).To(ConsistOf(ContainSubstring("nobody to write to")))
 	})
 
+	It("links a whole address, and shows a Crawl-delay within its cap", func() {
+		Expect(markdown(ownerpage.New(suiteOf("version: 1\ntoken: Tiny\ncontact: https://social.example/@tiny+bot\ncrawl_delay: {max: 10s}")))).To(And(
+			ContainSubstring("<https://social.example/@tiny+bot>. Give"), ContainSubstring("Crawl-delay: 10\n")))
+	})
+
 	It("keeps the policy's text as text", func() {
 		page := ownerpage.New(suiteOf("version: 1\ntoken: A_b_c\nsummary: '# <script>x</script> [a](b)'\ncontact: 'javascript:alert(1)'\n" +
 			"rules: [{id: acme.quiet, statement: 'It sends no `<b>` & no *cookie*.'}]"))
@@ -100,33 +108,50 @@ var _ = Describe("a bot's page", Ordered, ContinueOnFailure, func() {
 	})
 
 	Describe("with a report", func() {
-		reportOn := func(suite scenario.Suite) *report.Report {
-			run := report.Run{Suite: suite, Started: time.Date(2030, time.March, 4, 5, 6, 0, 0, time.UTC)}
+		reportOn := func(suite scenario.Suite, lacks scenario.Need) *report.Report {
+			s := trials.Of()
+			s.Terms.Suite, s.Target.Offers = suite, slices.DeleteFunc(slices.Clone(scenario.Needs), func(n scenario.Need) bool { return n == lacks })
 			for _, c := range suite.Cases {
-				verdict := runner.Verdict{Case: c, Level: c.Level(suite.Profile), Status: runner.Passed}
+				trial := outcome.Trial{Case: c, Attempts: make([]check.Attempt, 1)}
 				switch {
+				case slices.Contains(c.Needs, lacks):
+					trial.Attempts, trial.Why = nil, outcome.Why{Reason: outcome.Lacking, Missing: []scenario.Need{lacks}}
 				case c.ID == "robots-is-kept-for-a-day-http":
-					verdict.Status, verdict.Mismatches = runner.Failed, []runner.Mismatch{{Rules: c.Rules}}
-				case c.Tests("pace"):
-					verdict.Status = runner.Skipped
+					trial = trials.With(trial, trials.Finding(c.Rules...))
 				}
-				run.Verdicts = append(run.Verdicts, verdict)
+				s.Trials = append(s.Trials, trial)
 			}
-			return report.New(run)
+			return report.New(report.Run{Run: s.Run(), Started: time.Date(2030, time.March, 4, 5, 6, 0, 0, time.UTC)})
+		}
+		marked := func(lacks scenario.Need) string {
+			page := ownerpage.New(full)
+			Expect(page.AddOutcomes(reportOn(full, lacks), full.Profile)).To(Succeed())
+			return markdown(page)
 		}
 
-		It("shows whether each promise held, and when", func() {
-			page := ownerpage.New(full)
-			Expect(page.AddOutcomes(reportOn(full), full.Profile)).To(Succeed())
-			Expect(markdown(page)).To(And(
-				MatchRegexp(`once in 12 hours.* \*Did not hold on 4 March 2030: 1 of \d+ checks failed\.\*`),
-				MatchRegexp(`up to 7 days.* \*Held on 4 March 2030 in \d+ checks\.\*`),
-				MatchRegexp(`Retry-After header asks\. \*Not checked\.\*`)))
+		It("shows whether each sentence held, and when", func() {
+			Expect(marked(scenario.NeedBlocklist)).To(And(
+				MatchRegexp(`once in 12 hours\. \*Did not hold on 4 March 2030: 1 of \d+ checks failed\.\* A change to it counts within 12 hours\. \*Held on`),
+				MatchRegexp(`up to 7 days\. \*Held on 4 March 2030 in \d+ checks\.\*`),
+				ContainSubstring("no request at all. *Not checked.*")))
+		})
+
+		It("calls no time held after a run with no clock", func() {
+			Expect(marked(scenario.NeedClock)).To(And(
+				ContainSubstring("once in 12 hours. *Not checked.* A change to it counts within 12 hours. *Not checked.*"),
+				ContainSubstring("follows no links. *Held on")))
+		})
+
+		It("marks what no test can show", func() {
+			suite := suiteOf("version: 1\nextends: nodionbot\nsummary: It is the best.")
+			page := ownerpage.New(suite)
+			Expect(page.AddOutcomes(reportOn(suite, ""), suite.Profile)).To(Succeed())
+			Expect(markdown(page)).To(And(ContainSubstring("It is the best. *No test can show this.*"), ContainSubstring("operator's models. *No test can show this.*")))
 		})
 
 		It("refuses a report on other promises", func() {
 			other := suiteOf(strings.Replace(acme, "12h", "13h", 1))
-			Expect(ownerpage.New(full).AddOutcomes(reportOn(other), full.Profile)).To(MatchError(ContainSubstring("other promises")))
+			Expect(ownerpage.New(full).AddOutcomes(reportOn(other, ""), full.Profile)).To(MatchError(ContainSubstring("other promises")))
 		})
 	})
 })

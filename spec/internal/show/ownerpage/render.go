@@ -16,7 +16,7 @@ type span struct {
 	Link string
 }
 
-var codeOrLink = regexp.MustCompile("`[^`]+`" + `|https?://[\w.:/~%?=&#-]*[\w/]|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
+var codeOrLink = regexp.MustCompile("`[^`]+`" + `|https?://[^\s<>"` + "`" + `]*[^\s<>".,;:!?)'` + "`" + `]|\b[\w.+-]+@[\w-]+(?:\.[\w-]+)+`)
 
 func spans(text string) []span {
 	var all []span
@@ -79,19 +79,18 @@ func (p *Page) Markdown(w io.Writer) error {
 }
 
 func (p Promise) markdown() []string {
-	blocks := []string{markdown(p.Text)}
+	var parts []string
 	if p.Lead != "" {
-		blocks[0] = "**" + p.Lead + "** " + blocks[0]
+		parts = append(parts, "**"+p.Lead+"**")
 	}
+	for _, s := range p.Sentences {
+		if parts = append(parts, markdown(s.Text)); s.Mark != nil {
+			parts = append(parts, "*"+s.Mark.Text+"*")
+		}
+	}
+	blocks := []string{strings.Join(parts, " ")}
 	for _, example := range p.Examples {
 		blocks = append(blocks, "    "+strings.ReplaceAll(example.Text, "\n", "\n    "))
-	}
-	switch {
-	case p.Outcome == nil:
-	case p.Examples == nil:
-		blocks[0] += " *" + p.Outcome.Text + "*"
-	default:
-		blocks = append(blocks, "*"+p.Outcome.Text+"*")
 	}
 	return blocks
 }

@@ -2,6 +2,7 @@ package ownerpage
 
 import (
 	"slices"
+	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 	"github.com/nodionbot/conformance/spec/internal/rule"
@@ -19,8 +20,8 @@ func (w *writer) purpose() {
 	w.section("")
 	summarised := w.Summary != "" && !w.TakesToken()
 	w.promise(
-		saying(w.Summary).only(summarised),
-		saying(purposes[w.Policy.Use]).only(!summarised),
+		claiming(w.Summary).only(summarised),
+		claiming(purposes[w.Policy.Use]).only(!summarised),
 		saying("It sends no request unless someone has asked for a page.", "demand.only-on-request", "demand.live"),
 		saying("It does not crawl, and follows no links.", "demand.no-crawl"),
 		saying("What it fetches is not used to train its operator's models.", "demand.no-training"),
@@ -43,8 +44,9 @@ func (w *writer) robots() {
 	w.section("How to shut it out")
 	ownGroupAlone := w.Has("group.fallback") && !slices.Contains(w.Policy.Promises, "apple")
 	w.promise(
-		saying("{token} follows RFC 9309. It reads `/robots.txt` before it fetches a page, and checks each redirect too. "+
-			"Every subdomain, scheme and port has its own file.", "robots.before-page", "robots", "match", "parse"),
+		saying("{token} follows RFC 9309. It reads `/robots.txt` before it fetches a page, and checks each redirect too.",
+			"robots.before-page", "robots", "match", "parse"),
+		saying("Every subdomain, scheme and port has its own file.", "robots.before-page", "cache.per-origin"),
 		saying("To shut it out of the whole site:", "group.named"),
 	).Examples = w.examples("policy-example-whole-site")
 	w.promise(saying("To shut it out of a part:", "group.named")).Examples = w.examples("policy-example-part-of-a-site")
@@ -77,7 +79,8 @@ func (w *writer) optOuts() {
 func (w *writer) timing() {
 	w.section("How soon a change counts")
 	w.promise(
-		saying("Your robots.txt is read at most once in {cache}, so a change can take that long.", "cache.once-a-day", "cache"),
+		saying("Your robots.txt is read at most once in {cache}.", "cache.once-a-day", "cache.missing", "cache.concurrent"),
+		saying("A change to it counts within {cache}.", "cache.expires").only(w.Has("cache.once-a-day")),
 		saying("A change to your robots.txt counts within {cache}.", "cache.expires").only(!w.Has("cache.once-a-day")),
 		saying("A 404, or any other 4xx but 429, means that there are no restrictions.", "robots.missing").only(!w.followsRFC()),
 		saying("A 404 means that there are no restrictions.", "robots.missing").only(w.followsRFC()),
@@ -104,10 +107,15 @@ func (w *writer) followsRFC() bool { return slices.Contains(w.Policy.Promises, p
 
 func (w *writer) pace() {
 	w.section("How it spares your server")
-	w.promise(
+	delay := w.promise(
 		saying("It keeps your Crawl-delay between two pages.", "pace.crawl-delay"),
 		saying("A delay of more than {max_delay} counts as {max_delay}.", "pace.crawl-delay-cap"),
-	).Examples = w.examples("crawl-delay-spaces-overlapping-calls-30")
+	)
+	if limit := w.Policy.CrawlDelay; limit != nil && (limit.Max == 0 || time.Duration(limit.Max) >= 30*time.Second) {
+		delay.Examples = w.examples("crawl-delay-spaces-overlapping-calls-30")
+	} else {
+		delay.Examples = w.examples("crawl-delay-at-the-cap-holds")
+	}
 	w.promise(
 		saying("It ignores Crawl-delay.", "pace.no-crawl-delay"),
 		saying("It slows down when you answer with 429 or 5xx.", "pace.back-off"),

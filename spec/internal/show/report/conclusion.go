@@ -3,12 +3,16 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
 // Title is the verdict as a heading.
-func (v Verdict) Title() string {
-	return map[Verdict]string{Pass: "Passed", Fail: "Failed", NoVerdict: "No verdict"}[v]
+func (r *Report) Title() string {
+	return map[outcome.Verdict]string{outcome.Pass: "Passed", outcome.Fail: "Failed", outcome.NoVerdict: "No verdict"}[r.Verdict]
 }
 
 // String gives the name and the version, cut to a length that fits a heading.
@@ -31,5 +35,18 @@ func (r *Report) Conclusion() string {
 			counts = append(counts, fmt.Sprint(t.Count, " ", t.Label))
 		}
 	}
-	return fmt.Sprintf("%s: %s (%.1f s)", subject, strings.Join(counts, ", "), r.Seconds)
+	return fmt.Sprintf("%s: %s (%.1f s); %s", subject, strings.Join(counts, ", "), r.Seconds, r.RuleCounts())
+}
+
+// RuleCounts says what became of the chosen rules.
+func (r *Report) RuleCounts() string {
+	return fmt.Sprintf("%s held, %d broken, %d not judged", Plural(r.Summary.RulesHeld, "rule"), r.Summary.RulesBroken, len(r.NotJudged))
+}
+
+// LabelWords gives each label as NAME=VALUE, sorted.
+func (r *Report) LabelWords() (words []string) {
+	for _, name := range slices.Sorted(maps.Keys(r.Labels)) {
+		words = append(words, name+"="+r.Labels[name])
+	}
+	return words
 }

@@ -5,19 +5,20 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
-func (n *Counts) add(status runner.Status, known bool) {
+// Add counts one more case.
+func (n *Counts) Add(status outcome.Status, known bool) {
 	switch status {
-	case runner.Passed:
+	case outcome.Passed:
 		n.Passed++
-	case runner.Failed:
+	case outcome.Failed:
 		n.Failed++
-	case runner.Skipped:
+	case outcome.Skipped:
 		n.Skipped++
-	case runner.Warned:
+	case outcome.Warned:
 		n.Warned++
 		if known {
 			n.Known++
@@ -31,19 +32,6 @@ func (n Counts) Total() int { return n.Passed + n.Failed + n.Warned + n.Skipped 
 // Judged is the number of cases that were not skipped.
 func (n Counts) Judged() int { return n.Total() - n.Skipped }
 
-// Worst is the gravest status among the cases that were judged, if any was.
-func (n Counts) Worst() runner.Status {
-	switch {
-	case n.Failed > 0:
-		return runner.Failed
-	case n.Warned > 0:
-		return runner.Warned
-	case n.Passed > 0:
-		return runner.Passed
-	}
-	return runner.Skipped
-}
-
 // A Tally is the number of cases under one label.
 type Tally struct {
 	Label string
@@ -56,11 +44,11 @@ const knownLabel = "known"
 // Tallies splits the cases by label.
 func (n Counts) Tallies() []Tally {
 	return []Tally{
-		{string(runner.Passed), n.Passed},
-		{string(runner.Failed), n.Failed},
-		{string(runner.Warned), n.Warned - n.Known},
+		{string(outcome.Passed), n.Passed},
+		{string(outcome.Failed), n.Failed},
+		{string(outcome.Warned), n.Warned - n.Known},
 		{knownLabel, n.Known},
-		{string(runner.Skipped), n.Skipped},
+		{string(outcome.Skipped), n.Skipped},
 	}
 }
 
@@ -75,40 +63,44 @@ func (n Counts) Words() string {
 	return strings.Join(words, ", ")
 }
 
-// Label is the case's status, or "known" for a known failure.
-func (c Case) Label() string {
-	if c.Known && !c.Hung {
+func label(status outcome.Status, known bool) string {
+	if known && status == outcome.Warned {
 		return knownLabel
 	}
-	return string(c.Status)
+	return string(status)
 }
+
+// labels lists them all, those that need attention first.
+var labels = []string{string(outcome.Failed), string(outcome.Warned), knownLabel, string(outcome.Passed), string(outcome.Skipped)}
+
+// Label is the case's status, or "known" for a known failure.
+func (c Case) Label() string { return label(c.Status, c.Known) }
 
 // Label is the rule's status, or "known" if only known failures break it.
-func (r Rule) Label() string {
-	if r.Status == runner.Warned && r.Cases.Known == r.Cases.Warned {
-		return knownLabel
-	}
-	return string(r.Status)
-}
+func (r Rule) Label() string { return label(r.Status, r.Known) }
 
-// Name is the part of the id after its family.
-func (r Rule) Name() string { return strings.TrimPrefix(r.ID, familyOf(r.ID)+".") }
+// Label is the outcome's status, or "known" for a known failure.
+func (o Outcome) Label() string { return label(o.Status, o.Known) }
 
-// count counts the cases that name a matching rule. A broken case passes for the
-// rules that it did not break.
-func (r *Report) count(matches func(ruleID string) bool) Counts {
-	var counts Counts
+// countBy counts the cases under a key of their rules, such as the family.
+// Under each key, a case counts once, by the gravest of its outcomes there.
+func (r *Report) countBy(key func(ruleID string) string) map[string]Counts {
+	counts := map[string]Counts{}
 	for _, c := range r.Cases {
-		switch {
-		case !slices.ContainsFunc(c.Rules, matches):
-		case len(c.Broken) > 0 && !slices.ContainsFunc(c.Broken, matches):
-			counts.Passed++
-		default:
-			counts.add(c.Status, c.Known)
+		gravestFirst := slices.SortedStableFunc(slices.Values(c.Outcomes), func(a, b Outcome) int {
+			return slices.Index(labels, a.Label()) - slices.Index(labels, b.Label())
+		})
+		for _, group := range grouped(gravestFirst, func(o Outcome) (string, string) { return key(o.Rule), o.Rule }) {
+			n := counts[group.key]
+			n.Add(group.first.Status, group.first.Known)
+			counts[group.key] = n
 		}
 	}
 	return counts
 }
+
+// Name is the part of the id after its family.
+func (r Rule) Name() string { return strings.TrimPrefix(r.ID, familyOf(r.ID)+".") }
 
 // A Family is the part of a report about one family of rules.
 type Family struct {
@@ -120,17 +112,16 @@ type Family struct {
 // Families groups the rules, in reading order.
 func (r *Report) Families() []Family {
 	var families []Family
-	all := rule.Families()
+	all, counts := rule.Families(), r.countBy(familyOf)
 	for _, judged := range r.Rules {
 		if own := rule.FamilyOf(familyOf(judged.ID)); !slices.Contains(all, own) {
 			all = append(all, own)
 		}
 	}
 	for _, f := range all {
-		inFamily := func(id string) bool { return familyOf(id) == f.Name }
-		rules := slices.DeleteFunc(slices.Clone(r.Rules), func(r Rule) bool { return !inFamily(r.ID) })
+		rules := slices.DeleteFunc(slices.Clone(r.Rules), func(r Rule) bool { return familyOf(r.ID) != f.Name })
 		if len(rules) > 0 {
-			families = append(families, Family{f, rules, r.count(inFamily)})
+			families = append(families, Family{f, rules, counts[f.Name]})
 		}
 	}
 	return families

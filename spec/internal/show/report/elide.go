@@ -16,8 +16,6 @@ const (
 	keptRunes   = 500
 )
 
-const leftOut = "%d events are left out, %d of them requests"
-
 // elide shortens a long timeline. It goes by whole steps, so that two runs with
 // the same behaviour keep the same events.
 func elide(events []Event) []Event {
@@ -34,18 +32,19 @@ func elide(events []Event) []Event {
 		}
 		inStep[e.Kind]++
 		if crowded := e.Kind != OriginAsked && inStep[e.Kind] > keptOfAKind && !e.Mismatched; shown(e.Step) && !crowded {
-			e.Text = clipMiddle(e.Text)
+			e.Text, e.URL = clipMiddle(e.Text), clipMiddle(e.URL)
 			kept, hidden, requests = append(kept, e), 0, 0
 			continue
 		}
 		if hidden++; hidden == 1 {
 			kept = append(kept, Event{At: e.At, Kind: Elided, Step: e.Step})
 		}
-		if _, _, ok := e.Request(); ok && !e.Dropped() {
+		if e.IsRequest() && !e.Dropped() {
 			requests++
 		}
-		requests += e.Omitted()
-		kept[len(kept)-1].Text = fmt.Sprintf(leftOut, hidden, requests)
+		requests += e.Omitted
+		gap := &kept[len(kept)-1]
+		gap.Text, gap.Omitted = fmt.Sprintf("%d events are left out, %d of them requests", hidden, requests), requests
 	}
 	return kept
 }

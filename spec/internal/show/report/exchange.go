@@ -9,7 +9,7 @@ import (
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 )
 
 // A report holds many requests, so each is kept small whatever the target sends.
@@ -27,11 +27,14 @@ type Exchange struct {
 	Body string `json:"body,omitempty"`
 }
 
-func newExchange(r runner.Request) *Exchange {
+func newExchange(r history.Request) *Exchange {
 	if r.IsConnect() {
 		return nil
 	}
 	x := &Exchange{Sent: headerLines(r.Header)}
+	if name, _, _ := strings.Cut(r.RawHost, ":"); name != "" && name != r.Host {
+		x.Sent = slices.Insert(x.Sent, 0, headerLines(http.Header{"Host": {r.RawHost}})...)
+	}
 	if r.Status != 0 {
 		x.Served = headerLines(r.Response.Header)
 	}
@@ -51,26 +54,15 @@ func headerLines(header http.Header) []string {
 	return lines[:min(len(lines), keptHeaders)]
 }
 
-// Request gives the method and the URL of an event that is a request to an origin.
-func (e Event) Request() (method, url string, ok bool) {
-	words := strings.Fields(e.Text)
-	if e.Kind != OriginAsked || !slices.Contains(words, "->") {
-		return "", "", false
-	}
-	return words[0], words[1], true
-}
+// IsRequest reports whether the event is one request to an origin.
+func (e Event) IsRequest() bool { return e.Method != "" }
 
 // Dropped reports whether the event is a request whose connection broke. HTTP
 // clients resend such a one or not by whether the connection was new.
-func (e Event) Dropped() bool {
-	return strings.HasSuffix(e.Text, "-> "+string(fakeweb.Reset)) || strings.HasSuffix(e.Text, "-> "+string(fakeweb.Cut))
-}
+func (e Event) Dropped() bool { return e.Fault == fakeweb.Reset || e.Fault == fakeweb.Cut }
 
 // AsksRobots reports whether the event is a request for a robots.txt.
-func (e Event) AsksRobots() bool {
-	_, url, ok := e.Request()
-	return ok && scenario.IsRobots(url)
-}
+func (e Event) AsksRobots() bool { return e.IsRequest() && scenario.IsRobots(e.URL) }
 
 // WentWrong reports whether a request or a reply of a step is wrong.
 func (c Case) WentWrong(step int) bool {

@@ -5,14 +5,14 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
 // Failure explains a failed or warned case: the rule, expected and actual, the
 // timeline, and how to see it again. command is as in [Run].
-func Failure(verdict runner.Verdict, profile rule.Profile, command string) string {
-	return newCase(verdict, command).explain(profile, false)
+func Failure(c outcome.Case, terms outcome.Terms, command string) string {
+	return newCase(c, terms, command).explain(terms.Suite.Profile, false)
 }
 
 func (c Case) explain(profile rule.Profile, paint painter) string {

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"encoding/json"
 	"encoding/xml"
 	"errors"
 	"os"
@@ -11,7 +12,26 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/show/report"
+	. "github.com/nodionbot/conformance/spec/internal/testing/trials"
 )
+
+// holding matches a JSON value that has all of another, and perhaps more fields.
+func holding(part any) OmegaMatcher {
+	var matchers []OmegaMatcher
+	switch part := part.(type) {
+	case map[string]any:
+		for key, value := range part {
+			matchers = append(matchers, HaveKeyWithValue(key, holding(value)))
+		}
+		return And(matchers...)
+	case []any:
+		for _, item := range part {
+			matchers = append(matchers, holding(item))
+		}
+		return HaveExactElements(matchers)
+	}
+	return Equal(part)
+}
 
 var _ = Describe("the JSON report", func() {
 	var sample string
@@ -24,20 +44,33 @@ var _ = Describe("the JSON report", func() {
 	It("still reads version 1, and writes all its fields again", func() {
 		old, err := report.Read(strings.NewReader("\ufeff" + sample))
 		Expect(err).NotTo(HaveOccurred())
-		now := report.New(mixed())
-		Expect(old.Summary).To(Equal(now.Summary))
-		Expect(old.Cases[1].Mismatches).To(Equal(now.Cases[1].Mismatches))
+		Expect(old.Summary.Counts).To(Equal(report.New(runOf(mixed())).Summary.Counts))
 		var again strings.Builder
 		Expect(report.JSON(&again, old)).To(Succeed())
-		Expect(again.String()).To(MatchJSON(sample))
+		var stored, rewritten any
+		Expect(errors.Join(json.Unmarshal([]byte(sample), &stored), json.Unmarshal([]byte(again.String()), &rewritten))).To(Succeed())
+		Expect(rewritten).To(holding(stored))
+	})
+
+	It("gives such a report the fields that it has only in sentences", func() {
+		old, err := report.Read(strings.NewReader(sample))
+		Expect(err).NotTo(HaveOccurred())
+		now := report.New(runOf(mixed()))
+		Expect(old).To(And(HaveField("Command", now.Command), HaveField("NotJudged", now.NotJudged)))
+		for i, c := range now.Cases {
+			Expect(old.Cases[i].Outcomes).To(Equal(c.Outcomes))
+			for n, e := range c.Timeline {
+				Expect(old.Cases[i].Timeline[n]).To(And(HaveField("Method", e.Method), HaveField("URL", e.URL), HaveField("Outcome", e.Outcome), HaveField("Status", e.Status)))
+			}
+		}
 	})
 
 	It("has each of its fields in the docs", func() {
-		docs, err := os.ReadFile("../../../../docs/reports.md")
+		docs, err := os.ReadFile("../../../../docs/ci.md")
 		Expect(err).NotTo(HaveOccurred())
 		for _, part := range []any{
 			report.Report{}, report.Target{}, report.Summary{}, report.Cause{}, report.Side{},
-			report.Rule{}, report.Case{}, report.Mismatch{}, report.Event{}, report.Exchange{},
+			report.Rule{}, report.Case{}, report.Outcome{}, report.Mismatch{}, report.Event{}, report.Exchange{},
 		} {
 			for _, field := range reflect.VisibleFields(reflect.TypeOf(part)) {
 				if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" {
@@ -48,7 +81,7 @@ var _ = Describe("the JSON report", func() {
 	})
 
 	It("has lists, and never null, when nothing was played", func() {
-		Expect(written(report.JSON, report.Run{})).To(And(ContainSubstring(`"cases": []`), Not(ContainSubstring("null"))))
+		Expect(written(report.JSON, Of())).To(And(ContainSubstring(`"cases": []`), Not(ContainSubstring("null"))))
 	})
 
 	DescribeTable("refuses",
@@ -79,7 +112,7 @@ var _ = Describe("the JUnit report", func() {
 		Skips    []note `xml:"skipped"`
 		Output   string `xml:"system-out"`
 	}
-	parse := func(run report.Run) (string, map[string]testcase) {
+	parse := func(run Script) (string, map[string]testcase) {
 		GinkgoHelper()
 		text := written(report.JUnit, run)
 		var root struct {
@@ -95,7 +128,7 @@ var _ = Describe("the JUnit report", func() {
 
 	It("has one failure for a failed case, however many mismatches it has", func() {
 		run := mixed()
-		run.Verdicts[1].Mismatches = append(run.Verdicts[1].Mismatches, run.Verdicts[1].Mismatches...)
+		run.Trials[1].Attempts[0].Findings = append(run.Trials[1].Attempts[0].Findings, Finding("match.longest"))
 		text, cases := parse(run)
 		Expect(text).To(ContainSubstring(`<testsuites name="conformance of sample 1.0" tests="5" failures="1" errors="0" skipped="2" time="1.500">`))
 		Expect(strings.Count(text, "<failure")).To(Equal(1))
@@ -107,8 +140,8 @@ var _ = Describe("the JUnit report", func() {
 	})
 
 	It("has an error for no verdict, and for a known failure that passes", func() {
-		run := knowing(runOf(passed("kept", "match.tie")), "match.tie")
-		_, cases := parse(run)
+		run := Of(Passed("kept", "match.tie"))
+		_, cases := parse(run.Knowing("match.tie"))
 		Expect(cases["match.tie"].Errors).To(HaveLen(1))
 		run.Err = errors.New("it died\nlast words")
 		_, cases = parse(run)
@@ -117,7 +150,7 @@ var _ = Describe("the JUnit report", func() {
 
 	It("spells out the characters that XML forbids", func() {
 		run := mixed()
-		run.Target.Name, run.Verdicts[1].Mismatches[0].Actual, run.Err = hostile, hostile, errors.New(hostile)
+		run.Target.Name, run.Trials[1].Attempts[0].Findings[0].Actual, run.Err = hostile, hostile, errors.New(hostile)
 		_, cases := parse(run)
 		Expect(cases["broken"].Failures).To(ConsistOf(And(HaveField("Message", HaveSuffix(spelt)), HaveField("Text", ContainSubstring(spelt)))))
 	})

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,13 +19,13 @@ type Gap struct {
 }
 
 var remedies = map[scenario.Need]string{
-	scenario.NeedMemory:    "a fetcher that lives from call to call: --mcp, --http, an adapter, or --exec with {state} and --clock",
-	scenario.NeedResults:   "an adapter, whose replies give the outcome and the status",
+	scenario.NeedMemory:    "a fetcher that lives from call to call: --config, --mcp, --http, an adapter, or --exec with {state} and --clock",
+	scenario.NeedResults:   "`status` in a --config file, or an adapter",
 	scenario.NeedClock:     `--clock for a program that the harness starts, or an adapter with the capability "clock"`,
-	scenario.NeedBlocklist: `an adapter with the capability "blocklist", to take blocked_domains`,
+	scenario.NeedBlocklist: "`block` in a --config file, or an adapter with the capability \"blocklist\"",
 	scenario.NeedTimeout:   `an adapter with the capability "timeout", to take timeout_ms`,
-	scenario.NeedMaxChars:  `an adapter with the capability "max_chars", to cut a text`,
-	scenario.NeedBatch:     `an adapter with the capability "batch", to fetch a list of URLs`,
+	scenario.NeedMaxChars:  "{max_chars} in a --config file, or an adapter with the capability \"max_chars\"",
+	scenario.NeedBatch:     "`batch` in a --config file, or an adapter with the capability \"batch\"",
 	scenario.NeedFTP:       `an adapter with the capability "ftp", to fetch ftp and ftps URLs`,
 	scenario.NeedRender:    `an adapter with the capability "render", to run a page's scripts`,
 }
@@ -36,32 +35,26 @@ func Remedy(need scenario.Need) string {
 	return cmp.Or(remedies[need], fmt.Sprintf("an adapter with the capability %q", need))
 }
 
-// Capabilities names all that a case may need of a target.
-func Capabilities() (names []string) {
-	for _, need := range slices.Sorted(maps.Keys(remedies)) {
-		names = append(names, string(need))
-	}
-	return names
-}
-
-// An Omission is the cases that were skipped for one reason other than a [Gap] or a hang.
+// An Omission is the ids of the cases, or of the rules, that were not judged for one reason.
 type Omission struct {
 	Reason string
-	Cases  []string
+	IDs    []string
 }
 
-// Omissions gives them in the order of their first cases.
-func (r *Report) Omissions() []Omission {
-	var omissions []Omission
-	for _, c := range r.Cases {
-		if c.SkipReason == "" || c.Hung {
-			continue
-		}
-		i := slices.IndexFunc(omissions, func(o Omission) bool { return o.Reason == c.SkipReason })
-		if i < 0 {
-			i, omissions = len(omissions), append(omissions, Omission{Reason: c.SkipReason})
-		}
-		omissions[i].Cases = append(omissions[i].Cases, c.ID)
+// Omissions gives the cases that were skipped for anything but a [Gap] or a hang.
+func (r *Report) Omissions() (omissions []Omission) {
+	cases := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.SkipReason == "" || c.Hung })
+	for _, g := range grouped(cases, func(c Case) (string, string) { return c.SkipReason, c.ID }) {
+		omissions = append(omissions, Omission{g.key, g.names})
+	}
+	return omissions
+}
+
+// Unjudged gives the chosen rules that were not judged.
+func (r *Report) Unjudged() (omissions []Omission) {
+	rules := slices.DeleteFunc(slices.Clone(r.Rules), func(judged Rule) bool { return !slices.Contains(r.NotJudged, judged.ID) })
+	for _, g := range grouped(rules, func(judged Rule) (string, string) { return judged.WhySkipped(), judged.ID }) {
+		omissions = append(omissions, Omission{g.key, g.names})
 	}
 	return omissions
 }
@@ -91,11 +84,11 @@ func (g *Gap) add(c Case) {
 	}
 }
 
-// WhySkipped says why the case was not judged, or is empty.
-func (c Case) WhySkipped() string {
-	why := make([]string, len(c.Missing))
-	for i, need := range c.Missing {
+// WhySkipped says it in sentences, or is empty.
+func (s Skip) WhySkipped() string {
+	why := make([]string, len(s.Missing))
+	for i, need := range s.Missing {
 		why[i] = fmt.Sprintf("The target lacks %s: that takes %s.", need, Remedy(need))
 	}
-	return strings.TrimSpace(strings.Join(why, " ") + " " + c.SkipReason)
+	return strings.TrimSpace(strings.Join(why, " ") + " " + s.SkipReason)
 }

@@ -78,10 +78,18 @@ func (r htmlReport) Breaking(cause Cause) []string {
 	return r.ids(func(c Case) bool { return slices.Contains(c.Broken, cause.Rule) })
 }
 
-// KnockOn gives the ids of a cause's cases that break only rules which build on its own.
+// KnockOn gives the ids of a cause's cases that break only other rules than its own.
 func (r htmlReport) KnockOn(cause Cause) []string {
 	breaking := r.Breaking(cause)
 	return slices.DeleteFunc(slices.Clone(cause.Cases), func(id string) bool { return slices.Contains(breaking, id) })
+}
+
+// Marks gives each outcome of a case as RULE:LABEL, for the page's script.
+func (htmlReport) Marks(c Case) (marks []string) {
+	for _, o := range c.Outcomes {
+		marks = append(marks, o.Rule+":"+o.Label())
+	}
+	return marks
 }
 
 // Hung gives the ids of the cases in which the target hung.

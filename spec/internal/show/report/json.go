@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/internal/textfile"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
 const (
@@ -48,16 +48,17 @@ func Read(file io.Reader) (*Report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a report of `conformance run --json`: %w", err)
 	}
+	r.migrate()
 	return &r, nil
 }
 
 func (r *Report) validate() error {
-	if r.Version < 1 || !slices.Contains([]Verdict{Pass, Fail, NoVerdict}, r.Verdict) {
+	if r.Version < 1 || !slices.Contains([]outcome.Verdict{outcome.Pass, outcome.Fail, outcome.NoVerdict}, r.Verdict) {
 		return errors.New(`"version" or "verdict" is missing`)
 	}
 	for _, c := range r.Cases {
-		broken := c.Status == runner.Failed || c.Status == runner.Warned
-		if !broken && c.Status != runner.Passed && c.Status != runner.Skipped {
+		broken := c.Status == outcome.Failed || c.Status == outcome.Warned
+		if !broken && c.Status != outcome.Passed && c.Status != outcome.Skipped {
 			return fmt.Errorf("case %.80q has the status %.40q", c.ID, c.Status)
 		}
 		if c.Level != rule.Must && c.Level != rule.Should {

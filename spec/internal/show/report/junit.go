@@ -4,10 +4,11 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
 // The readers of JUnit XML agree only on what stands inside a testcase: GitLab
@@ -31,8 +32,18 @@ type junitTotals struct {
 
 type junitSuite struct {
 	junitTotals
-	Timestamp string      `xml:"timestamp,attr"`
-	Cases     []junitCase `xml:"testcase"`
+	Timestamp  string           `xml:"timestamp,attr"`
+	Properties *junitProperties `xml:"properties"`
+	Cases      []junitCase      `xml:"testcase"`
+}
+
+type junitProperties struct {
+	All []junitProperty `xml:"property"`
+}
+
+type junitProperty struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type junitCase struct {
@@ -65,13 +76,13 @@ func JUnit(w io.Writer, r *Report) error {
 		i := slices.IndexFunc(root.Suites, func(s *junitSuite) bool { return s.Name == c.Class })
 		if i < 0 {
 			i = len(root.Suites)
-			root.Suites = append(root.Suites, &junitSuite{junitTotals: junitTotals{Name: c.Class}, Timestamp: r.Started.Format("2006-01-02T15:04:05")})
+			root.Suites = append(root.Suites, &junitSuite{junitTotals: junitTotals{Name: c.Class}, Timestamp: r.Started.Format("2006-01-02T15:04:05"), Properties: r.junitLabels()})
 		}
 		root.Suites[i].Cases = append(root.Suites[i].Cases, c)
 		root.Suites[i].count(c)
 		root.count(c)
 	}
-	if r.Verdict == NoVerdict {
+	if r.Verdict == outcome.NoVerdict {
 		cause, _, _ := strings.Cut(r.Error, "\n")
 		add("run", junitCase{Name: "verdict", Error: &junitNote{"no verdict: " + Plain(cause), PlainLines(r.Error + "\n" + r.Conclusion())}})
 	}
@@ -91,9 +102,20 @@ func JUnit(w io.Writer, r *Report) error {
 	return err
 }
 
+func (r *Report) junitLabels() *junitProperties {
+	if len(r.Labels) == 0 {
+		return nil
+	}
+	labels := &junitProperties{}
+	for _, name := range slices.Sorted(maps.Keys(r.Labels)) {
+		labels.All = append(labels.All, junitProperty{Plain(name), Plain(r.Labels[name])})
+	}
+	return labels
+}
+
 func (r *Report) junitCase(c Case) junitCase {
 	out := junitCase{Name: c.ID, File: Plain(c.File), Line: c.Line, Time: junitSeconds(c.Seconds)}
-	if c.Status == runner.Skipped {
+	if c.Status == outcome.Skipped {
 		out.Skipped = &junitNote{Plain(c.WhySkipped()), PlainLines(c.WhySkipped())}
 	}
 	if len(c.Mismatches) == 0 {
@@ -103,7 +125,7 @@ func (r *Report) junitCase(c Case) junitCase {
 	switch explanation := c.explain(r.judgedBy, false); {
 	case c.Known:
 		out.Skipped = &junitNote{"known failure: " + rules, explanation}
-	case c.Status == runner.Warned:
+	case c.Status == outcome.Warned:
 		out.Output = explanation
 	default:
 		out.Failure = &junitNote{Plain(fmt.Sprintf("%s: expected: %s; actual: %s", rules, first.Expected, first.Actual)), explanation}

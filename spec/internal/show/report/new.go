@@ -1,30 +1,21 @@
 package report
 
 import (
-	"errors"
-	"fmt"
+	"cmp"
+	"slices"
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/drive/target"
-	"github.com/nodionbot/conformance/spec/internal/judge/known"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
 // A Run is what a report is made from. After an error, any part may be zero.
 type Run struct {
-	Target target.Description
-	Suite  scenario.Suite
-	Strict bool
-	Known  known.List
+	outcome.Run
 	// Harness is the version of this program.
 	Harness  string
+	Labels   map[string]string
 	Started  time.Time
 	Duration time.Duration
-	// Verdicts has fewer entries than Suite.Cases when Err is set.
-	Verdicts []runner.Verdict
-	// Err is what cut the run short.
-	Err error
 	// Command repeats the run when the choice of a case is added to it.
 	Command string
 	// Hints come from the preflight.
@@ -34,101 +25,94 @@ type Run struct {
 	TextOnly bool
 }
 
-// New gives the verdict on a run.
+// New puts a run's outcomes into the form that all reports are drawn from.
 func New(run Run) *Report {
 	profile := run.Suite.Profile
 	r := &Report{
-		Version: version, Harness: run.Harness,
+		Version: version, Harness: run.Harness, Labels: run.Labels, Verdict: run.Verdict, Fixed: run.Fixed,
 		Target:  Target{run.Target.Name, run.Target.Version},
-		Profile: profile.Name, Token: profile.Token, Strict: run.Strict,
+		Profile: profile.Name, Token: profile.Token, Strict: run.Strict, Command: run.Command,
 		Started: run.Started.UTC().Truncate(time.Second), Seconds: seconds(run.Duration),
-		Summary: Summary{
-			Unplayed: len(run.Suite.Cases) - len(run.Verdicts),
-			Unchosen: len(run.Suite.All) - len(run.Suite.Cases),
-		},
-		Sides: run.Sides, Rules: []Rule{}, Cases: []Case{}, judgedBy: profile,
+		Summary: Summary{Unplayed: run.Unplayed, Unchosen: len(run.Suite.All) - len(run.Suite.Cases)},
+		Sides:   run.Sides, NotJudged: []string{}, Rules: []Rule{}, Cases: []Case{}, judgedBy: profile,
 	}
 	if profile.Policy.File() != "" {
 		r.Policy, r.LeftOut = &profile.Policy, profile.LeftOut()
 	}
-	for _, verdict := range run.Verdicts {
-		if run.TextOnly && verdict.Status == runner.Passed {
-			verdict.Transcript = runner.Transcript{}
+	if run.Verdict == outcome.NoVerdict {
+		r.Error = WhyNoVerdict(run.Run)
+	} else if err := run.Obstacles.Err; err != nil {
+		r.Error = err.Error()
+	}
+	for _, judged := range run.Cases {
+		if run.TextOnly && judged.Findings == nil {
+			judged.Shown = nil
 		}
-		c := newCase(verdict, run.Command)
-		c.Known = run.Known.Excuses(verdict)
-		if c.Hung {
+		c := newCase(judged, run.Terms, run.Command)
+		if r.Summary.Add(c.Status, c.Known); c.Hung {
 			r.Summary.Hung++
-		} else if c.Known {
-			c.Status = runner.Warned
 		}
-		r.Summary.add(c.Status, c.Known)
 		r.Cases = append(r.Cases, c)
 	}
-	for _, promise := range profile.Rules() {
-		if counts := r.count(func(id string) bool { return id == promise.ID }); counts.Total() > 0 {
-			r.Rules = append(r.Rules, Rule{promise.ID, promise.Level, promise.Statement, counts.Worst(), counts})
-		}
+	r.addRules(run.Rules)
+	for _, cause := range run.Causes {
+		r.Causes = append(r.Causes, r.describeCause(cause))
 	}
-	r.Causes = r.findCauses(profile, observe(run.Verdicts))
 	if r.Summary.Failed > 0 {
 		r.Hints = hints(run)
-	}
-
-	if err := r.whyNoVerdict(run); err != nil {
-		r.Verdict, r.Error = NoVerdict, err.Error()
-		return r
-	}
-	r.Verdict, r.Fixed = Pass, run.Known.Fixed(run.Suite, run.Verdicts)
-	if r.Summary.Failed > 0 || len(r.Fixed) > 0 {
-		r.Verdict = Fail
 	}
 	return r
 }
 
-func (r *Report) whyNoVerdict(run Run) error {
-	hung := r.ids(func(c Case) bool { return c.Hung && !c.Known })
-	var doubtful []string
-	for _, verdict := range run.Verdicts {
-		if verdict.InDoubt() {
-			doubtful = append(doubtful, verdict.Case.ID)
+func (r *Report) addRules(rules []outcome.Rule) {
+	counts := r.countBy(func(id string) string { return id })
+	for _, judged := range rules {
+		promise, _ := r.judgedBy.Find(judged.Rule)
+		r.Rules = append(r.Rules, Rule{
+			ID: promise.ID, Level: promise.Level, Statement: promise.Statement, Cases: counts[promise.ID],
+			Status: judged.Status(r.Strict), Known: judged.Known, Skip: newSkip(judged.Why),
+		})
+		switch {
+		case !judged.Chosen:
+		case judged.State == outcome.Held:
+			r.Summary.RulesHeld++
+		case judged.State == outcome.Broken:
+			r.Summary.RulesBroken++
+		default:
+			r.NotJudged = append(r.NotJudged, judged.Rule)
 		}
 	}
-	switch {
-	case run.Err != nil:
-		return run.Err
-	case r.Summary.Unplayed > 0:
-		return errors.New("not every case was played")
-	case len(hung) > 0:
-		return fmt.Errorf("the target hangs in %s: %s\n%s", Plural(len(hung), "case"), some(hung, namesPerCause), hangAdvice)
-	case len(doubtful) > 0 && r.Summary.Failed == 0:
-		return fmt.Errorf("the timing of %s stayed in doubt: %s\nLower --jobs, let the adapter answer too_soon, or --skip them",
-			Plural(len(doubtful), "case"), some(doubtful, namesPerCause))
-	case r.Summary.Skipped == len(r.Cases):
-		return errors.New("every case was skipped")
-	}
-	return nil
 }
 
-const hangAdvice = "If it is only slow, raise --call-timeout or lower --jobs. To accept a hang, list its case in --known-failing, or --skip it"
+func newSkip(why outcome.Why) Skip { return Skip{why.Reason, why.Missing, why.Detail} }
 
-func newCase(verdict runner.Verdict, command string) Case {
+func newCase(judged outcome.Case, terms outcome.Terms, command string) Case {
+	gravest := judged.Outcome()
 	c := Case{
-		ID: verdict.Case.ID, Title: verdict.Case.Title, Rules: verdict.Case.Rules,
-		Level: verdict.Level, Status: verdict.Status, Broken: verdict.Broken(), Missing: verdict.Missing,
-		SkipReason: verdict.SkipReason, Hung: verdict.Hung, Class: verdict.Case.Class,
-		File: verdict.Case.Position.File, Line: verdict.Case.Position.Line,
-		Seconds: seconds(verdict.Duration), Timeline: timeline(verdict, verdict.Mismatches),
+		ID: judged.ID, Title: judged.Title, Rules: judged.Rules, Class: judged.Class,
+		Level: cmp.Or(gravest.Level, judged.Level(terms.Suite.Profile)), Status: gravest.Status(terms.Strict),
+		Known: gravest.Known || judged.KnownHang && gravest.State != outcome.Broken, Hung: gravest.Why.Reason == outcome.Hung,
+		Broken: judged.Broken(), Skip: newSkip(gravest.Why),
+		File: judged.Position.File, Line: judged.Position.Line, Seconds: seconds(judged.Duration), log: judged.Why.Log,
 	}
-	for _, m := range verdict.Mismatches {
-		c.Mismatches = append(c.Mismatches, Mismatch{m.Rules, m.Position.Line, m.Expected, m.Actual, m.Case})
+	for _, o := range judged.Outcomes {
+		c.Outcomes = append(c.Outcomes, Outcome{o.Rule, o.Status(terms.Strict), o.Level, o.Known})
 	}
-	if c.Status != runner.Skipped || c.Hung {
+	for _, f := range judged.Findings {
+		m := Mismatch{Rules: f.Rules, Line: f.Line, Expected: f.Expected, Actual: f.Actual}
+		if f.In.Case != judged.Case {
+			m.Case = f.In.Case.ID
+		}
+		c.Mismatches = append(c.Mismatches, m)
+	}
+	if c.Status != outcome.Skipped || c.Hung {
 		c.Rerun = command + " --case " + c.ID
 	}
-	// A case of the model's plays nothing, so it shows the first that had its breach.
-	if w := verdict.Witness; w != nil {
-		c.Timeline, c.Rerun = timeline(*w, w.Mismatches), c.Rerun+" --case "+w.Case.ID
+	if shown := judged.Shown; shown != nil {
+		c.Timeline = timeline(shown, slices.DeleteFunc(slices.Clone(judged.Findings), func(f outcome.Finding) bool { return f.In != shown }))
+		if shown.Case != judged.Case { // a case of the model's plays nothing
+			c.Rerun += " --case " + shown.Case.ID
+		}
 	}
 	return c
 }

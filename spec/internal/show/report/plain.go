@@ -28,3 +28,11 @@ func PlainLines(text string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// TargetLog sets a target's own output apart, for a terminal. No file may hold it.
+func TargetLog(log string) string {
+	if log == "" {
+		return ""
+	}
+	return "The target's last output:\n  | " + strings.ReplaceAll(PlainLines(log), "\n", "\n  | ") + "\n"
+}

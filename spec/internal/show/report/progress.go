@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
 // A Ticker tells how far some work has come: on a terminal in one live line, and
@@ -56,17 +57,17 @@ type Progress struct {
 }
 
 // StartProgress announces a run whose target is known.
-func StartProgress(w io.Writer, run Run) *Progress {
-	p := &Progress{Ticker: StartTicker(w), total: len(run.Suite.Cases)}
+func StartProgress(w io.Writer, t Target, suite scenario.Suite) *Progress {
+	p := &Progress{Ticker: StartTicker(w), total: len(suite.Cases)}
 	fmt.Fprintf(w, "Judging %s on %s of %s.\n",
-		Plain(Target{run.Target.Name, run.Target.Version}.String()), Plural(p.total, "case"), run.Suite.Profile)
+		Plain(t.String()), Plural(p.total, "case"), suite.Profile)
 	return p
 }
 
-// Add counts one more verdict.
-func (p *Progress) Add(verdict runner.Verdict) {
+// Add counts one more case.
+func (p *Progress) Add(c outcome.Case) {
 	p.done++
-	if len(verdict.Mismatches) > 0 {
+	if c.Outcome().State == outcome.Broken {
 		p.broken++
 	}
 	p.Show(p.done, p.total, fmt.Sprintf("%d/%d cases, %d broken", p.done, p.total, p.broken), p.done == p.total)

@@ -23,10 +23,14 @@ func Text(w io.Writer, r *Report, verbose bool) error {
 	t.hangs()
 	t.fixed()
 	t.gaps()
+	t.unjudged()
 	t.leftOut()
 	t.hints()
 	t.table()
-	fmt.Fprintf(t, "%s  %s\n", t.paint.as(string(r.Verdict), strings.ToUpper(r.Verdict.Title())), Plain(r.Conclusion()))
+	if words := t.LabelWords(); words != nil {
+		fmt.Fprintln(t, Plain("Labels: "+strings.Join(words, ", ")))
+	}
+	fmt.Fprintf(t, "%s  %s\n", t.paint.as(string(r.Verdict), strings.ToUpper(r.Title())), Plain(r.Conclusion()))
 	_, err := io.WriteString(w, t.String())
 	return err
 }
@@ -104,7 +108,18 @@ func (t *text) gaps() {
 		fmt.Fprintf(t, "  %-10s %s (%s)\n%13sthat takes %s\n", gap.Need, Plural(gap.Cases, "case"), strings.Join(gap.Families, ", "), "", gap.Remedy)
 	}
 	for _, o := range t.Omissions() {
-		fmt.Fprintf(t, "  %s: %s\n%s", Plural(len(o.Cases), "case"), Plain(o.Reason), wrap("    ", some(o.Cases, examplesPerCause)))
+		fmt.Fprintf(t, "  %s: %s\n%s", Plural(len(o.IDs), "case"), Plain(o.Reason), wrap("    ", some(o.IDs, examplesPerCause)))
+	}
+	fmt.Fprintln(t)
+}
+
+func (t *text) unjudged() {
+	if len(t.NotJudged) == 0 {
+		return
+	}
+	fmt.Fprintln(t, t.paint.as("skipped", "NOT JUDGED: "+Plural(len(t.NotJudged), "rule")+"."))
+	for _, o := range t.Unjudged() {
+		t.WriteString(wrap("  ", strings.Join(o.IDs, ", ")) + wrap("    ", o.Reason))
 	}
 	fmt.Fprintln(t)
 }
@@ -116,6 +131,7 @@ func (t *text) hangs() {
 			fmt.Fprintf(t, "%s %s\n\n", t.paint.as(knownLabel, "KNOWN HANG"), c.ID)
 		case c.Hung:
 			fmt.Fprintf(t, "%s %s: %s\n  %s\n  rerun     %s\n\n", t.paint.as("none", "HUNG"), t.paint.bold(c.ID), Plain(c.Title), PlainLines(c.SkipReason), Plain(c.Rerun))
+			t.WriteString(TargetLog(c.log))
 		}
 	}
 }

@@ -7,10 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model"
-	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // An Event is one line of a case's timeline. Its text may quote the target.
@@ -28,6 +31,17 @@ type Event struct {
 	Exchange *Exchange `json:"exchange,omitempty"`
 	// GavePage says of a reply whether it holds the text of a page, where that is known.
 	GavePage *bool `json:"gave_page,omitempty"`
+
+	// Method, URL and Fault are those of a request to an origin.
+	Method string        `json:"method,omitempty"`
+	URL    string        `json:"url,omitempty"`
+	Fault  fakeweb.Fault `json:"fault,omitempty"`
+	// Outcome, Reason and Status are those of a reply, from a target that gives results.
+	Outcome protocol.Outcome `json:"outcome,omitempty"`
+	Reason  protocol.Reason  `json:"reason,omitempty"`
+	Status  int              `json:"status,omitempty"`
+	// Omitted counts the requests that the event stands for without naming them.
+	Omitted int `json:"omitted,omitempty"`
 }
 
 // Clock gives At as a case would write it.
@@ -51,95 +65,104 @@ const (
 // each step that went wrong. A wrong request always does.
 const keptExchanges = 12
 
-// A narrator tells what happened in a case, in order.
+// A narrator tells what happened in a play, in order.
 type narrator struct {
-	transcript runner.Transcript
-	mismatches []runner.Mismatch
-	events     []Event
-	// step counts from 1, as in an Event.
+	*outcome.Play
+	findings        []outcome.Finding
+	events          []Event
 	step, exchanges int
 }
 
-// timeline tells of a verdict's transcript, and marks what the mismatches blame.
-func timeline(verdict runner.Verdict, mismatches []runner.Mismatch) []Event {
-	n := &narrator{transcript: verdict.Transcript, mismatches: mismatches}
-	n.requests(n.transcript.Opening)
-	for i, played := range n.transcript.Steps {
-		n.step = i + 1
-		n.tell(verdict.Case.Steps[i], played)
+// timeline tells of a play, and marks what the findings blame.
+func timeline(play *outcome.Play, findings []outcome.Finding) []Event {
+	n := &narrator{Play: play, findings: findings}
+	for i, played := range play.History.Steps {
+		if n.step = i; i > 0 {
+			n.begin(play.Case.Steps[i-1], played)
+		}
+		n.requests(played)
+		if i > 0 && !played.Unanswered {
+			n.replies(played)
+		}
 	}
 	return elide(n.events)
 }
 
 func (n *narrator) add(at time.Time, kind EventKind, text string) *Event {
-	n.events = append(n.events, Event{At: int64(at.Sub(n.transcript.Start) / time.Second), Kind: kind, Text: text, Step: n.step})
+	n.events = append(n.events, Event{At: int64(at.Sub(n.History.Start) / time.Second), Kind: kind, Text: text, Step: n.step})
 	return &n.events[len(n.events)-1]
 }
 
-func (n *narrator) blamed(by func(runner.Mismatch) bool) bool {
-	return slices.ContainsFunc(n.mismatches, by)
+func (n *narrator) blamed(by func(outcome.Finding) bool) bool {
+	return slices.ContainsFunc(n.findings, by)
 }
 
-func (n *narrator) tell(step scenario.Step, played runner.Played) {
-	if step.Kind == scenario.Wait {
+// begin tells what the harness did in a step.
+func (n *narrator) begin(step scenario.Step, played history.Step) {
+	switch step.Kind {
+	case scenario.Wait:
 		n.add(played.Ended, ClockMoved, "wait "+scenario.FormatDuration(step.Wait))
-	}
-	for _, script := range step.Serve {
-		n.add(played.Began, WebChanged, describeScript(script))
-	}
-	for i, call := range step.Calls {
-		if event := n.add(played.Began, Called, describeCall(step, call)); i < len(played.Decisions) {
-			event.Decision = played.Decisions[i]
+	case scenario.Serve:
+		for _, script := range step.Serve {
+			n.add(played.Began, WebChanged, describeScript(script))
+		}
+	case scenario.Fetch, scenario.Together, scenario.Batch:
+		for i, call := range step.Calls {
+			if event := n.add(played.Began, Called, describeCall(step, call)); n.step < len(n.CallDecisions) {
+				event.Decision = n.CallDecisions[n.step][i]
+			}
 		}
 	}
-	n.requests(played.Requests)
-	if played.Omitted > 0 {
-		last := played.Requests[len(played.Requests)-1].Index
-		n.add(played.Ended, OriginAsked, fmt.Sprintf(moreRequests, played.Omitted)).Mismatched = n.blamed(func(m runner.Mismatch) bool {
-			return slices.ContainsFunc(m.Requests, func(index int) bool { return last < index && index <= last+played.Omitted })
-		})
-	}
-	for i, reply := range played.Replies {
-		event := n.add(played.Ended, Replied, describeReply(step, step.Calls[i], reply, n.transcript))
-		event.GavePage = gavePage(reply, played.Requests, n.transcript)
-		// A request that is missing cannot be marked, so the reply that came without it is.
-		event.Mismatched = n.blamed(func(m runner.Mismatch) bool {
-			return m.Step == n.step-1 && (m.Call == i+1 || m.Call == 0 && len(m.Requests) == 0)
-		})
-	}
 }
 
-const moreRequests = "and %d more requests"
-
-// Omitted counts the requests that an event stands for without naming them.
-func (e Event) Omitted() (count int) {
-	switch e.Kind {
-	case OriginAsked:
-		_, _ = fmt.Sscanf(e.Text, moreRequests, &count) // any other text leaves 0
-	case Elided:
-		_, _ = fmt.Sscanf(e.Text, leftOut, new(int), &count)
-	}
-	return count
-}
-
-func (n *narrator) requests(requests []runner.Request) {
-	wentWrong := n.blamed(func(m runner.Mismatch) bool { return m.Step == n.step-1 })
-	for i, r := range requests {
+func (n *narrator) requests(played history.Step) {
+	wentWrong := n.blamed(func(f outcome.Finding) bool { return f.Step == n.step })
+	for i, r := range played.Requests {
 		event := n.add(r.Time, OriginAsked, describeRequest(r))
-		event.Decision = r.Decision
-		event.Mismatched = n.blamed(func(m runner.Mismatch) bool { return slices.Contains(m.Requests, r.Index) })
+		if !r.IsConnect() {
+			event.Method, event.URL, event.Fault, event.Decision = r.Method, r.URL, r.Fault, n.Decisions[r.Index]
+		}
+		event.Mismatched = n.blamed(func(f outcome.Finding) bool { return slices.Contains(f.Requests, r.Index) })
 		if n.exchanges++; event.Mismatched || n.exchanges <= keptExchanges || wentWrong && i < keptExchanges {
 			event.Exchange = newExchange(r)
 		}
 	}
+	if played.Omitted > 0 {
+		last := played.Requests[len(played.Requests)-1].Index
+		event := n.add(played.Ended, OriginAsked, fmt.Sprintf("and %d more requests", played.Omitted))
+		event.Omitted, event.Mismatched = played.Omitted, n.blamed(func(f outcome.Finding) bool {
+			return slices.ContainsFunc(f.Requests, func(index int) bool { return last < index && index <= last+played.Omitted })
+		})
+	}
+}
+
+func (n *narrator) replies(played history.Step) {
+	for i, call := range played.Calls {
+		text := describeReply(call.Reply, n.History)
+		if len(played.Calls) > 1 {
+			text = call.URL + " " + text
+		}
+		event := n.add(played.Ended, Replied, text)
+		if n.History.Results {
+			event.Outcome, event.Reason = call.Reply.Outcome, call.Reply.Reason
+		}
+		if event.Outcome == protocol.Delivered {
+			event.Reason, event.Status = "", call.Reply.Status
+		}
+		event.GavePage = gavePage(call.Reply, played.Requests, n.History)
+		// A request that is missing cannot be marked, so the reply that came without it is.
+		event.Mismatched = n.blamed(func(f outcome.Finding) bool {
+			return f.Step == n.step && (f.Call == i+1 || f.Call == 0 && len(f.Requests) == 0)
+		})
+	}
 }
 
 // gavePage is nil for a crawler, and for a text that was kept only in part, and so may have lost its marker.
-func gavePage(reply target.Reply, requests []runner.Request, t runner.Transcript) *bool {
-	gave := slices.ContainsFunc(requests, func(r runner.Request) bool {
+func gavePage(reply target.Reply, requests []history.Request, h history.History) *bool {
+	gave := slices.ContainsFunc(requests, func(r history.Request) bool {
 		return r.IsPage() && strings.Contains(strings.ToLower(reply.Text), strings.ToLower(scenario.Marker(r.URL)))
 	})
-	if t.Crawl || !gave && strings.HasSuffix(reply.Text, "…") {
+	if h.Crawl || !gave && strings.HasSuffix(reply.Text, "…") {
 		return nil
 	}
 	return &gave
@@ -159,23 +182,21 @@ func describeCall(step scenario.Step, call scenario.Call) string {
 	return text
 }
 
-func describeReply(step scenario.Step, call scenario.Call, reply target.Reply, t runner.Transcript) string {
-	text := fmt.Sprintf("output %.80q", reply.Text)
-	if t.Crawl {
-		text = "done"
+func describeReply(reply target.Reply, h history.History) string {
+	switch {
+	case h.Results:
+		return model.Describe(reply.Result)
+	case h.Crawl && reply.Detail == "":
+		return "done"
+	case h.Crawl:
+		return "done (" + reply.Detail + ")"
+	case reply.Detail == "":
+		return fmt.Sprintf("output %.80q", reply.Text)
 	}
-	if t.Results {
-		text = model.Describe(reply.Result)
-	} else if reply.Detail != "" {
-		text += " (" + reply.Detail + ")"
-	}
-	if len(step.Calls) > 1 {
-		return call.URL + " " + text
-	}
-	return text
+	return fmt.Sprintf("output %.80q (%s)", reply.Text, reply.Detail)
 }
 
-func describeRequest(r runner.Request) string {
+func describeRequest(r history.Request) string {
 	text := r.Method + " " + r.URL
 	if r.IsConnect() {
 		return text

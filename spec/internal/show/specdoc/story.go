@@ -52,20 +52,21 @@ func servesControl(c *scenario.Case, script scenario.Script) bool {
 }
 
 func tellStep(step scenario.Step) string {
-	var text string
-	switch {
-	case step.Control:
+	if step.Control {
 		return "As a control, a page of another site is delivered."
-	case step.Kind == scenario.Serve:
+	}
+	var text string
+	switch step.Kind {
+	case scenario.Serve:
 		return strings.Join(each(step.Serve, func(s scenario.Script) string { return tellScript(s, "now ") }), "\n\n")
-	case step.Kind == scenario.Wait:
+	case scenario.Wait:
 		text = "The clock moves on by " + tellDuration(step.Wait) + "."
-	case step.Kind == scenario.Fetch:
+	case scenario.Fetch:
 		text = "A client asks for " + address(step.Calls[0].URL) + tellLimit(step.Limit(step.Calls[0])) + "."
 		if result := tellResult(step.Calls[0]); result != "" {
 			text += " " + sentence(result)
 		}
-	default:
+	case scenario.Together, scenario.Batch:
 		text = tellCalls(step)
 	}
 	if checks := tellTraffic(step.Traffic); checks != nil {

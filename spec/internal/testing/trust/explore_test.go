@@ -36,21 +36,21 @@ var _ = Describe("Explore", Label("explore"), func() {
 		}
 		It("finds "+m.String(), func(ctx SpecContext) {
 			for _, seed := range seeds() {
-				var finding *explore.Finding
+				var found *explore.Finding
 				for _, count := range []int{few, few * 6, plenty} {
 					var err error
-					finding, err = explore.Search{Runner: strictRunner(changed(m.change), p, 2), Seed: seed, Timelines: count}.Run(ctx)
-					if Expect(err).NotTo(HaveOccurred()); finding != nil && (m.broad || finding.Verdict.Level == m.level(p)) {
+					found, err = explore.Search{Runner: runnerFor(changed(m.change), p, 2), Seed: seed, Timelines: count}.Run(ctx)
+					if Expect(err).NotTo(HaveOccurred()); found != nil && (m.broad || found.Case.Outcome().Level == m.level(p)) {
 						break
 					}
 				}
-				Expect(finding).NotTo(BeNil(), "seed %d", seed)
-				GinkgoWriter.Printf("timeline %d\n%s", finding.Timeline, finding.YAML)
+				Expect(found).NotTo(BeNil(), "seed %d", seed)
+				GinkgoWriter.Printf("timeline %d\n%s", found.Timeline, found.YAML)
 				if !m.broad {
-					Expect(finding.Verdict.Level).To(Equal(m.level(p)))
+					Expect(found.Case.Outcome().Level).To(Equal(m.level(p)))
 				}
 
-				cases, err := scenario.LoadFor(p, scenario.Folder{FS: fstest.MapFS{"found.yaml": {Data: []byte(finding.YAML)}}})
+				cases, err := scenario.LoadFor(p, scenario.Folder{FS: fstest.MapFS{"found.yaml": {Data: []byte(found.YAML)}}})
 				Expect(err).NotTo(HaveOccurred())
 				Expect(len(cases[0].Steps)).To(BeNumerically("<=", 12))
 				Expect(failures(ctx, changed(m.change), p, cases)).To(HaveLen(1))
@@ -63,15 +63,15 @@ var _ = Describe("Explore", Label("explore"), func() {
 
 	It("finds a bug in a target without a clock", func(ctx SpecContext) {
 		careless := &adapter{lacks: protocol.CapClock, changes: []change{func(f *fetcher) { f.gates = f.gates[:2] }}}
-		finding, err := explore.Search{Runner: strictRunner(careless, p, 2), Seed: 1, Timelines: plenty}.Run(ctx)
+		found, err := explore.Search{Runner: runnerFor(careless, p, 2), Seed: 1, Timelines: plenty}.Run(ctx)
 		Expect(err).NotTo(HaveOccurred())
-		Expect(finding.Verdict.Broken()).To(ConsistOf(HavePrefix("signal.")))
+		Expect(found.Case.Broken()).To(ConsistOf(HavePrefix("signal.")))
 	})
 
 	for name, build := range correct {
 		It("finds nothing in "+name, func(ctx SpecContext) {
 			for _, seed := range seeds() {
-				Expect(explore.Search{Runner: strictRunner(build(), p, 4), Seed: seed, Timelines: few}.Run(ctx)).To(BeNil())
+				Expect(explore.Search{Runner: runnerFor(build(), p, 4), Seed: seed, Timelines: few}.Run(ctx)).To(BeNil())
 			}
 		})
 	}

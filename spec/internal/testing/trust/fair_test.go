@@ -7,8 +7,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -88,8 +88,7 @@ var _ = Describe("Blame", Label("blame"), func() {
 	DescribeTable("falls on every case when a fetcher sends no request", func(ctx SpecContext, result protocol.Result) {
 		idle := func(f *fetcher) { f.fetch = func(string, int) protocol.Result { return result } }
 		for _, p := range rule.Profiles() {
-			failed := keep(failures(ctx, changed(idle), p, casesOf(p)), func(r runner.Verdict) bool { return r.Status == runner.Failed })
-			Expect(failed).To(HaveLen(len(casesOf(p))), p.Name)
+			Expect(failures(ctx, changed(idle), p, casesOf(p))).To(HaveLen(len(casesOf(p))), p.Name)
 		}
 	},
 		Entry("and refuses", protocol.Result{Outcome: protocol.Refused}),
@@ -108,9 +107,9 @@ var _ = Describe("Blame", Label("blame"), func() {
 	})
 })
 
-func brokenRules(verdicts []runner.Verdict) (ids []string) {
-	for _, verdict := range verdicts {
-		ids = append(ids, keep(verdict.Broken(), func(id string) bool { return !oneOf(id, ids...) })...)
+func brokenRules(cases []outcome.Case) (ids []string) {
+	for _, c := range cases {
+		ids = append(ids, keep(c.Broken(), func(id string) bool { return !oneOf(id, ids...) })...)
 	}
 	return ids
 }

@@ -12,8 +12,8 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
 var update = flag.Bool("update", false, "write the counts of mutants that SPEC.md shows")
@@ -26,14 +26,14 @@ func (m *mutant) String() string { return m.rule + ": " + m.name }
 // MUST case can kill one that breaks a MUST, since a warning fails no run.
 func (m *mutant) killer(ctx context.Context, p rule.Profile) *scenario.Case {
 	GinkgoHelper()
-	r := strictRunner(changed(m.change), p, 1)
+	r := runnerFor(changed(m.change), p, 1)
 	for _, c := range casesAbout(p, m.rule) {
 		if m.level(p) == rule.Must && c.Level(p) != rule.Must {
 			continue
 		}
-		verdict, err := r.Run(ctx, c)
-		Expect(err).NotTo(HaveOccurred())
-		if verdict.Status == runner.Failed && slices.Contains(verdict.Broken(), m.rule) {
+		if slices.ContainsFunc(try(ctx, r, c).Outcomes, func(o outcome.Outcome) bool {
+			return o.Rule == m.rule && o.State == outcome.Broken && (o.Level == rule.Must || m.level(p) == rule.Should)
+		}) {
 			return c
 		}
 	}

@@ -14,9 +14,8 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/plan"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
-	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -62,11 +61,7 @@ var _ = Describe("The added cases pass a correct fetcher", func() {
 var _ = DescribeTable("The added cases catch a fetcher that", Label("added"), func(ctx SpecContext, family, caseID string, bug change) {
 	p := profile("nodionbot")
 	broken := failures(ctx, changed(bug), p, wholeRun(p, family, before(strings.TrimPrefix(caseID, "model-"), "-")))
-	var witnessed []string
-	for _, verdict := range keep(broken, func(r runner.Verdict) bool { return r.Witness != nil }) {
-		witnessed = append(witnessed, verdict.Case.ID)
-	}
-	Expect(witnessed).To(ContainElement(caseID))
+	Expect(broken).To(ContainElement(HaveField("ID", caseID)))
 },
 	Entry("withholds a reserved page, and then requests it as Chrome", "tdm", "model-identity-user-agent", func(f *fetcher) {
 		f.afterPage(func(a *answer) *answer {
@@ -98,7 +93,7 @@ var _ = DescribeTable("The added cases catch a fetcher that", Label("added"), fu
 
 var _ = Describe("A fetcher that holds its calls for Crawl-delay, behind a random delay", Label("added"), func() {
 	p := profile("claudebot")
-	play := func(ctx context.Context, short time.Duration, latency func() time.Duration) runner.Verdict {
+	play := func(ctx context.Context, short time.Duration, latency func() time.Duration) outcome.Outcome {
 		unsteady := changed(func(f *fetcher) {
 			f.holds = always
 			then(&f.gap, func(_ hop, gap time.Duration) time.Duration { return gap - short })
@@ -109,9 +104,7 @@ var _ = Describe("A fetcher that holds its calls for Crawl-delay, behind a rando
 			}
 		})
 		cases := keep(casesOf(p), func(c *scenario.Case) bool { return c.ID == "crawl-delay-holds-to-its-last-second" })
-		verdict, err := strictRunner(unsteady, p, 1).Run(ctx, cases[0])
-		Expect(err).NotTo(HaveOccurred())
-		return verdict
+		return try(ctx, runnerFor(unsteady, p, 1), cases[0]).Outcome()
 	}
 	uneven := func() func() time.Duration {
 		random := rand.New(rand.NewPCG(1, 2))
@@ -120,19 +113,15 @@ var _ = Describe("A fetcher that holds its calls for Crawl-delay, behind a rando
 
 	// On a busy machine the harness may give no verdict, but never the wrong one.
 	It("never passes if it waits 2 s too little", func(ctx SpecContext) {
-		Expect(play(ctx, 2*time.Second, uneven()).Status).To(BeElementOf(runner.Failed, runner.Skipped))
+		Expect(play(ctx, 2*time.Second, uneven()).State).NotTo(Equal(outcome.Held))
 	})
 
 	It("never fails if it waits long enough", func(ctx SpecContext) {
-		Expect(play(ctx, 0, uneven()).Status).To(BeElementOf(runner.Passed, runner.Skipped))
+		Expect(play(ctx, 0, uneven()).State).NotTo(Equal(outcome.Broken))
 	})
 
 	It("gets no verdict if it never waits, and its calls are too slow to tell", func(ctx SpecContext) {
-		verdict := play(ctx, time.Hour, func() time.Duration { return 1200 * time.Millisecond })
-		Expect(verdict.Status == runner.Failed || verdict.InDoubt()).To(BeTrue())
-		if verdict.InDoubt() {
-			suite := scenario.Suite{Profile: p, Cases: []*scenario.Case{verdict.Case}}
-			Expect(report.New(report.Run{Suite: suite, Verdicts: []runner.Verdict{verdict}}).Error).To(ContainSubstring("in doubt"))
-		}
+		Expect(play(ctx, time.Hour, func() time.Duration { return 1200 * time.Millisecond })).To(Or(
+			HaveField("State", outcome.Broken), HaveField("Why.Reason", outcome.InDoubt)))
 	})
 })

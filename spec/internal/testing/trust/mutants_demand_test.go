@@ -76,6 +76,19 @@ func init() {
 	breaks("demand.live", "keeps pages for a minute", func(f *fetcher) {
 		f.keepPages(func(*answer) time.Duration { return time.Minute })
 	})
+	breaks("demand.live", "gives its last good copy of a page that fails", func(f *fetcher) {
+		var good table[*answer]
+		get := f.getPage
+		f.getPage = func(h hop) (*answer, error) {
+			a, err := get(h)
+			if err == nil && a.status == 200 {
+				good.set(h.url.String(), a)
+			} else if last := good.get(h.url.String()); last != nil && (err != nil || a.status >= 500) {
+				return last, nil
+			}
+			return a, err
+		}
+	})
 	breaks("demand.live", "keeps pages that have a max-age", func(f *fetcher) { f.keepPages(maxAge) })
 
 	breaks("demand.search-results", "skips robots.txt for search results", func(f *fetcher) { f.inBatches(func() { unless(&f.checkRobots, always) }) })

@@ -19,9 +19,10 @@ import (
 
 	reference "github.com/nodionbot/conformance/reference/adapter"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
-	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/policy"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
@@ -134,7 +135,7 @@ func differences() []difference {
 	return all
 }
 
-// referenceRunning aims a strict runner, which goes by one policy, at the reference as it runs another.
+// referenceRunning aims a runner, which goes by one policy, at the reference as it runs another.
 func referenceRunning(ctx context.Context, running, judged policy.Policy) (*runner.Runner, scenario.Suite) {
 	GinkgoHelper()
 	adapter := reference.New(reference.Config{})
@@ -154,7 +155,7 @@ func referenceRunning(ctx context.Context, running, judged policy.Policy) (*runn
 	DeferCleanup(client.Close)
 	suite, err := scenario.Query{Policy: &judged}.Select()
 	Expect(err).NotTo(HaveOccurred())
-	r, err := runner.New(ctx, client, runner.Options{Profile: suite.Profile, Strict: true, Jobs: 8})
+	r, err := runner.New(ctx, client, runner.Options{Options: play.Options{Profile: suite.Profile, Jobs: 8}})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(r.Close)
 	return r, suite
@@ -171,17 +172,7 @@ func expectReferenceToKeep(ctx context.Context, p policy.Policy) {
 	if !*thorough { // no key of a policy but the token bears on the other families
 		cases = about(cases, "demand identity.user-agent group.named cache outage pace signal.ai-input signal.others tdm.header tdmrep usage noai")
 	}
-	verdicts, err := r.Start(ctx, cases).Wait()
-	Expect(err).NotTo(HaveOccurred())
-	var accounts []string
-	for _, verdict := range verdicts {
-		if verdict.Status == runner.Failed {
-			accounts = append(accounts, report.Failure(verdict, suite.Profile, "conformance run --policy FILE"))
-		}
-		for _, breach := range verdict.Breaches {
-			accounts = append(accounts, fmt.Sprintf("in %s the model expected that %s, but %s", verdict.Case.ID, breach.Expected, breach.Actual))
-		}
-	}
+	accounts := objections(tryAll(ctx, r, cases), rule.Should)
 	if text, _ := json.Marshal(p); accounts != nil {
 		Fail(fmt.Sprintf("under %s:\n%s", text, strings.Join(accounts, "\n")))
 	}
@@ -204,9 +195,7 @@ var _ = Describe("The reference, running a policy drawn at random,", Label("poli
 				if judged := running; d.apply(&judged) {
 					r, suite := referenceRunning(ctx, running, asFile(judged))
 					Expect(slices.ContainsFunc(about(suite.Cases, d.rules), func(c *scenario.Case) bool {
-						verdict, err := r.Run(ctx, c)
-						Expect(err).NotTo(HaveOccurred())
-						return verdict.Status == runner.Failed
+						return isBroken(try(ctx, r, c))
 					})).To(BeTrue(), "no case shows %s, where the reference runs %+v", d.name, running)
 				}
 			}

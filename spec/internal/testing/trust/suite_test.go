@@ -15,7 +15,9 @@ import (
 	. "github.com/onsi/gomega"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/runner"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
@@ -27,7 +29,7 @@ func TestTrust(t *testing.T) {
 	RegisterFailHandler(Fail)
 	suite, reporter := GinkgoConfiguration()
 	if testing.Short() && suite.LabelFilter == "" {
-		suite.LabelFilter = "!(mutants || variants || soft || explore || policies || added)" // make mutants and make trust play these
+		suite.LabelFilter = "!(mutants || variants || soft || explore || policies || added || causes)" // make mutants, make trust and make causes play these
 	}
 	RunSpecs(t, "Trust", suite, reporter)
 }
@@ -62,8 +64,8 @@ func casesAbout(p rule.Profile, rulesOrFamilies ...string) []*scenario.Case {
 	return keep(casesOf(p), func(c *scenario.Case) bool { return slices.ContainsFunc(rulesOrFamilies, c.Tests) })
 }
 
-// strictRunner serves an adapter on loopback until the spec ends, and aims a strict runner at it.
-func strictRunner(a *adapter, p rule.Profile, jobs int) *runner.Runner {
+// runnerFor serves an adapter on loopback until the spec ends, and aims a runner at it.
+func runnerFor(a *adapter, p rule.Profile, jobs int) *runner.Runner {
 	GinkgoHelper()
 	life, end := context.WithCancel(context.Background())
 	server := httptest.NewServer(a.handler(life))
@@ -72,18 +74,38 @@ func strictRunner(a *adapter, p rule.Profile, jobs int) *runner.Runner {
 	client, err := target.NewAdapter(server.URL, 2*time.Minute)
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(client.Close)
-	r, err := runner.New(life, client, runner.Options{Profile: p, Strict: true, Jobs: jobs})
+	r, err := runner.New(life, client, runner.Options{Options: play.Options{Profile: p, Jobs: jobs}})
 	Expect(err).NotTo(HaveOccurred())
 	DeferCleanup(r.Close)
 	return r
 }
 
-// failures plays all the cases, and gives the results of those that did not pass.
-func failures(ctx context.Context, a *adapter, p rule.Profile, cases []*scenario.Case) []runner.Verdict {
+func termsOf(p rule.Profile, cases ...*scenario.Case) outcome.Terms {
+	return outcome.Terms{Suite: scenario.Suite{Profile: p, Cases: cases, All: cases}, Strict: true}
+}
+
+// try gives the outcomes of one case.
+func try(ctx context.Context, r *runner.Runner, c *scenario.Case) outcome.Case {
 	GinkgoHelper()
-	verdicts, err := strictRunner(a, p, min(len(cases), runner.DefaultJobs)).Start(ctx, cases).Wait()
+	trial, err := r.Try(ctx, c)
 	Expect(err).NotTo(HaveOccurred())
-	return keep(verdicts, func(r runner.Verdict) bool { return r.Status != runner.Passed })
+	return outcome.NewLedger(termsOf(r.Profile()), r.Target()).Enter(trial)
+}
+
+// tryAll gives a strict run of the cases.
+func tryAll(ctx context.Context, r *runner.Runner, cases []*scenario.Case) outcome.Run {
+	GinkgoHelper()
+	ledger := outcome.NewLedger(termsOf(r.Profile(), cases...), r.Target())
+	Expect(r.TryAll(ctx, cases, func(trial outcome.Trial) { ledger.Enter(trial) })).To(Succeed())
+	return ledger.Close(cases, nil)
+}
+
+func isBroken(c outcome.Case) bool { return c.Outcome().State == outcome.Broken }
+
+// failures plays all the cases, and gives those that are broken.
+func failures(ctx context.Context, a *adapter, p rule.Profile, cases []*scenario.Case) []outcome.Case {
+	GinkgoHelper()
+	return keep(tryAll(ctx, runnerFor(a, p, min(len(cases), play.DefaultJobs)), cases).Cases, isBroken)
 }
 
 // expectPass fails with the harness's own account of each case that did not pass, or that the model objects to.
@@ -95,18 +117,29 @@ func expectPass(ctx context.Context, a *adapter, p rule.Profile, cases []*scenar
 // expectPassAt lets the model object to a SHOULD if the level is MUST.
 func expectPassAt(ctx context.Context, level rule.Level, a *adapter, p rule.Profile, cases []*scenario.Case) {
 	GinkgoHelper()
-	verdicts, err := strictRunner(a, p, min(len(cases), runner.DefaultJobs)).Start(ctx, cases).Wait()
-	Expect(err).NotTo(HaveOccurred())
-	var accounts []string
-	for _, verdict := range verdicts {
-		if verdict.Mismatches == nil {
-			verdict.Mismatches = keep(verdict.Breaches, func(m runner.Mismatch) bool { return !m.Soft || level == rule.Should })
-		}
-		if verdict.Status != runner.Passed || len(verdict.Mismatches) > 0 {
-			accounts = append(accounts, report.Failure(verdict, p, "conformance run --profile "+p.Name)+verdict.SkipReason)
-		}
+	run := tryAll(ctx, runnerFor(a, p, min(len(cases), play.DefaultJobs)), cases)
+	unjudged := keep(run.Cases, func(c outcome.Case) bool { return c.Class != scenario.Model && c.Outcome().State == outcome.NotJudged })
+	accounts := objections(run, level)
+	for _, c := range unjudged {
+		accounts = append(accounts, c.ID+": "+report.WhyNot(c.Outcome().Why))
 	}
 	if len(accounts) > 0 {
 		Fail("false alarms:\n" + strings.Join(accounts, "\n"))
 	}
+}
+
+// objections explains all that was found in a run's plays, whichever rule it is of.
+func objections(run outcome.Run, level rule.Level) (accounts []string) {
+	for _, c := range keep(run.Cases, func(c outcome.Case) bool { return c.Shown != nil && c.Class != scenario.Model }) {
+		c.Findings = nil
+		for _, f := range c.Shown.Findings {
+			if !f.ByModel || f.Level == rule.Must || level == rule.Should {
+				c.Findings = append(c.Findings, outcome.Finding{Finding: f, In: c.Shown})
+			}
+		}
+		if c.Findings != nil {
+			accounts = append(accounts, report.Failure(c, run.Terms, "conformance run --profile "+run.Suite.Profile.Name))
+		}
+	}
+	return accounts
 }

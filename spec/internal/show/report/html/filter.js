@@ -15,14 +15,16 @@ const cases = [...document.querySelectorAll("details")].map((element) => ({
   badge: /** @type {HTMLElement} */ (element.querySelector(".badge")),
   note: /** @type {HTMLElement} */ (element.querySelector("em")),
   status: element.dataset.status ?? "",
-  rules: element.dataset.rules?.split(" ") ?? [],
-  broken: element.dataset.broken?.split(" ").filter(Boolean) ?? [],
+  outcomes: (element.dataset.outcomes ?? "").split(" ").map((mark) => mark.split(":")),
   text: [...element.querySelectorAll("summary > span + span, .mismatch dd, .why")]
     .map((part) => part.textContent)
-    .concat(element.dataset.rules ?? "")
+    .concat(element.dataset.outcomes?.replaceAll(/:\w+/g, "") ?? "")
     .join(" ")
     .toLowerCase(),
 }));
+
+/** The statuses, the gravest first. */
+const gravity = ["failed", "warned", "known", "passed", "skipped"];
 
 /** The id of the button whose cases alone are shown, or "". */
 let group = "";
@@ -38,8 +40,8 @@ function isChosen(id) {
 }
 
 /**
- * Shows the cases that fit the filters. As in the counts, a case that breaks only
- * other rules passes for the chosen ones.
+ * Shows the cases that fit the filters. As in the counts, a case has the status
+ * of its gravest outcome among the chosen rules.
  * @returns {void}
  */
 function filter() {
@@ -49,10 +51,10 @@ function filter() {
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (const item of cases) {
-    const breaksOthers = item.broken.length > 0 && !item.broken.some(isChosen);
-    const status = breaksOthers ? "passed" : item.status;
-    const fits =
-      item.rules.some(isChosen) && (ofGroup?.has(item.element.id) ?? true) && words.every((word) => item.text.includes(word));
+    const own = gravity.find((label) => item.outcomes.some((outcome) => isChosen(outcome[0]) && outcome[1] === label));
+    const status = own ?? item.status;
+    const others = item.outcomes.filter(([, label]) => status !== item.status && label === item.status).map(([id]) => id);
+    const fits = own !== undefined && (ofGroup?.has(item.element.id) ?? true) && words.every((word) => item.text.includes(word));
     if (fits) {
       counts.set(status, (counts.get(status) ?? 0) + 1);
     }
@@ -60,8 +62,8 @@ function filter() {
     if (item.element.dataset.status !== status) {
       item.element.dataset.status = item.badge.textContent = status;
       item.badge.className = `badge mark ${status}`;
-      item.note.textContent = breaksOthers ? `It breaks another rule: ${item.broken.join(", ")}` : "";
-      item.note.hidden = !breaksOthers;
+      item.note.textContent = others.length > 0 ? `For another rule it is ${item.status}: ${others.join(", ")}` : "";
+      item.note.hidden = others.length === 0;
     }
   }
   for (const box of statusBoxes) {
@@ -87,7 +89,7 @@ function remember() {
 }
 
 /**
- * Sets the filters as an address gives them, and goes to its case.
+ * Sets the filters as an address gives them, and goes to its case, or to the first of its rule or note.
  * @param {URLSearchParams} state
  * @returns {void}
  */
@@ -107,6 +109,10 @@ function restore(state) {
     named.open = true;
     named.querySelector("summary")?.focus({ preventScroll: true });
     named.scrollIntoView();
+  } else if (group || ruleMenu.value) {
+    cases.find((item) => !item.element.hidden && item.note.hidden)?.element.setAttribute("open", "");
+    heading.focus({ preventScroll: true });
+    heading.scrollIntoView();
   }
 }
 
@@ -116,11 +122,10 @@ function restore(state) {
  * @returns {void}
  */
 function jump(button) {
-  restore(new URLSearchParams(button.dataset.rule ? { rule: button.dataset.rule } : { group: button.id }));
-  cases.find((item) => !item.element.hidden && item.note.hidden)?.element.setAttribute("open", "");
-  remember();
-  heading.focus({ preventScroll: true });
-  heading.scrollIntoView();
+  const choice = new URLSearchParams(button.dataset.rule ? { rule: button.dataset.rule } : { group: button.id });
+  // The browser notes the place to return to, so this comes before the page scrolls.
+  history.pushState(null, "", `#${choice}`);
+  restore(choice);
 }
 
 /**

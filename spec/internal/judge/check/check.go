@@ -1,0 +1,93 @@
+// Package check finds what is wrong in a history: by the checks that its case
+// spells out, and by the model. It is a pure function of the two.
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
+	"github.com/nodionbot/conformance/spec/internal/judge/model"
+)
+
+// An Attempt is one play of a case, with all that was found in it.
+type Attempt struct {
+	History history.History
+	// Findings are in the order of the history.
+	Findings []finding.Finding
+	model.Notes
+	// Doubtful is set if a gap between two requests was long enough only by the benefit of the doubt.
+	Doubtful bool
+	// Unreached is a URL without a request for which the case proves nothing, if there is one.
+	Unreached string
+}
+
+// History checks one play of a case.
+func History(subject model.Subject, c *scenario.Case, h history.History) Attempt {
+	j := &judge{scenario: c, history: h, log: h.Requests()}
+	for i := 1; i < len(h.Steps); i++ {
+		j.step(i)
+	}
+	j.at = finding.Finding{Step: len(h.Steps) - 1, Line: c.Position.Line, Rules: c.Rules}
+	j.traffic(c.Throughout, h.Steps)
+	for i := range j.findings {
+		j.findings[i].Level, j.findings[i].Suspects = c.Level(subject.Profile), c.Suspects
+	}
+
+	breaches, notes := model.Judge(subject, h)
+	for _, b := range breaches {
+		if b.Line, b.Actual = c.Position.Line, history.Clip(b.Actual); b.Step > 0 {
+			b.Line = c.Steps[b.Step-1].Position.Line
+		}
+		j.findings = append(j.findings, b)
+	}
+	slices.SortStableFunc(j.findings, finding.Compare)
+	return Attempt{History: h, Findings: j.findings, Notes: notes, Doubtful: j.doubtful, Unreached: j.unreached}
+}
+
+// A judge makes a case's own checks.
+type judge struct {
+	scenario *scenario.Case
+	history  history.History
+	log      []history.Request
+	// at holds the place and the rules of the checks that are now being made.
+	at        finding.Finding
+	findings  []finding.Finding
+	doubtful  bool
+	unreached string
+}
+
+// step checks the history's step i, which played the case's step i-1.
+func (j *judge) step(i int) {
+	written, played := j.scenario.Steps[i-1], j.history.Steps[i]
+	for n, call := range written.Calls {
+		j.at = finding.Finding{Step: i, Line: call.Position.Line, Rules: written.Rules, Call: n + 1}
+		j.call(call, played.Calls[n])
+	}
+	j.at = finding.Finding{Step: i, Line: written.Position.Line, Rules: written.Rules}
+	j.traffic(written.Traffic, j.history.Steps[i:i+1])
+}
+
+// wrong notes a wrong reply, or a request that is missing.
+func (j *judge) wrong(kind finding.Kind, expected, actualFormat string, args ...any) {
+	f := j.at
+	f.Kind, f.Expected, f.Actual = kind, expected, history.Clip(fmt.Sprintf(actualFormat, args...))
+	j.findings = append(j.findings, f)
+}
+
+func (j *judge) wrongRequests(kind finding.Kind, requests []history.Request, expected, actualFormat string, args ...any) {
+	j.wrong(kind, expected, actualFormat, args...)
+	f := &j.findings[len(j.findings)-1]
+	f.Call, f.Step = 0, slices.IndexFunc(j.history.Steps, func(s history.Step) bool {
+		return len(s.Requests) > 0 && s.Requests[len(s.Requests)-1].Index >= requests[0].Index
+	})
+	for _, r := range requests {
+		f.Requests = append(f.Requests, r.Index)
+	}
+}
+
+func (j *judge) wrongRequest(kind finding.Kind, r history.Request, expected, actualFormat string, args ...any) {
+	j.wrongRequests(kind, []history.Request{r}, expected, actualFormat, args...)
+}

@@ -1,0 +1,133 @@
+package outcome
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/known"
+)
+
+// excuse marks the outcomes that a list of known failures excuses: those of a listed
+// case or rule and, so that one bug is listed once, what the added cases and the
+// model find of a rule that a listed case breaks.
+func excuse(cases []Case, list known.List, suite scenario.Suite) []Case {
+	listed, assumed := listedRules(cases, list, suite)
+	cases = slices.Clone(cases)
+	for i, c := range cases {
+		cases[i].KnownHang, cases[i].Outcomes = c.Why.Reason == Hung && list.AcceptsHang(c.Case), slices.Clone(c.Outcomes)
+		for n, o := range c.Outcomes {
+			isNew := func(f Finding) bool {
+				spelledOut := c.Class == scenario.Written && (!f.ByModel || c.Modelled)
+				return slices.Contains(f.Rules, o.Rule) && (spelledOut || !listed[o.Rule] && !slices.ContainsFunc(assumed, f.Names))
+			}
+			cases[i].Outcomes[n].Known = o.State == Broken && (list.Names(c.Case) || list.Has(o.Rule) || !slices.ContainsFunc(c.Findings, isNew))
+		}
+	}
+	return cases
+}
+
+// listedRules gives the rules that the list shows to be broken. assumed holds those that
+// written cases would show if they had been chosen, and so would take the blame as suspects.
+func listedRules(cases []Case, list known.List, suite scenario.Suite) (listed map[string]bool, assumed []string) {
+	listed = map[string]bool{}
+	chosen := map[*scenario.Case]bool{}
+	for _, c := range cases {
+		chosen[c.Case] = true
+		for _, id := range c.Broken() {
+			listed[id] = listed[id] || list.Names(c.Case)
+		}
+	}
+	for _, c := range suite.All {
+		if !chosen[c] && c.Class != scenario.Generated {
+			assumed = union(assumed, slices.DeleteFunc(slices.Clone(c.Rules), func(id string) bool { return !list.Names(c) && !list.Has(id) }))
+		}
+	}
+	return listed, assumed
+}
+
+// standing says what a run shows of an entry of the list: Broken if the entry still
+// excuses something, Held if it passes, and NotJudged if the run cannot tell.
+func (r Run) standing(entry string) State {
+	covers := func(c *scenario.Case) bool { return c.Named(entry) || slices.Contains(c.Rules, entry) }
+	// A case of the model's draws on all the others.
+	bearsOn := covers
+	if slices.ContainsFunc(r.Suite.All, func(c *scenario.Case) bool { return c.Class == scenario.Model && c.Named(entry) }) {
+		bearsOn = func(*scenario.Case) bool { return true }
+	}
+	unseen, state := 0, NotJudged
+	for _, c := range r.Suite.All {
+		if bearsOn(c) {
+			unseen++
+		}
+	}
+	for _, c := range r.Cases {
+		if c.Under(entry) && c.Why.Reason == Hung || c.Named(entry) && c.Findings != nil || slices.Contains(c.Broken(), entry) {
+			return Broken
+		}
+		// What a target lacks, it lacks in every run, so that must not keep an entry listed for good.
+		if bearsOn(c.Case) && slices.Contains([]Reason{"", Lacking, NotForCrawlers}, c.Why.Reason) {
+			unseen--
+		}
+		if slices.ContainsFunc(c.Outcomes, func(o Outcome) bool { return o.State == Held && (c.Named(entry) || o.Rule == entry) }) {
+			state = Held
+		}
+	}
+	if unseen > 0 {
+		return NotJudged
+	}
+	return state
+}
+
+// fixed leaves out the generated cases: the same id may be another case in another version of the harness.
+func (r Run) fixed() (entries []string) {
+	for _, entry := range r.Known.Entries() {
+		if !isGenerated(entry) && r.standing(entry) == Held {
+			entries = append(entries, entry)
+		}
+	}
+	return entries
+}
+
+func isGenerated(entry string) bool { return strings.HasPrefix(entry, "generated-") }
+
+// Renewed gives a list of known failures under which the run would not fail. It
+// keeps the entries of the run's own list that do not pass, and names no generated case.
+func (r Run) Renewed() known.List {
+	list := known.New(r.Suite, r.Target.Offers)
+	for _, entry := range r.Known.Entries() {
+		if standing := r.standing(entry); standing == NotJudged || standing == Broken && !isGenerated(entry) {
+			list.Add(entry, "")
+		}
+	}
+	for _, class := range []scenario.Class{scenario.Written, scenario.Varied, scenario.Model, scenario.Generated} {
+		for i, c := range excuse(r.Cases, list, r.Suite) {
+			if c.Class == class {
+				r.list(&list, c, r.Cases[i])
+			}
+		}
+	}
+	return list
+}
+
+// list adds what it takes to excuse a case. before is that case under the run's own list.
+func (r Run) list(list *known.List, c, before Case) {
+	if c.Why.Reason == Hung && !c.KnownHang {
+		list.AddHang(c.Case)
+	}
+	var rules []string
+	for n, o := range c.Outcomes {
+		if o.Status(r.Strict) == Failed || before.Outcomes[n].Known && !o.Known {
+			rules = append(rules, o.Rule)
+		}
+	}
+	switch {
+	case rules == nil:
+	case slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.In.Case.Class != scenario.Generated }):
+		list.Add(c.ID, strings.Join(c.Broken(), ", "))
+	default:
+		for _, id := range rules {
+			list.Add(id, "")
+		}
+	}
+}

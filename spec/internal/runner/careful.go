@@ -1,0 +1,53 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
+)
+
+const (
+	carefulPlays = 3
+	timedCalls   = 3
+	// silenceFactor is how many times as long as its slowest plain call a held call must be silent.
+	silenceFactor = 3
+	leastSilence  = 1500 * time.Millisecond
+)
+
+// carefully follows a play that asked for a pause between requests, and in which the clock
+// was moved on for a silent call. A slow call looks like a held one, so the harness may have
+// done the target's waiting. The next play demands a silence far longer than any plain call.
+func (r *Runner) carefully(ctx context.Context, last take) (again *take, doubt string, err error) {
+	for last.careful < carefulPlays {
+		last.careful++
+		silence := leastSilence
+		for range timedCalls {
+			took, err := r.timePlainCall(ctx)
+			if err != nil {
+				return nil, "", err
+			}
+			silence = max(silence, silenceFactor*took)
+		}
+		if silence <= mostSilence {
+			last.tempo = play.Tempo{Timeout: patient.Timeout, Grace: silence, AtEdge: silence}
+			return &last, "", nil
+		}
+	}
+	return nil, tooSlowToTell, nil
+}
+
+// timePlainCall times the first call of a new instance, which nothing asks to wait.
+func (r *Runner) timePlainCall(ctx context.Context) (time.Duration, error) {
+	s, err := r.Open(ctx, nil)
+	if err != nil {
+		return 0, err
+	}
+	origin, began := "http://"+play.NewHost(), s.Stopwatch()
+	if err = s.Web().Serve(origin+"/robots.txt", fakeweb.Text("")); err == nil {
+		_, err = s.Fetch(ctx, origin+"/")
+	}
+	return s.Stopwatch().Sub(began), cmp.Or(err, s.Close(ctx))
+}

@@ -1,0 +1,109 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/check"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+)
+
+// A first play is quick, so a sound but slow target may run over its real times. Where
+// that may have caused a finding, or hidden one, the case is played again with more time.
+// Only the findings of timing are dropped then. All else that was seen stays.
+
+// mostSilence lets three overlapping calls take turns within the default limit on a call.
+const mostSilence = 3 * time.Second
+
+var (
+	// patient is for a case with a stall or a longest gap.
+	patient = play.Tempo{Timeout: 3 * time.Second, Grace: 10 * time.Second}
+	// unhurried is for a case in which the clock was moved on for a slow call, perhaps over the edge of a window.
+	unhurried = play.Tempo{Timeout: patient.Timeout, Grace: mostSilence}
+)
+
+// A take says how a case is played.
+type take struct {
+	tempo play.Tempo
+	// margin is how far from the edge of a window the case probes, where it says one second.
+	margin time.Duration
+	// careful counts the plays that had to show the target's own waiting. See [Runner.carefully].
+	careful int
+}
+
+// attemptUntilSound adds attempts to a trial until the last can be trusted, or until it is clear that none can.
+func (r *Runner) attemptUntilSound(ctx context.Context, trial *outcome.Trial) error {
+	c := trial.Case
+	for now := (&take{tempo: play.Quick, margin: time.Second}); now != nil; {
+		if err := context.Cause(ctx); err != nil {
+			return err
+		}
+		h, err := r.Play(ctx, widened(c, now.margin), now.tempo)
+		if err != nil && (!errors.Is(err, target.ErrHangs) || h.Steps == nil) {
+			return err
+		}
+		attempt, doubt := check.History(r.subject, c, h), ""
+		if err == nil {
+			now, doubt, err = r.next(ctx, c, *now, attempt)
+		}
+		if now != nil || doubt != "" || err != nil {
+			attempt.Findings = slices.DeleteFunc(slices.Clone(attempt.Findings), attempt.OfTiming)
+		}
+		trial.Attempts = append(trial.Attempts, r.kept(c, attempt))
+		switch {
+		case err != nil:
+			return err
+		case doubt != "":
+			trial.Why = outcome.Why{Reason: outcome.InDoubt, Detail: "Its timing stayed in doubt: " + doubt}
+		case now == nil && attempt.Unreached != "":
+			trial.Why = outcome.Why{Reason: outcome.Untested, Detail: "The target stopped short of what the case tests: it never requested " + attempt.Unreached + "."}
+		}
+	}
+	return nil
+}
+
+const (
+	sleepsTooLong = "the program sleeps so long in its calls that its clock may have crossed the edge of a window."
+	mayTimeOut    = "it moves the clock during a request, which under --clock may set off the program's own timeout."
+	tooSlowToTell = "the target's calls are too slow, or too uneven, to tell whether it waited. Lower --jobs, or let the adapter answer too_soon."
+)
+
+// next gives the take with which a case must be played again, or nil. doubt is set if no take would help.
+func (r *Runner) next(ctx context.Context, c *scenario.Case, last take, a check.Attempt) (again *take, doubt string, err error) {
+	failsCase := func(f finding.Finding) bool { return !f.ByModel || c.Modelled }
+	mayBeSlowness := slices.ContainsFunc(a.Findings, func(f finding.Finding) bool { return failsCase(f) && a.OfTiming(f) })
+	ownClock := mayBeSlowness && r.MovesProgramClock() && !c.Modelled
+	h, gap, first := a.History, c.LongestMinGap(), last.tempo == play.Quick
+	switch slipped := ownClock && h.Slipped >= last.margin && probesBeforeEdge(c); {
+	case slipped && last.margin == widestMargin:
+		return nil, sleepsTooLong, nil
+	case slipped:
+		last.margin = min(2*h.Slipped+2*time.Second, widestMargin)
+	case ownClock && slices.ContainsFunc(c.Answers(), func(a scenario.Answer) bool { return a.Takes > 0 }):
+		return nil, mayTimeOut, nil
+	case first && hasRealTimeLimit(c) && slices.ContainsFunc(a.Findings, a.OfTiming):
+		last.tempo = patient
+	case first && h.Nudged && gap == 0 && slices.ContainsFunc(a.Findings, a.OfTiming):
+		last.tempo = unhurried
+	case slices.ContainsFunc(a.Findings, failsCase):
+		return nil, "", nil
+	case h.Nudged && gap > 0 && (last.careful == 0 || a.Doubtful):
+		return r.carefully(ctx, last)
+	case a.Doubtful:
+		return nil, tooSlowToTell, nil
+	default:
+		return nil, "", nil
+	}
+	return &last, "", nil
+}
+
+func hasRealTimeLimit(c *scenario.Case) bool {
+	return slices.Contains(c.Needs, scenario.NeedTimeout) || c.Throughout.MaxGap > 0 ||
+		slices.ContainsFunc(c.Steps, func(s scenario.Step) bool { return s.Traffic.MaxGap > 0 })
+}

@@ -1,0 +1,107 @@
+// Package secret keeps credentials out of reports and terminals. What is not
+// known to be harmless is left out; the values that are known to be secret are
+// also masked wherever a target repeats them.
+package secret
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Hidden stands in the place of a value that is not shown.
+const Hidden = "[hidden]"
+
+const (
+	// shortest is the length below which a value would mask ordinary words.
+	shortest = 6
+	// most bounds the work for a target that makes a new credential for each request.
+	most = 512
+)
+
+// A Set holds the values to mask. The zero value is empty, and it is safe for concurrent use.
+type Set struct {
+	mu     sync.RWMutex
+	values []string
+}
+
+var separators = regexp.MustCompile(`[\s'"=:;,&?@{}]+`)
+
+// Add notes a credential, and those of its parts that a target may repeat alone,
+// such as the token of "Bearer TOKEN".
+func (s *Set) Add(credential string) {
+	parts := separators.Split(credential, -1)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i, part := range parts {
+		last := !slices.ContainsFunc(parts[i+1:], func(later string) bool { return later != "" })
+		if len(part) >= shortest && (last || looksRandom(part)) && len(s.values) < most && !slices.Contains(s.values, part) {
+			s.values = append(s.values, part)
+		}
+	}
+	slices.SortFunc(s.values, func(a, b string) int { return len(b) - len(a) }) // one may begin another
+}
+
+// Spare forgets the values that are part of a public text, as a product token is that a command gives to --token.
+func (s *Set) Spare(public string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.values = slices.DeleteFunc(s.values, func(value string) bool { return strings.Contains(public, value) })
+}
+
+// Mask hides each known value in a text, and the start of one where a quotation cuts it off.
+func (s *Set) Mask(text string) string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, value := range s.values {
+		if strings.Contains(text, value[:shortest]) {
+			text = maskCut(strings.ReplaceAll(text, value, Hidden), value)
+		}
+	}
+	return text
+}
+
+// MaskError gives an error whose text is masked, and that still wraps err. It gives nil for nil.
+func (s *Set) MaskError(err error) error {
+	if err == nil {
+		return nil
+	}
+	return maskedError{s.Mask(err.Error()), err}
+}
+
+type maskedError struct {
+	text string
+	err  error
+}
+
+func (e maskedError) Error() string { return e.text }
+
+func (e maskedError) Unwrap() error { return e.err }
+
+func maskCut(text, value string) string {
+	for length := len(value) - 1; length >= shortest; length-- {
+		for _, end := range []string{`"`, "…"} {
+			text = strings.ReplaceAll(text, value[:length]+end, Hidden+end)
+		}
+	}
+	return text
+}
+
+var credentialName = regexp.MustCompile(`(?i)auth|cookie|credential|key|pass|secret|session|token|bearer`)
+
+// IsCredentialName reports whether a header, a parameter, a flag or a variable is called as credentials are.
+func IsCredentialName(name string) bool { return credentialName.MatchString(name) }
+
+var harmlessHeader = regexp.MustCompile(`(?i)^(accept(-charset|-encoding|-language)?|cache-control|(proxy-)?connection|content-(length|type)|dnt|from|host|` +
+	`if-(modified-since|none-match|range)|keep-alive|pragma|priority|range|sec-(ch-[\w-]+|fetch-\w+|gpc)|te|upgrade(-insecure-requests)?|user-agent)$`)
+
+// IsHarmlessHeader reports whether a request header is one that holds no credential.
+func IsHarmlessHeader(name string) bool { return harmlessHeader.MatchString(name) }
+
+var keyLike = regexp.MustCompile(`^[\w.~+/-]{8,}$`)
+
+// looksRandom reports whether a word has the look of a generated key: long, with letters and digits.
+func looksRandom(word string) bool {
+	return keyLike.MatchString(word) && strings.ContainsAny(word, "0123456789") && strings.ContainsFunc(word, func(r rune) bool { return r > '9' })
+}
