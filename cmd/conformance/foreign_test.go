@@ -58,7 +58,7 @@ var _ = Describe("a target with no adapter", func() {
 		func(flag, args, memory string) {
 			state := GinkgoT().TempDir()
 			GinkgoT().Setenv("XDG_STATE_HOME", state)
-			Expect(statusesOf([]string{robotsCase, httpsCase, tdmCase, overlapCase, "gate-blocked"}, "--fixtures", "testdata/gate", "--strict", flag, nodionbot(args))).
+			Expect(statusesOf([]string{robotsCase, httpsCase, tdmCase, overlapCase, "gate-blocked"}, "--fixtures", "testdata/gate", "--strict", "--require", "none", flag, nodionbot(args))).
 				To(HaveExactElements("passed", "passed", "passed", memory, "skipped"))
 			Expect(os.ReadDir(state)).To(BeEmpty())
 		},

@@ -46,7 +46,7 @@ var _ = Describe("a command that hangs in one case", func() {
 		Expect(contentOf(known)).To(HaveSuffix("\ngate-open-a  # hangs\n"))
 
 		Expect(run("--known-failing", known)).To(And(gexec.Exit(0), WithTransform(stdout, ContainSubstring("KNOWN HANG gate-open-a"))))
-		Expect(run("--skip", "gate-open-a")).To(And(gexec.Exit(0), WithTransform(stdout, ContainSubstring("named by --skip"))))
+		Expect(run("--skip", "gate-open-a,block,demand.live")).To(And(gexec.Exit(0), WithTransform(stdout, ContainSubstring("named by --skip"))))
 		Expect(stderr(run("--skip", "gate-shut"))).To(ContainSubstring(`called "gate-shut"`))
 	})
 })

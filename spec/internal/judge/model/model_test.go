@@ -188,3 +188,13 @@ var _ = DescribeTable("A rule is put to the test", func(ruleID string, tested bo
 	Entry("not by one within it", "cache.expires", false, after(firstRead, time.Hour, page(a), delivered(a))),
 	Entry("by a call to a blocked domain", "block.domain", true, []event{refused("http://blocked.test/", "")}),
 )
+
+var _ = It("asks for no pause before a first page, whatever the slack of the clock", func() {
+	claudebot, _ := rule.FindProfile("claudebot")
+	now := time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
+	first := with(page(a), func(r *history.Request) { r.Index, r.Time, r.Earliest = 1, now, now })
+	step := history.Step{Began: now, Ended: now, Calls: []history.Call{delivered(a)}, Requests: []history.Request{robots(site, "Crawl-delay: 30"), first}}
+	subject := model.NewSubject(claudebot, target.Description{Offers: scenario.Needs})
+	found, _ := model.Judge(subject, history.History{ClockSlack: time.Second, Steps: []history.Step{step}})
+	Expect(found).NotTo(ContainElement(HaveField("Rules", ConsistOf("claude.crawl-delay"))))
+})

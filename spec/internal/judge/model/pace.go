@@ -35,7 +35,7 @@ func (r *round) checkPace(s *sent) {
 		if s.Earliest.Sub(p.from) < p.length {
 			r.tests(r.Profile.Own(rule))
 		}
-		if waited := s.Time.Sub(p.from); waited+r.history.ClockSlack < p.length {
+		if waited := s.Time.Sub(p.from); waited < p.length-r.history.ClockSlack {
 			r.blameRequest(s, complain(r.Profile.Own(rule), fmt.Sprintf("the request waits %s for %s", scenario.FormatDuration(p.length), cause),
 				"%s was requested after %s", brief(s.URL), scenario.FormatDuration(waited)).as(finding.Fact))
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 )
 
 // A Cause is the likely reason for some broken cases. Each case with a failure that is not known belongs to one.
@@ -94,7 +95,7 @@ func (r Run) candidates(c Case) []string {
 	})]
 	rules := union(f.Rules, f.Suspects)
 	for _, other := range f.In.Findings {
-		if other.ByModel && other.Step == f.Step {
+		if other.ByModel && other.Step == f.Step && (f.Kind != finding.Fact || other.Kind == finding.Fact) {
 			rules = union(union(rules, other.Rules), other.Suspects)
 		}
 	}
