@@ -54,17 +54,15 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 
 // makeLauncher prepares for --clock and --intercept. It returns the CA that all fake webs must use.
 func (f *targetFlags) makeLauncher(ctx context.Context, ca *tls.Certificate) (*tls.Certificate, error) {
-	err := f.launch.check(ctx)
+	launcher, err := f.launch.launcher(ctx)
 	if err == nil && ca == nil {
 		ca, err = fakeweb.NewCA()
 	}
 	if err != nil {
 		return nil, err
 	}
-	f.launcher = &target.Launcher{
-		Clock: f.launch.clock, Intercept: f.launch.intercept, Shared: f.url != "",
-		CAPEM: string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ca.Certificate[0]})),
-	}
+	launcher.Shared, launcher.CAPEM = f.url != "", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ca.Certificate[0]}))
+	f.launcher = launcher
 	return ca, nil
 }
 

@@ -1,7 +1,8 @@
 package mockclock
 
 import (
-	"encoding/binary"
+	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -10,49 +11,90 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/seccomp"
 )
 
-// newFilter chooses the calls at which a thread stops for the tracer.
-func newFilter() []unix.SockFilter {
-	var rules []seccomp.Rule
+// A handler deals with a call that the filter has stopped. Unless it answers, the call goes on to the kernel.
+type handler struct {
+	unless seccomp.Test
+	handle func(*thread, *unix.PtraceRegs) error
+}
+
+// newHandlers chooses the calls at which a thread stops for the tracer.
+func (t *Tracer) newHandlers() map[uint64]handler {
+	ofCPU := seccomp.IsOneOf(0, int32(unix.ItimerVirtual), int32(unix.ItimerProf))
+	handlers := map[uint64]handler{
+		unix.SYS_CLOCK_GETTIME:   {seccomp.IsOneOf(0, unix.CLOCK_PROCESS_CPUTIME_ID, unix.CLOCK_THREAD_CPUTIME_ID), t.tellTime},
+		unix.SYS_GETTIMEOFDAY:    {seccomp.IsNull(0), t.tellTime},
+		unix.SYS_TIME:            {nil, t.tellTime},
+		unix.SYS_ALARM:           {nil, t.serveAlarm},
+		unix.SYS_SETITIMER:       {ofCPU, t.serveAlarm},
+		unix.SYS_GETITIMER:       {ofCPU, t.serveAlarm},
+		unix.SYS_TIMER_CREATE:    {nil, t.createTimer},
+		unix.SYS_TIMER_SETTIME:   {nil, t.serveTimer},
+		unix.SYS_TIMER_GETTIME:   {nil, t.serveTimer},
+		unix.SYS_TIMER_DELETE:    {nil, t.serveTimer},
+		unix.SYS_TIMERFD_CREATE:  {nil, t.createTimerFile},
+		unix.SYS_TIMERFD_SETTIME: {nil, t.serveTimerFile},
+		unix.SYS_TIMERFD_GETTIME: {nil, t.serveTimerFile},
+		unix.SYS_SETSOCKOPT:      {seccomp.IsNot(2, unix.SO_RCVTIMEO), t.noteSocketTimeout},
+		// Its timeouts never pass through a system call. Containers deny it too, so libraries can do without.
+		unix.SYS_IO_URING_SETUP: {nil, func(th *thread, regs *unix.PtraceRegs) error { return refuse(th, regs, unix.ENOSYS) }},
+		unix.SYS_CONNECT:        {nil, func(th *thread, regs *unix.PtraceRegs) error { return t.notePeer(th, regs.Rdi, regs.Rsi, regs.Rdx) }},
+		// With TCP Fast Open, it connects too.
+		unix.SYS_SENDTO: {seccomp.Lacks(3, unix.MSG_FASTOPEN), func(th *thread, regs *unix.PtraceRegs) error { return t.notePeer(th, regs.Rdi, regs.R8, regs.R9) }},
+	}
 	for number, call := range timedCalls {
 		unless := seccomp.IsNull(call.timeout)
 		if call.unit == time.Millisecond {
 			unless = seccomp.IsOneOf(call.timeout, 0, -1)
 		}
-		rules = append(rules, seccomp.Rule{Call: uint32(number), Unless: unless})
+		handlers[number] = handler{unless, t.beginWait}
 	}
-	for _, number := range []uint32{unix.SYS_GETTIMEOFDAY, unix.SYS_TIME, unix.SYS_CONNECT, unix.SYS_ALARM, unix.SYS_TIMERFD_SETTIME} {
-		rules = append(rules, seccomp.Rule{Call: number})
+	for _, trap := range t.options.Traps {
+		handlers[uint64(trap.Call)] = handler{trap.Unless, func(th *thread, regs *unix.PtraceRegs) error {
+			errno, err := trap.Handle(seccomp.Call{Thread: th.tid, Arguments: [...]uint64{regs.Rdi, regs.Rsi, regs.Rdx, regs.R10, regs.R8, regs.R9}})
+			if errno != 0 {
+				return refuse(th, regs, errno)
+			}
+			return err
+		}}
 	}
-	return seccomp.Filter(unix.SECCOMP_RET_TRACE, append(rules,
-		seccomp.Rule{Call: unix.SYS_SENDTO, Unless: seccomp.Lacks(3, unix.MSG_FASTOPEN)},
-		seccomp.Rule{Call: unix.SYS_CLOCK_GETTIME, Unless: seccomp.IsOneOf(0, unix.CLOCK_PROCESS_CPUTIME_ID, unix.CLOCK_THREAD_CPUTIME_ID)},
-		seccomp.Rule{Call: unix.SYS_SETITIMER, Unless: seccomp.IsOneOf(0, int32(unix.ItimerVirtual), int32(unix.ItimerProf))},
-	)...)
+	return handlers
 }
 
-// enter deals with a call that the filter chose. After an error, such as a bad
-// pointer, the call goes to the kernel as it is.
+func (t *Tracer) filter() []unix.SockFilter {
+	var rules []seccomp.Rule
+	for number, h := range t.handlers {
+		rules = append(rules, seccomp.Rule{Call: uint32(number), Unless: h.unless})
+	}
+	return seccomp.Filter(unix.SECCOMP_RET_TRACE, rules...)
+}
+
 func (t *Tracer) enter(th *thread) error {
 	var regs unix.PtraceRegs
 	if err := unix.PtraceGetRegs(th.tid, &regs); err != nil {
 		return err
 	}
-	switch regs.Orig_rax {
-	case unix.SYS_CLOCK_GETTIME, unix.SYS_GETTIMEOFDAY, unix.SYS_TIME:
-		return t.tellTime(th, &regs)
-	case unix.SYS_CONNECT:
-		return t.notePort(th, regs.Rsi)
-	case unix.SYS_SENDTO: // with TCP Fast Open, it connects too
-		return t.notePort(th, regs.R8)
-	case unix.SYS_ALARM:
-		return t.setAlarm(th, &regs)
-	case unix.SYS_SETITIMER:
-		return t.setIntervalTimer(th, &regs)
-	case unix.SYS_TIMERFD_SETTIME:
-		return t.setTimerFile(th, &regs)
-	default:
-		return t.beginWait(th, &regs)
+	number := regs.Orig_rax
+	h, known := t.handlers[number]
+	if !known {
+		return refuse(th, &regs, unix.ENOSYS) // the program's own filter stopped it, and expects this without a tracer
 	}
+	err := h.handle(th, &regs)
+	if _, ofSystem := errors.AsType[unix.Errno](err); ofSystem {
+		return fmt.Errorf("its system call %d cannot be served: %w", number, err)
+	}
+	return err
+}
+
+// finishCall lets the kernel make a call that the filter has stopped, and reads its result into regs.
+func (t *Tracer) finishCall(th *thread, regs *unix.PtraceRegs) error {
+	if err := t.runToSyscall(th.tid); err != nil {
+		return err
+	}
+	return unix.PtraceGetRegs(th.tid, regs)
+}
+
+func refuse(th *thread, regs *unix.PtraceRegs, errno unix.Errno) error {
+	return answer(th, regs, -int64(errno))
 }
 
 // answer gives a call its result, and keeps it from the kernel.
@@ -93,18 +135,6 @@ func (t *Tracer) tellTime(th *thread, regs *unix.PtraceRegs) (err error) {
 		return err
 	}
 	return answer(th, regs, result)
-}
-
-func (t *Tracer) notePort(th *thread, address uint64) error {
-	var head struct {
-		family uint16
-		port   [2]byte
-	}
-	err := peek(th.tid, address, &head)
-	if head.family == unix.AF_INET || head.family == unix.AF_INET6 {
-		t.dial.connected[binary.BigEndian.Uint16(head.port[:])] = true
-	}
-	return err
 }
 
 // A span is a timespec or a timeval. They differ in the unit of the fraction.

@@ -10,7 +10,6 @@
 package mockclock
 
 import (
-	"cmp"
 	"math"
 	"os"
 	"sync/atomic"
@@ -29,6 +28,8 @@ type face struct {
 	// now is in nanoseconds since 1970, and boot is when the monotonic clock was 0.
 	now  atomic.Int64
 	boot int64
+	// Wrote is set when a program under this clock opens a file for writing outside the harness's folder.
+	Wrote atomic.Bool
 	// connected notes the ports to which a program under this clock has connected.
 	connected [math.MaxUint16 + 1]bool
 }
@@ -38,18 +39,13 @@ const faceSize = int(unsafe.Sizeof(face{}))
 // uptime is what the monotonic clock shows at first. Programs take small values for "never".
 const uptime = 100 * 24 * time.Hour
 
-// NewDial makes a dial in a temporary file. The caller must call [Dial.Remove].
-func NewDial(now time.Time) (*Dial, error) {
-	file, err := os.CreateTemp("", "conformance-clock-")
-	if err != nil {
+// NewDial makes a dial in a new file.
+func NewDial(path string, now time.Time) (*Dial, error) {
+	if err := os.WriteFile(path, make([]byte, faceSize), 0o600); err != nil {
 		return nil, err
 	}
-	var d *Dial
-	if err = cmp.Or(file.Truncate(int64(faceSize)), file.Close()); err == nil {
-		d, err = OpenDial(file.Name())
-	}
+	d, err := OpenDial(path)
 	if err != nil {
-		_ = os.Remove(file.Name())
 		return nil, err
 	}
 	d.now.Store(now.UnixNano())
@@ -65,12 +61,6 @@ func OpenDial(path string) (*Dial, error) {
 	}
 	return &Dial{path: path, face: (*face)(unsafe.Pointer(&memory[0]))}, nil
 }
-
-// Path is the argument for [OpenDial].
-func (d *Dial) Path() string { return d.path }
-
-// Remove deletes the file. The memory stays, for whoever still reads it.
-func (d *Dial) Remove() { _ = os.Remove(d.path) }
 
 // Now reads the dial.
 func (d *Dial) Now() time.Time { return time.Unix(0, d.now.Load()).UTC() }

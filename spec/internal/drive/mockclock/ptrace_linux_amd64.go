@@ -2,6 +2,7 @@ package mockclock
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -48,11 +49,12 @@ type thread struct {
 	wait *wait
 	// resumes is the deadline of an interrupted wait that is about to begin again, or 0.
 	resumes int64
+	socket  socketWait
 }
 
-func newThread(tid int) *thread {
-	stat, _ := unix.Open(fmt.Sprintf("/proc/%d/task/%d/stat", tid, tid), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-	return &thread{tid: tid, stat: stat}
+func newThread(tid int) (*thread, error) {
+	stat, err := unix.Open(fmt.Sprintf("/proc/%d/task/%d/stat", tid, tid), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	return &thread{tid: tid, stat: stat}, err
 }
 
 // busy reports whether the thread runs, or would if it had a core, the disk or the tracer.
@@ -64,4 +66,10 @@ func (th *thread) busy() bool {
 	}
 	state := start[bytes.LastIndexByte(start[:n], ')')+2]
 	return state == 'R' || state == 'D' || state == 't'
+}
+
+// killed reports whether a stopped thread has been killed since, so that every request on it fails.
+func (th *thread) killed() bool {
+	_, err := unix.PtraceGetEventMsg(th.tid)
+	return errors.Is(err, unix.ESRCH)
 }

@@ -25,7 +25,8 @@ const (
 	endlessTime = codePage + 0x140 // a timespec or timeval of over a century
 	filterHead  = codePage + 0x180 // a sock_fprog
 	filterBody  = codePage + 0x200
-	dialName    = codePage + 0x800
+	dialName    = codePage + 0xc00
+	timerName   = codePage + 0xe00 // the path of a new timerFile
 )
 
 // Sets of clock ids, as bits. The stubs hold the same numbers.
@@ -88,16 +89,18 @@ const stubs = "" +
 
 var stubOffsets = map[string]uint64{"clock_gettime": 0x00, "gettimeofday": 0x4c, "time": 0x7b}
 
+func (d *Dial) timerPath() string { return d.path + ".timer" }
+
 // newCodePage lays out all that a process needs to be put under the dial.
-func newCodePage(dial *Dial) ([]byte, error) {
+func newCodePage(dial *Dial, filter []unix.SockFilter) ([]byte, error) {
 	page := make([]byte, pageSize)
 	at := func(address int) []byte { return page[address-codePage:] }
-	if len(dial.path) >= len(at(dialName)) {
+	if len(dial.timerPath()) >= len(at(timerName)) {
 		return nil, errors.New("the path of the temporary folder is too long")
 	}
 	copy(page, stubs)
 	copy(at(dialName), dial.path)
-	filter := newFilter()
+	copy(at(timerName), dial.timerPath())
 	binary.LittleEndian.PutUint64(at(endlessTime), 1<<32)
 	binary.LittleEndian.PutUint16(at(filterHead), uint16(len(filter)))
 	binary.LittleEndian.PutUint64(at(filterHead+8), filterBody)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/nodionbot/conformance/spec/internal/drive/seccomp"
 )
 
 const (
@@ -22,20 +24,43 @@ const (
 	// While a program is busy its clock is this many times slower than a real one.
 	// It cannot stop, since one thread may spin until another's timer fires.
 	busySlowdown = 50
+	// leastJump is more than the clock moves by itself in one tick.
+	leastJump = 5 * longestTick
 )
 
-// A Tracer keeps a program and its children under a dial. Linux takes a tracer's
-// requests from one thread alone, so call its methods on the locked thread that
-// started the program. It collects every child of its own process.
-type Tracer struct {
-	dial    *Dial
-	code    []byte
-	symbols map[uint64]uint64
+// Options connect a [Tracer] to its supervisor.
+type Options struct {
+	// Traps are further calls to watch.
+	Traps []seccomp.Trap
+	// Ended is told of each thread that ends.
+	Ended func(tid int, status unix.WaitStatus)
+	// Outsider is told once of each address, or path of a socket, at which a
+	// program reaches one that is not under the clock.
+	Outsider func(peer string)
+	// PrivateNetwork says that no IP address leads to such a program.
+	PrivateNetwork bool
+}
 
-	program int
-	ended   *unix.WaitStatus
-	threads map[int]*thread
-	timers  map[timerID]*timer
+// A Tracer keeps programs and their children under a dial. Linux takes a tracer's
+// requests from one thread alone, so call its methods on the locked thread that
+// starts the programs. It collects every child of its own process.
+//
+// A failure to serve a call ends the trace, since that call would keep real time.
+type Tracer struct {
+	dial     *Dial
+	options  Options
+	handlers map[uint64]handler
+	code     []byte
+	symbols  map[uint64]uint64
+
+	threads        map[int]*thread
+	timers         map[timerID]*timer
+	timerFiles     map[fileID]*timerFile
+	socketTimeouts map[fileID]int64
+	// peers holds the addresses that are known to be under the clock, or not to be.
+	peers map[string]bool
+	// atRest are called when the programs next rest.
+	atRest []func()
 
 	// At the last tick the real time was ticked, and the dial showed seen.
 	ticked, nextTick time.Time
@@ -44,44 +69,51 @@ type Tracer struct {
 	minTick time.Duration
 }
 
-// Attach takes over a child that was started with SysProcAttr.Ptrace.
-func Attach(pid int, dial *Dial) (*Tracer, error) {
-	code, err := newCodePage(dial)
-	if err != nil {
+// NewTracer returns a tracer with no programs.
+func NewTracer(dial *Dial, options Options) (t *Tracer, err error) {
+	t = &Tracer{
+		dial: dial, options: options, seen: dial.now.Load(), threads: map[int]*thread{}, peers: map[string]bool{},
+		timers: map[timerID]*timer{}, timerFiles: map[fileID]*timerFile{}, socketTimeouts: map[fileID]int64{},
+	}
+	t.handlers = t.newHandlers()
+	if t.code, err = newCodePage(dial, t.filter()); err != nil {
 		return nil, err
 	}
-	symbols, err := vdsoSymbols()
-	if err != nil {
+	if t.symbols, err = vdsoSymbols(); err != nil {
 		return nil, fmt.Errorf("reading the vDSO: %w", err)
 	}
-	t := &Tracer{dial: dial, code: code, symbols: symbols, program: pid, threads: map[int]*thread{pid: newThread(pid)}, timers: map[timerID]*timer{}}
+	return t, nil
+}
+
+// Attach takes over a child that was started with SysProcAttr.Ptrace.
+func (t *Tracer) Attach(pid int) (err error) {
 	awaitStop := func() error {
 		_, err := unix.Wait4(pid, nil, unix.WUNTRACED, nil)
 		return err
 	}
 	if err := cmp.Or(awaitStop(), unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL), t.install(pid, true)); err != nil {
-		return nil, err
+		return err
 	}
 	// Only a thread that was seized can be interrupted, so let go, with a stop, and seize it.
 	const options = unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESECCOMP |
 		unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK
 	if err := cmp.Or(unix.Kill(pid, unix.SIGSTOP), unix.PtraceDetach(pid), awaitStop(), ptrace(unix.PTRACE_SEIZE, pid, options)); err != nil {
-		return nil, err
+		return err
 	}
-	return t, unix.Kill(pid, unix.SIGCONT)
+	t.threads[pid], err = newThread(pid)
+	return cmp.Or(err, unix.Kill(pid, unix.SIGCONT))
 }
 
-// Run serves the program until it ends. For each byte on questions it writes one
-// to answers, once all timers that are due have fired and the program is at rest.
-// At the end of questions it gives [io.EOF].
-func (t *Tracer) Run(questions, answers *os.File) (unix.WaitStatus, error) {
-	watched := []unix.PollFd{{Fd: int32(questions.Fd()), Events: unix.POLLIN}}
-	unanswered := 0
-	t.seen = t.dial.now.Load()
-	for t.ended == nil {
+// AtRest calls done from [Tracer.Run], once all timers that are due have fired and the programs are at rest.
+func (t *Tracer) AtRest(done func()) { t.atRest = append(t.atRest, done) }
+
+// Run serves the programs, and calls read whenever a file can be read, until either fails.
+func (t *Tracer) Run(fd int, read func() error) error {
+	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+	for {
 		stopped, err := t.serveStop()
 		if err != nil {
-			return 0, err
+			return err
 		}
 		if stopped && time.Now().Before(t.nextTick) {
 			continue
@@ -89,38 +121,49 @@ func (t *Tracer) Run(questions, answers *os.File) (unix.WaitStatus, error) {
 		// The SIGCHLD of the next stop cuts this short.
 		timeout := unix.NsecToTimespec(max(int64(time.Until(t.nextTick)), 0))
 		if ready, _ := unix.Ppoll(watched, &timeout, nil); ready > 0 {
-			if _, err := io.ReadFull(questions, make([]byte, 1)); err != nil {
-				return 0, err
+			if err := read(); err != nil {
+				return err
 			}
-			unanswered++
 		} else if time.Now().Before(t.nextTick) {
 			continue
 		}
+		settled, err := t.tick()
+		switch {
+		case err != nil:
+			return fmt.Errorf("a timer cannot be fired: %w", err)
+		case t.atRest == nil:
 		// Threads are looked at one by one, and one may wake another in between, so look twice.
-		if settled := t.tick(); unanswered > 0 && settled && t.resting() {
-			_, _ = answers.Write(make([]byte, unanswered)) // if the harness is gone, questions ends too
-			unanswered = 0
-		} else if unanswered > 0 {
+		case settled && t.resting():
+			for _, done := range t.atRest {
+				done()
+			}
+			t.atRest = nil
+		default:
 			t.expect(t.seen)
 		}
 	}
-	return *t.ended, nil
 }
 
-// tick lets time pass, and reports whether the program is at rest with nothing due.
-func (t *Tracer) tick() (settled bool) {
+// tick lets time pass, and reports whether the programs are at rest with nothing due.
+func (t *Tracer) tick() (settled bool, err error) {
 	// Time in which the tracer itself was kept waiting does not count.
 	passed := min(time.Since(t.ticked), t.nextTick.Sub(t.ticked))
 	resting := t.resting()
 	if t.minTick = shortestTick; !resting {
 		passed, t.minTick = passed/busySlowdown, busyTick
 	}
-	// Counting from seen, tracers that share a dial do not add up their ticks.
-	t.dial.advance(t.seen + int64(passed))
+	before := t.seen
+	if len(t.threads) > 0 { // between two commands, nobody waits
+		t.dial.advance(before + int64(passed))
+	}
 	t.ticked, t.seen = time.Now(), t.dial.now.Load()
 	t.nextTick = t.ticked.Add(longestTick)
-	woke, fired := t.wakeWaits(t.seen), t.fireTimers(t.seen)
-	return resting && !woke && !fired
+	woke := t.wakeWaits(t.seen)
+	if jump := t.seen - before; jump > int64(leastJump) {
+		woke = t.expireSocketWaits(jump) || woke
+	}
+	fired, err := t.fireTimers(t.seen)
+	return resting && !woke && !fired, err
 }
 
 // expect brings the next tick forward for a deadline.
@@ -143,43 +186,54 @@ func (t *Tracer) resting() bool {
 func (t *Tracer) serveStop() (found bool, err error) {
 	var status unix.WaitStatus
 	tid, err := unix.Wait4(-1, &status, unix.WALL|unix.WNOHANG, nil)
-	if tid <= 0 {
+	switch {
+	case errors.Is(err, unix.ECHILD):
+		return false, nil
+	case tid <= 0:
 		return false, err
-	}
-	if !status.Stopped() {
+	case !status.Stopped():
 		t.exited(tid, status)
 		return true, nil
 	}
 	th := t.threads[tid]
 	if th == nil {
-		th = newThread(tid)
+		th, err = newThread(tid)
 		t.threads[tid] = th
 	}
+	if err == nil {
+		err = t.resume(th, status)
+	}
+	if err == nil || th.killed() {
+		return true, nil
+	}
+	program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", tid))
+	return true, fmt.Errorf("%s cannot run under the mock clock: %w", filepath.Base(program), err)
+}
 
-	// A thread may be killed at any moment, and then every request on it fails.
+// resume does what a stop asks for, and lets the thread go on.
+func (t *Tracer) resume(th *thread, status unix.WaitStatus) (err error) {
 	deliver := 0
 	switch event, signal := status>>16, status.StopSignal(); {
 	case event == unix.PTRACE_EVENT_SECCOMP:
-		_ = t.enter(th)
+		err = t.enter(th)
 	case signal == syscallStop && th.wait != nil:
-		_ = t.endWait(th)
+		err = t.endWait(th)
 	case event == unix.PTRACE_EVENT_EXEC:
-		if err := t.beginProgram(th); err != nil && !errors.Is(err, unix.ESRCH) {
-			program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", tid))
-			return true, fmt.Errorf("the clock of %s cannot be moved: %w", program, err)
-		}
+		err = t.beginProgram(th)
 	case event == unix.PTRACE_EVENT_STOP && signal != unix.SIGTRAP:
-		_ = ptrace(unix.PTRACE_LISTEN, tid, 0) // it stays stopped until SIGCONT
-		return true, nil
+		return ptrace(unix.PTRACE_LISTEN, th.tid, 0) // it stays stopped until SIGCONT
+	case event == unix.PTRACE_EVENT_STOP && th.socket.expired:
+		err = endSocketWait(th)
 	case event == 0:
 		deliver, th.resumes = int(signal), 0
 	}
-	if th.wait != nil {
-		_ = unix.PtraceSyscall(tid, deliver)
-	} else {
-		_ = unix.PtraceCont(tid, deliver)
+	switch {
+	case err != nil:
+		return err
+	case th.wait != nil:
+		return unix.PtraceSyscall(th.tid, deliver)
 	}
-	return true, nil
+	return unix.PtraceCont(th.tid, deliver)
 }
 
 // beginProgram follows an execve, in which the calling thread takes the process's id.
@@ -188,6 +242,7 @@ func (t *Tracer) beginProgram(th *thread) error {
 		t.forget(int(former))
 	}
 	th.wait, th.resumes = nil, 0
+	maps.DeleteFunc(t.timers, func(id timerID, _ *timer) bool { return id.pid == th.tid && id.number != alarm })
 	if err := t.runToSyscall(th.tid); err != nil {
 		return err
 	}
@@ -197,9 +252,7 @@ func (t *Tracer) beginProgram(th *thread) error {
 func (t *Tracer) exited(tid int, status unix.WaitStatus) {
 	t.forget(tid)
 	maps.DeleteFunc(t.timers, func(id timerID, _ *timer) bool { return id.pid == tid })
-	if tid == t.program {
-		t.ended = &status
-	}
+	t.options.Ended(tid, status)
 }
 
 func (t *Tracer) forget(tid int) {

@@ -20,6 +20,9 @@ type timedCall struct {
 var timedCalls = map[uint64]timedCall{
 	unix.SYS_FUTEX:           {timeout: 3, unit: time.Nanosecond},
 	unix.SYS_FUTEX_WAITV:     {timeout: 3, unit: time.Nanosecond},
+	unix.SYS_FUTEX_WAIT:      {timeout: 4, unit: time.Nanosecond},
+	unix.SYS_IO_GETEVENTS:    {timeout: 4, unit: time.Nanosecond},
+	unix.SYS_IO_PGETEVENTS:   {timeout: 4, unit: time.Nanosecond},
 	unix.SYS_NANOSLEEP:       {timeout: 0, unit: time.Nanosecond, remainder: 1},
 	unix.SYS_CLOCK_NANOSLEEP: {timeout: 2, unit: time.Nanosecond, remainder: 3},
 	unix.SYS_EPOLL_WAIT:      {timeout: 3, unit: time.Millisecond},
@@ -74,6 +77,8 @@ func (t *Tracer) timeoutOrigin(regs *unix.PtraceRegs, now int64) (origin int64, 
 		return origin, timed
 	case unix.SYS_FUTEX_WAITV:
 		return t.dial.origin(int32(regs.R8))
+	case unix.SYS_FUTEX_WAIT:
+		return t.dial.origin(int32(regs.R9))
 	case unix.SYS_MQ_TIMEDSEND, unix.SYS_MQ_TIMEDRECEIVE:
 		return 0, true
 	case unix.SYS_FUTEX:

@@ -11,9 +11,6 @@ type Config struct {
 	// ProxyFile holds the proxy's HOST:PORT. It is read anew for each connection.
 	// The proxy is reachable under that address from inside too.
 	ProxyFile string
-	// Service, if set, is a HOST:PORT at which the program will listen. As soon
-	// as it does, the same address accepts connections outside.
-	Service string
 	// Files maps paths to the files that the program sees there. A path that does
 	// not exist is made, unless its folder would have to be made right below / or /etc.
 	Files map[string]string

@@ -31,8 +31,7 @@ func showFiles(config Config) error {
 		if _, err := os.Stat(path); err != nil {
 			continue
 		}
-		// Programs that run at once share the folder, so none may empty a file for a moment.
-		files[path] = filepath.Join(config.Folder, fmt.Sprint(filepath.Base(path), ".", os.Getpid()))
+		files[path] = filepath.Join(config.Folder, filepath.Base(path))
 		if err := os.WriteFile(files[path], []byte(content), 0o644); err != nil {
 			return err
 		}

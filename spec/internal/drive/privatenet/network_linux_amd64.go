@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/netip"
 	"os"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,18 +16,10 @@ var (
 	ownAddress  = publicBlock.Addr().Next()
 )
 
-// Prepare gives the process that will call [Enter] the namespaces and the rights
-// in them that it needs. Its user and group stay the same.
-func Prepare(attr *syscall.SysProcAttr) {
-	attr.Cloneflags |= unix.CLONE_NEWUSER | unix.CLONE_NEWNS
-	attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
-	attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
-	attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_SYS_PTRACE}
-}
-
 // Enter moves the calling thread, which must be locked, into a new network, so
 // that what it starts is born there. The process's other threads stay outside,
 // and serve that network from then on. They call fail if they cannot go on.
+// The process needs a mount namespace of its own, and the rights to administer a network.
 func Enter(config Config, fail func(error)) error {
 	if err := showFiles(config); err != nil {
 		return err
@@ -50,13 +41,6 @@ func Enter(config Config, fail func(error)) error {
 	if err != nil {
 		return err
 	}
-	if config.Service != "" {
-		inside, err := unix.Open("/proc/thread-self/ns/net", unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		if err != nil {
-			return err
-		}
-		go func() { fail(publish(config.Service, inside)) }()
-	}
 	connects, err := trapConnect()
 	if err != nil {
 		return fmt.Errorf("installing a seccomp filter: %w", err)
@@ -65,7 +49,7 @@ func Enter(config Config, fail func(error)) error {
 	go func() { fail(s.names.serve(queries)) }()
 	go func() { fail(s.serveConnects(connects)) }()
 	go func() { fail(s.serveConnections()) }()
-	return unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0) // the program gets no more rights than its user
+	return nil
 }
 
 // raiseLoopback brings up the only interface, with the public block as a second address.

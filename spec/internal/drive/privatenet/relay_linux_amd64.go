@@ -2,6 +2,7 @@ package privatenet
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"io"
 	"net"
@@ -11,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -75,50 +77,77 @@ func reset(conn *net.TCPConn) {
 	_ = conn.Close()
 }
 
-// publish waits until the program listens at an address inside a network
-// namespace, and then relays to it from the same address outside.
-func publish(address string, namespace int) error {
+// Publish waits until a program listens at an address in the calling thread's
+// network, and then relays to it from the same address outside, until ctx ends.
+// It does not block, and calls fail if it cannot go on.
+func Publish(ctx context.Context, address string, fail func(error)) error {
+	inside, err := unix.Open("/proc/thread-self/ns/net", unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	go func() {
+		defer unix.Close(inside)
+		if err := publish(ctx, address, inside); ctx.Err() == nil {
+			fail(fmt.Errorf("passing on the port of %s: %w", address, err))
+		}
+	}()
+	return nil
+}
+
+func publish(ctx context.Context, address string, namespace int) error {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil {
 		return err
 	}
-	ready, clients, failed := make(chan struct{}), make(chan *net.TCPConn), make(chan error, 2)
-	go func() { failed <- acceptOutside(resolved, ready, clients) }()
-	go func() { failed <- dialInside(resolved.Port, namespace, ready, clients) }()
-	return fmt.Errorf("passing on the port of %s: %w", address, <-failed)
+	ready, clients := make(chan struct{}), make(chan *net.TCPConn)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return acceptOutside(ctx, resolved, ready, clients) })
+	group.Go(func() error { return dialInside(ctx, resolved.Port, namespace, ready, clients) })
+	return group.Wait()
 }
 
-func acceptOutside(address *net.TCPAddr, ready <-chan struct{}, clients chan<- *net.TCPConn) error {
-	<-ready
-	listener, err := net.ListenTCP("tcp", address)
-	for err == nil {
-		var client *net.TCPConn
-		if client, err = listener.AcceptTCP(); err == nil {
-			clients <- client
-		}
+func acceptOutside(ctx context.Context, address *net.TCPAddr, ready <-chan struct{}, clients chan<- *net.TCPConn) error {
+	defer close(clients)
+	select {
+	case <-ready:
+	case <-ctx.Done():
+		return nil
 	}
-	return err
+	listener, err := net.ListenTCP("tcp", address)
+	if err != nil {
+		return err
+	}
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	for {
+		client, err := listener.AcceptTCP()
+		if err != nil {
+			return err
+		}
+		clients <- client
+	}
 }
 
-func dialInside(port, namespace int, ready chan<- struct{}, clients <-chan *net.TCPConn) error {
+func dialInside(ctx context.Context, port, namespace int, ready chan<- struct{}, clients <-chan *net.TCPConn) error {
 	runtime.LockOSThread() // for good, since this thread moves inside
 	if err := unix.Setns(namespace, unix.CLONE_NEWNET); err != nil {
 		return err
 	}
 	probe := dialLoopback(port)
 	for ; probe == nil; probe = dialLoopback(port) {
-		time.Sleep(20 * time.Millisecond)
+		if time.Sleep(20 * time.Millisecond); ctx.Err() != nil {
+			return nil
+		}
 	}
 	_ = probe.Close()
 	close(ready)
-	for {
-		client := <-clients
+	for client := range clients {
 		if service := dialLoopback(port); service != nil {
 			go join(client, service, service)
 		} else {
 			reset(client)
 		}
 	}
+	return nil
 }
 
 // dialLoopback gives nil if nothing listens. "localhost" means IPv6 to some servers.

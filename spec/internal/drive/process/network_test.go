@@ -6,9 +6,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -39,7 +41,7 @@ var _ = Describe("a program in a private network", func() {
 	})
 	outputOf := func(program string, args ...string) string {
 		GinkgoHelper()
-		p := startWith(process.Options{Network: network}, installed(program), args...)
+		p := startWith(supervise(process.Options{Network: network}), installed(program), args...)
 		Eventually(p.Done(), time.Minute).Should(BeClosed())
 		return p.Output()
 	}
@@ -83,12 +85,12 @@ var _ = Describe("a program in a private network", func() {
 
 	It("serves outside at its port, and reaches the fake web at the same one", func() {
 		number, address := port.Free(GinkgoTB())
-		network.Service = address
 		site := fmt.Sprintf("http://site.test:%d/", number)
-		startWith(process.Options{Network: network}, installed("node"), "-e",
+		server := exec.Command(installed("node"), "-e",
 			fmt.Sprintf(`http.createServer(async (_, reply) => reply.end(await (await fetch(%q)).text())).listen(%d)`, site, number))
+		p := must(supervise(process.Options{Network: network}).Start(process.Command{Cmd: server, Address: address}))
 		Eventually(func() (string, error) {
-			response, err := http.Get("http://" + network.Service)
+			response, err := http.Get("http://" + address)
 			if err != nil {
 				return "", err
 			}
@@ -96,6 +98,14 @@ var _ = Describe("a program in a private network", func() {
 			body, err := io.ReadAll(response.Body)
 			return string(body), err
 		}, time.Minute).Should(Equal(site))
+		p.Stop()
+		Eventually(func() error {
+			listener, err := net.Listen("tcp", address)
+			if err == nil {
+				err = listener.Close()
+			}
+			return err
+		}, time.Minute).Should(Succeed(), "its port stays taken")
 	})
 
 	It("sees the files that it is shown, beside those that are there, and changes none outside", func() {

@@ -1,10 +1,14 @@
-// Package process runs a target's program so that none of it outlives the
-// harness, and keeps the end of its output for error messages.
+// Package process runs a target's programs so that none of them outlives the
+// harness, and keeps the end of their output for error messages.
 package process
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
 	"os/exec"
+	"sync"
 	"time"
 )
 
@@ -12,44 +16,128 @@ import (
 // children may keep its output open after it.
 const grace = 2 * time.Second
 
+// An ExitError is the exit status, other than 0, of a program that ended by itself.
+type ExitError int
+
+func (e ExitError) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+// A Command is a program to run. Of Cmd, it uses Path, Args, Env, Dir and, on Windows, SysProcAttr.
+type Command struct {
+	*exec.Cmd
+	// Input is the standard input, or nil for none.
+	Input *os.File
+	// Output and Errors take the two streams. One that is nil goes to [Process.Output].
+	Output, Errors io.Writer
+	// Address is the HOST:PORT at which it will listen, if any. From a private network, that is passed on to the outside.
+	Address string
+}
+
 // A Process is a running program with all that it starts. When the program ends,
-// the rest is killed.
+// the rest of its process group is killed.
 type Process struct {
-	cmd    *exec.Cmd
+	pid    int
 	output tail
 	done   chan struct{}
 	err    error
 }
 
-// Start runs cmd in a process group of its own. A Stdout or Stderr that is nil
-// goes to [Process.Output]. The caller must not call cmd.Wait.
-func Start(cmd *exec.Cmd) (*Process, error) {
-	p := &Process{cmd: cmd, done: make(chan struct{})}
-	if cmd.Stdout == nil {
-		cmd.Stdout = &p.output
+// A spawner starts a command in a process group of its own, with its three
+// standard files. The function that it returns waits for the program's end.
+type spawner func(c Command, files [3]*os.File) (pid int, wait func() error, err error)
+
+func start(c Command, spawn spawner) (*Process, error) {
+	p := &Process{done: make(chan struct{})}
+	var streams streams
+	files, err := streams.open(c, &p.output)
+	var wait func() error
+	if err == nil {
+		p.pid, wait, err = spawn(c, files)
 	}
-	if cmd.Stderr == nil {
-		cmd.Stderr = &p.output
-	}
-	cmd.WaitDelay = grace
-	isolate(cmd)
-	if err := cmd.Start(); err != nil {
+	closeAll(streams.theirs)
+	if err != nil {
 		return nil, err
 	}
 	go func() {
 		defer close(p.done)
-		if err := cmd.Wait(); !errors.Is(err, exec.ErrWaitDelay) {
-			p.err = err
-		}
-		sweep(cmd.Process)
+		p.err = wait()
+		impatient := time.AfterFunc(grace, func() { closeAll(streams.ours) })
+		streams.copying.Wait()
+		impatient.Stop()
+		sweep(p.pid)
 	}()
 	return p, nil
+}
+
+// streams are the pipes through which a program's output is copied.
+type streams struct {
+	ours, theirs []*os.File
+	copying      sync.WaitGroup
+}
+
+func (s *streams) open(c Command, rest io.Writer) (files [3]*os.File, err error) {
+	if files[0] = c.Input; c.Input == nil {
+		if files[0], err = os.Open(os.DevNull); err != nil {
+			return files, err
+		}
+		s.theirs = append(s.theirs, files[0])
+	}
+	if files[1], err = s.to(cmp.Or(c.Output, rest)); err != nil || c.Output == nil && c.Errors == nil {
+		files[2] = files[1] // one pipe keeps the order of the lines
+		return files, err
+	}
+	files[2], err = s.to(cmp.Or(c.Errors, rest))
+	return files, err
+}
+
+func (s *streams) to(w io.Writer) (*os.File, error) {
+	if file, ok := w.(*os.File); ok {
+		return file, nil
+	}
+	ours, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	s.ours, s.theirs = append(s.ours, ours), append(s.theirs, theirs)
+	s.copying.Go(func() {
+		defer ours.Close()
+		_, _ = io.Copy(w, ours) // a writer that has had enough tells its owner
+	})
+	return theirs, nil
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+// spawnDirectly makes the program a child of the harness, where there is no supervisor.
+func spawnDirectly(c Command, files [3]*os.File) (pid int, wait func() error, err error) {
+	c.Stdin, c.Stdout, c.Stderr = files[0], files[1], files[2]
+	isolate(c.Cmd)
+	if err := c.Start(); err != nil {
+		return 0, nil, err
+	}
+	dismiss, err := watch(c.Process.Pid)
+	if err != nil {
+		_, _ = c.Process.Kill(), c.Wait()
+		return 0, nil, err
+	}
+	return c.Process.Pid, func() error {
+		defer dismiss()
+		err := c.Wait()
+		if err != nil && c.ProcessState != nil && c.ProcessState.Exited() {
+			return ExitError(c.ProcessState.ExitCode())
+		}
+		return err
+	}, nil
 }
 
 // Done is closed when the program has ended and its output has been copied.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
-// Wait waits for Done. Its error is nil for exit status 0.
+// Wait waits for Done. Its error is nil for exit status 0, and an [ExitError] for
+// any other. All other errors mean that the program was killed, or its supervisor failed.
 func (p *Process) Wait() error {
 	<-p.done
 	return p.err
@@ -64,13 +152,15 @@ func (p *Process) Stop() {
 	case <-p.done:
 		return
 	default:
-		terminate(p.cmd.Process)
+		terminate(p.pid)
 	}
 	select {
 	case <-p.done:
 	case <-time.After(grace):
-		sweep(p.cmd.Process)
-		_ = p.cmd.Process.Kill() // in case it left its group
+		sweep(p.pid)
+		if leader, err := os.FindProcess(p.pid); err == nil { // in case it left its group
+			_, _ = leader.Kill(), leader.Release()
+		}
 		<-p.done
 	}
 }

@@ -3,32 +3,29 @@
 package process
 
 import (
-	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 )
 
-// watched runs $1 beside a watcher that ends the group when its input closes,
-// which happens however the harness dies, even by SIGKILL.
-const watched = `exec 3<&0 </dev/null
-(read -r _ <&3; kill 0) >/dev/null 2>&1 &
-exec sh -c "$1" 3<&-`
+// Shell gives the command that runs a line in the system's shell.
+func Shell(line string) *exec.Cmd { return exec.Command("sh", "-c", line) }
 
-func shell(line string) (*exec.Cmd, error) {
-	cmd := exec.Command("sh", "-c", watched, "sh", line)
-	_, err := cmd.StdinPipe() // cmd holds it open until Wait returns
-	return cmd, err
-}
+func isolate(cmd *exec.Cmd) { cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} }
 
-func isolate(cmd *exec.Cmd) {
-	if cmd.SysProcAttr == nil {
-		cmd.SysProcAttr = &syscall.SysProcAttr{}
+// watch starts a shell that kills a process group when its input closes, which
+// happens however the harness dies, even by SIGKILL.
+func watch(group int) (dismiss func(), err error) {
+	watcher := exec.Command("sh", "-c", `read -r _; kill -s KILL -- "-$0"`, strconv.Itoa(group))
+	isolate(watcher)
+	if _, err := watcher.StdinPipe(); err != nil { // it stays open until Wait returns
+		return nil, err
 	}
-	cmd.SysProcAttr.Setpgid = true
+	return func() { _, _ = watcher.Process.Kill(), watcher.Wait() }, watcher.Start()
 }
 
 // A signal fails only for a group that is gone already.
 
-func terminate(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGTERM) }
+func terminate(group int) { _ = syscall.Kill(-group, syscall.SIGTERM) }
 
-func sweep(leader *os.Process) { _ = syscall.Kill(-leader.Pid, syscall.SIGKILL) }
+func sweep(group int) { _ = syscall.Kill(-group, syscall.SIGKILL) }

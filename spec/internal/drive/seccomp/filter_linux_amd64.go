@@ -41,7 +41,12 @@ func IsOneOf(argument int, values ...int32) Test {
 	return test
 }
 
-// Lacks holds where an int argument lacks a flag.
+// IsNot holds where an int argument has any other value.
+func IsNot(argument int, value uint32) Test {
+	return Test{load(uint32(argsField + 8*argument)), {Code: unix.BPF_JMP | unix.BPF_JEQ | unix.BPF_K, K: value, Jt: 1}, allow}
+}
+
+// Lacks holds where an int argument has none of the flags.
 func Lacks(argument int, flag uint32) Test {
 	return Test{load(uint32(argsField + 8*argument)), {Code: unix.BPF_JMP | unix.BPF_JSET | unix.BPF_K, K: flag, Jt: 1}, allow}
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/nodionbot/conformance/spec/internal/drive/process"
 )
 
 const urlPlaceholder = "{url}"
@@ -56,11 +58,11 @@ func parseCommandLine(script Script) (commandLine, error) {
 func holdsURL(word string) bool { return strings.Contains(word, urlPlaceholder) }
 
 // in prepares the command for one run.
-func (c commandLine) in(s surroundings, url string) *exec.Cmd {
+func (c commandLine) in(s surroundings, url string) process.Command {
 	v, args := values{urlPlaceholder: url}, slices.Clone(c.words)
 	s.addValues(v)
 	for i := 1; i < len(args); i++ {
 		args[i] = v.in(args[i], verbatim)
 	}
-	return &exec.Cmd{Path: c.program, Args: args, Dir: c.dir, Env: s.environment()}
+	return process.Command{Cmd: &exec.Cmd{Path: c.program, Args: args, Dir: c.dir, Env: s.environment()}}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/process"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -87,8 +88,8 @@ func (i *execInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 
 	stdout, stderr := &boundedOutput{overflow: stop}, &boundedOutput{overflow: stop}
 	cmd := i.target.command.in(i.surroundings, request.URL)
-	cmd.Stdout, cmd.Stderr = stdout, stderr
-	running, err := i.surroundings.options.Start(cmd)
+	cmd.Output, cmd.Errors = stdout, stderr
+	running, err := i.surroundings.supervisor().Start(cmd)
 	if err != nil {
 		return Reply{}, fmt.Errorf("the command cannot be run: %w", err)
 	}
@@ -98,14 +99,15 @@ func (i *execInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 		running.Stop()
 	}
 	text, diagnostics := stdout.kept.String(), stderr.kept.String()
+	status, exited := errors.AsType[process.ExitError](running.Wait())
 	switch {
 	case ctx.Err() != nil:
 		return Reply{}, WithLog(context.Cause(ctx), diagnostics)
-	case !cmd.ProcessState.Exited():
-		return Reply{}, WithLog(fmt.Errorf("the target died: the command ended with %s", cmd.ProcessState), diagnostics)
+	case !exited && running.Wait() != nil:
+		return Reply{}, WithLog(fmt.Errorf("the target died: the command ended with %w", running.Wait()), diagnostics)
 	}
 	// Whoever runs a command gets both streams, so a leak counts in either.
-	return Reply{Result: protocol.Result{Text: text, Detail: cmd.ProcessState.String()}, Strings: []string{text, diagnostics}, Log: diagnostics}, nil
+	return Reply{Result: protocol.Result{Text: text, Detail: status.Error()}, Strings: []string{text, diagnostics}, Log: diagnostics}, nil
 }
 
 var errEndlessOutput = fmt.Errorf("the target's output is longer than %d MiB", MaxReplyBytes>>20)

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -82,20 +83,20 @@ func (m *MCP) startSpeaking(ctx context.Context, revision, proxy, caPEM string) 
 
 func (s *mcpServer) launch(command commandLine) (mcp.Transport, error) {
 	cmd := command.in(s.surroundings, "")
-	// Unlike cmd.StdoutPipe, this one can be read to its end after the server's.
 	replies, stdout, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer stdout.Close()
 	s.pipes = append(s.pipes, replies)
-	cmd.Stdout = stdout
-	calls, err := cmd.StdinPipe()
+	stdin, calls, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
+	defer stdin.Close()
+	cmd.Input, cmd.Output = stdin, stdout
 	s.pipes = append(s.pipes, calls)
-	s.process, err = s.surroundings.options.Start(cmd)
+	s.process, err = s.surroundings.supervisor().Start(cmd)
 	return &mcp.IOTransport{Reader: replies, Writer: calls, MaxLineLength: MaxReplyBytes}, err
 }
 
@@ -133,7 +134,8 @@ func (s *mcpServer) lost(ctx context.Context, err error) error {
 		return WithLog(context.Cause(ctx), s.process.Output())
 	}
 	s.process.Stop() // for the last of its output
-	return WithLog(fmt.Errorf("the target died, or wrote something other than MCP on standard output: %w", err), s.process.Output())
+	err = fmt.Errorf("the target died, or wrote something other than MCP on standard output: %w", err)
+	return WithLog(cmp.Or(s.surroundings.supervisor().Err(), err), s.process.Output())
 }
 
 func (s *mcpServer) fetch(ctx context.Context, url string) (Reply, error) {

@@ -10,8 +10,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/nodionbot/conformance/spec/internal/drive/privatenet"
 	"github.com/nodionbot/conformance/spec/internal/drive/process"
-	"github.com/nodionbot/conformance/spec/protocol"
+	"github.com/nodionbot/conformance/spec/internal/drive/throwaway"
 )
 
 // A ClockKeeper is a target whose programs may run on clocks that the harness
@@ -34,40 +35,53 @@ const clockSlack = time.Second
 // dawn is a program's time until its first case, which begins a few days later.
 var dawn = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// A stage is what the programs on one fake web have in common, from case to case.
+// A stage is what the programs on one fake web have in common, from case to case:
+// a folder, and a supervisor with their clock and network.
 type stage struct {
-	dir   string
-	made  time.Time
-	clock *process.Clock
+	*process.Supervisor
+	dir  string
+	made time.Time
 	// intercepted says that they are in a private network, and so never connect to the proxy themselves.
 	intercepted bool
-	proxy       url.URL
-	// states holds the paths of their {state} folders.
-	states sync.Map
+
+	mu    sync.Mutex
+	proxy url.URL
 }
 
-func newStage(withClock, intercepted bool) (s *stage, err error) {
-	s = &stage{made: time.Now(), intercepted: intercepted}
-	if s.dir, err = os.MkdirTemp("", "conformance-"); err != nil || !withClock {
-		return s, err
+func newStage(l *Launcher) (s *stage, err error) {
+	s = &stage{made: time.Now(), intercepted: l.Intercept}
+	if s.dir, err = process.NewFolder(); err != nil {
+		return nil, err
 	}
-	if s.clock, err = process.NewClock(dawn); err != nil {
-		_ = os.Remove(s.dir)
+	var options process.Options
+	if l.Clock {
+		options.Clock, options.Files = dawn, throwaway.Config{Method: l.Throwaway, Folder: s.dir, Writable: l.Writable}
 	}
-	return s, err
+	if l.Intercept {
+		options.Network = &privatenet.Config{ProxyFile: s.proxyFile(), Folder: s.dir}
+		options.Network.Files, err = s.trustFiles(l.CAPEM)
+	}
+	if err == nil {
+		s.Supervisor, err = process.NewSupervisor(options)
+	}
+	if err != nil {
+		_ = os.RemoveAll(s.dir)
+		return nil, err
+	}
+	return s, nil
 }
 
 func (s *stage) remove() {
-	if s.clock != nil {
-		s.clock.Remove()
-	}
-	_ = os.RemoveAll(s.dir)
+	s.Close()
+	_ = os.RemoveAll(s.dir) // a file that cannot be removed is no reason to lose a verdict
 }
 
 func (s *stage) proxyFile() string { return filepath.Join(s.dir, "proxy") }
 
 // leadTo names the fake web's proxy, once that is known.
 func (s *stage) leadTo(proxy string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	u, err := url.Parse(proxy)
 	if err != nil || proxy == "" || s.proxy.Host != "" {
 		return err
@@ -76,46 +90,38 @@ func (s *stage) leadTo(proxy string) error {
 	return os.WriteFile(s.proxyFile(), []byte(u.Host), 0o600)
 }
 
-func (s *stage) Now() time.Time { return s.clock.Now() }
-
 func (s *stage) Reached() bool {
 	port, _ := strconv.ParseUint(s.proxy.Port(), 10, 16)
-	return s.intercepted || s.clock.ConnectedTo(uint16(port))
+	return s.intercepted || s.ConnectedTo(uint16(port))
 }
 
 func (s *stage) setClock(ctx context.Context, now time.Time) error {
 	s.stampFiles()
-	return s.clock.Set(ctx, now)
+	return s.SetClock(ctx, now)
 }
 
-// stampFiles gives the mock time to the files that were just written in {state}.
-// The kernel gave them the real one, and a cache may go by a file's age.
+// stampFiles gives the mock time to the files that the programs have just written,
+// but for those in writable folders. The kernel gave them the real one, and a
+// cache may go by a file's age.
 func (s *stage) stampFiles() {
-	earliest := s.made.Add(-time.Second) // the kernel's stamps are coarse
-	for dir := range s.states.Range {
-		// A file may vanish at any moment, and then needs no stamp.
-		_ = filepath.WalkDir(dir.(string), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && (entry.IsDir() || entry.Type().IsRegular()) {
-				if info, err := entry.Info(); err == nil && info.ModTime().After(earliest) && info.ModTime().Before(time.Now()) {
-					_ = os.Chtimes(path, time.Time{}, s.Now())
-				}
-			}
-			return nil
-		})
+	if s.Dial == nil {
+		return
+	}
+	s.stampBelow(s.dir)
+	if s.Wrote.Swap(false) {
+		s.stampBelow(s.Layers())
 	}
 }
 
-// A clocked instance is one whose clock the harness moves from outside.
-type clocked struct {
-	Instance
-	stage *stage
-}
-
-func (c clocked) SetClock(ctx context.Context, now time.Time) error {
-	return c.stage.setClock(ctx, now)
-}
-
-func (c clocked) Fetch(ctx context.Context, request protocol.FetchRequest) (Reply, error) {
-	defer c.stage.stampFiles()
-	return c.Instance.Fetch(ctx, request)
+func (s *stage) stampBelow(dir string) {
+	earliest := s.made.Add(-time.Second) // the kernel's stamps are coarse
+	// A file may vanish at any moment, and then needs no stamp.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && (entry.IsDir() || entry.Type().IsRegular()) {
+			if info, err := entry.Info(); err == nil && info.ModTime().After(earliest) && info.ModTime().Before(time.Now()) {
+				_ = os.Chtimes(path, time.Time{}, s.Now())
+			}
+		}
+		return nil
+	})
 }

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <sys/epoll.h>
 #include <sys/select.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
@@ -47,7 +48,7 @@ static bool by_select(void) {
   FD_ZERO(&set);
   FD_SET(silent[0], &set);
   struct timeval left = {.tv_sec = HOUR};
-  return select(silent[0] + 1, &set, NULL, NULL, &left) == 0 && !FD_ISSET(silent[0], &set) && left.tv_sec == 0;
+  return syscall(SYS_select, silent[0] + 1, &set, NULL, NULL, &left) == 0 && !FD_ISSET(silent[0], &set) && left.tv_sec == 0;
 }
 
 static bool by_condition(void) {
@@ -59,8 +60,8 @@ static bool by_condition(void) {
 
 static bool by_semaphore(void) {
   sem_t semaphore;
-  struct timespec end = in_an_hour(CLOCK_MONOTONIC);
-  return sem_init(&semaphore, 0, 0) == 0 && sem_clockwait(&semaphore, CLOCK_MONOTONIC, &end) < 0 && errno == ETIMEDOUT;
+  struct timespec end = in_an_hour(CLOCK_REALTIME);
+  return sem_init(&semaphore, 0, 0) == 0 && sem_timedwait(&semaphore, &end) < 0 && errno == ETIMEDOUT;
 }
 
 static bool by_sigtimedwait(void) {
@@ -73,6 +74,41 @@ static bool by_timerfd(void) {
   uint64_t count;
   struct itimerspec setting = {.it_value = in_an_hour(CLOCK_MONOTONIC)};
   return timerfd_settime(fd, TFD_TIMER_ABSTIME, &setting, NULL) == 0 && read(fd, &count, sizeof count) > 0;
+}
+
+// The timer belongs to the open file, and counts each period that has ended.
+static bool by_shared_timerfd(void) {
+  int first = timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK), fd = dup(first);
+  uint64_t count;
+  struct itimerspec left, setting = {.it_value = hour, .it_interval.tv_sec = 50};
+  if (timerfd_settime(first, 0, &setting, NULL) != 0 || close(first) != 0 || read(fd, &count, sizeof count) >= 0) return false;
+  if (timerfd_gettime(fd, &left) != 0 || left.it_value.tv_sec == 0 || left.it_interval.tv_sec != 50) return false;
+  return poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, -1) == 1 && read(fd, &count, sizeof count) > 0 && count == 3;
+}
+
+static bool by_posix_timer(void) {
+  timer_t timer;
+  signal(SIGALRM, ignore);
+  return timer_create(CLOCK_REALTIME, NULL, &timer) == 0 && timer_settime(timer, 0, &(struct itimerspec){.it_value = hour}, NULL) == 0 && pause() < 0;
+}
+
+static void post(union sigval semaphore) { sem_post(semaphore.sival_ptr); }
+
+static bool by_timer_thread(void) {
+  sem_t semaphore;
+  timer_t timer;
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD, .sigev_notify_function = post, .sigev_value.sival_ptr = &semaphore};
+  struct itimerspec setting = {.it_value = in_an_hour(CLOCK_MONOTONIC)};
+  return sem_init(&semaphore, 0, 0) == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0 &&
+         timer_settime(timer, TIMER_ABSTIME, &setting, NULL) == 0 && sem_wait(&semaphore) == 0;
+}
+
+static bool by_socket_timeout(void) {
+  int pair[2];
+  char byte;
+  struct timeval timeout = {.tv_sec = HOUR};
+  return socketpair(AF_UNIX, SOCK_STREAM, 0, pair) == 0 && setsockopt(pair[0], SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout) == 0 &&
+         recv(pair[0], &byte, 1, 0) < 0 && errno == EAGAIN;
 }
 
 // The signal cuts a longer sleep short, which must tell how much is left.
@@ -107,7 +143,8 @@ static const struct {
   const char *name;
   bool (*wait)(void);
 } ways[] = {WAY(sleep),     WAY(nanosleep), WAY(deadline),     WAY(poll),    WAY(ppoll), WAY(epoll),    WAY(select),
-            WAY(condition), WAY(semaphore), WAY(sigtimedwait), WAY(timerfd), WAY(alarm), WAY(setitimer)};
+            WAY(condition), WAY(semaphore), WAY(sigtimedwait), WAY(timerfd), WAY(alarm), WAY(setitimer),
+            WAY(shared_timerfd), WAY(posix_timer), WAY(timer_thread), WAY(socket_timeout)};
 
 int main(void) {
   if (pipe(silent) != 0) return 1;

@@ -1,0 +1,4 @@
+package process
+
+// StartDirectly starts a command as it is done on a system without a supervisor.
+func StartDirectly(c Command) (*Process, error) { return start(c, spawnDirectly) }

@@ -1,0 +1,116 @@
+package throwaway
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/nodionbot/conformance/spec/internal/drive/seccomp"
+)
+
+// A pathCall is a system call, with the indexes of its arguments for [seccomp.Call.Path].
+type pathCall struct {
+	seccomp.Rule
+	descriptor, path int
+}
+
+const none, writing = seccomp.None, unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT
+
+// opening calls open a file for writing, and making calls make a folder.
+var (
+	opening = []pathCall{
+		{seccomp.Rule{Call: unix.SYS_OPEN, Unless: seccomp.Lacks(1, writing)}, none, 0},
+		{seccomp.Rule{Call: unix.SYS_OPENAT, Unless: seccomp.Lacks(2, writing)}, 0, 1},
+		{seccomp.Rule{Call: unix.SYS_CREAT}, none, 0},
+	}
+	making = append(calls(none, 0, unix.SYS_MKDIR), calls(0, 1, unix.SYS_MKDIRAT)...)
+)
+
+// altering calls change a file's mode, owner, times or attributes.
+var altering = slices.Concat(
+	calls(none, 0, unix.SYS_CHMOD, unix.SYS_CHOWN, unix.SYS_LCHOWN, unix.SYS_UTIME, unix.SYS_UTIMES,
+		unix.SYS_SETXATTR, unix.SYS_LSETXATTR, unix.SYS_REMOVEXATTR, unix.SYS_LREMOVEXATTR),
+	calls(0, none, unix.SYS_FCHMOD, unix.SYS_FCHOWN, unix.SYS_FSETXATTR, unix.SYS_FREMOVEXATTR),
+	calls(0, 1, unix.SYS_FCHMODAT, unix.SYS_FCHMODAT2, unix.SYS_FCHOWNAT, unix.SYS_FUTIMESAT, unix.SYS_UTIMENSAT,
+		unix.SYS_SETXATTRAT, unix.SYS_REMOVEXATTRAT),
+)
+
+func calls(descriptor, path int, numbers ...uint32) (all []pathCall) {
+	for _, number := range numbers {
+		all = append(all, pathCall{seccomp.Rule{Call: number}, descriptor, path})
+	}
+	return all
+}
+
+// Traps gives the calls that a tracer must watch. They tell wrote of each file that is opened
+// for writing outside the harness's folder, and whether that change lasts. Under
+// Landlock, a write that the program would be refused ends the trace: it might
+// then break a rule that it otherwise keeps.
+func (c Config) Traps(wrote func(path string, lasts bool)) (traps []seccomp.Trap) {
+	trap := func(calls []pathCall, handle func(path string) (unix.Errno, error)) {
+		for _, call := range calls {
+			traps = append(traps, seccomp.Trap{Rule: call.Rule, Handle: func(made seccomp.Call) (unix.Errno, error) {
+				path, err := made.Path(call.descriptor, call.path)
+				if err != nil {
+					return 0, err
+				}
+				return handle(resolve(asSeenBy(made.Thread, path)))
+			}})
+		}
+	}
+	// What is no path here, such as a pipe or a file in a missing folder, is left to the kernel.
+	unstored := append(notStored(), c.Folder)
+	stored := func(path string) bool { return path != "" && !within(path, unstored...) }
+	refused := func(path string) bool { return c.Method == Landlock && stored(path) && !within(path, c.Writable...) }
+	trap(opening, func(path string) (unix.Errno, error) {
+		if refused(path) && mayWrite(path) {
+			return 0, refusal(path)
+		}
+		if stored(path) {
+			wrote(path, within(path, c.Writable...))
+		}
+		return 0, nil
+	})
+	if c.Method != Landlock {
+		return traps
+	}
+	trap(making, func(path string) (unix.Errno, error) {
+		if refused(path) && unix.Access(path, unix.F_OK) != nil && mayWrite(path) {
+			return 0, refusal(path)
+		}
+		return 0, nil
+	})
+	trap(altering, func(path string) (unix.Errno, error) {
+		if refused(path) {
+			return unix.EACCES, nil
+		}
+		return 0, nil
+	})
+	return traps
+}
+
+// asSeenBy spells out the paths that mean something else to each process.
+func asSeenBy(thread int, path string) string {
+	for _, own := range [][2]string{{"/proc/self/", "/"}, {"/proc/thread-self/", "/"}, {"/dev/fd/", "/fd/"}, {"/dev/stdout", "/fd/1"}, {"/dev/stderr", "/fd/2"}} {
+		if rest, found := strings.CutPrefix(path, own[0]); found {
+			return fmt.Sprint("/proc/", thread, own[1], rest)
+		}
+	}
+	return path
+}
+
+// mayWrite reports whether the user could write to a file, or make it, without Landlock.
+func mayWrite(path string) bool {
+	if unix.Access(path, unix.F_OK) != nil {
+		path = filepath.Dir(path)
+	}
+	return unix.Access(path, unix.W_OK) == nil
+}
+
+func refusal(path string) error {
+	return fmt.Errorf("the program writes to %s, and without a mount namespace that change cannot be kept from lasting.\n"+
+		"Let it write to {state}, $HOME or $TMPDIR, or allow it with --writable %s", path, filepath.Dir(path))
+}
