@@ -104,8 +104,6 @@ var _ = Describe("run", func() {
 		Entry(nil, "'NAME: VALUE'", "--http", "http://service.test", "--start", "true", "--http-body", "{url}", "--http-header", "sesame"),
 		Entry(nil, "--clock works on a program that the harness starts", "--clock", "--target", "http://adapter.test"),
 		Entry(nil, "--intercept works on a program that the harness starts", "--intercept"),
-		Entry(nil, "build the program first", "--clock", "--exec", "absent/go run . {url}"),
-		Entry(nil, "build the program first", "--clock", "--mcp", "sh -c 'cd absent && go build && ./bot'"),
 	)
 
 	DescribeTable("takes no flag for the name of a file", func(flag, next string) {

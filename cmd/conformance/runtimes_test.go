@@ -4,7 +4,6 @@ package main_test
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,10 +91,13 @@ func needFlags(flags ...string) {
 // judgeFetcher runs one of testdata/runtimes, and gives the status of each case.
 func judgeFetcher(command string, s settings, cases []string, args ...string) []string {
 	GinkgoHelper()
-	address := freeAddress()
-	_, port, _ := net.SplitHostPort(address)
-	start := fmt.Sprintf("exec %s %s %.0f %.0f %.0f %.0f %g %g", command, port, s.cache, s.retry, s.retryStale, s.stale, s.pace, s.refresh)
-	return statusesOf(cases, append(args, "--strict", "--clock", "--intercept", "--start", start, "--http", "http://"+address, "--http-body", `"{url}"`)...)
+	return statusesOf(cases, slices.Concat(args, []string{"--intercept"}, s.flags(command))...)
+}
+
+// flags gives those that start a fetcher under the clock, and call it.
+func (s settings) flags(command string) []string {
+	start := fmt.Sprintf("exec %s {port} %.0f %.0f %.0f %.0f %g %g", command, s.cache, s.retry, s.retryStale, s.stale, s.pace, s.refresh)
+	return []string{"--strict", "--clock", "--jobs", "1", "--start", start, "--http", "http://127.0.0.1:{port}", "--http-body", `"{url}"`}
 }
 
 var _ = Describe("an unmodified fetcher", func() {

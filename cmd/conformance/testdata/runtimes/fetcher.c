@@ -1,4 +1,4 @@
-// The fetcher of README.md, by time, sleep and poll. It speaks plain http on port 80 alone.
+// The fetcher of README.md, by time, sleep and a timerfd. It speaks plain http alone: on port 80, or to http_proxy.
 #define _GNU_SOURCE
 #include <netdb.h>
 #include <poll.h>
@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -23,11 +25,12 @@ static double since(time_t then) { return difftime(time(NULL), then); }
 // get leaves the body in text, and tells whether the status was 200.
 static bool get(const char *host, const char *path, char text[TEXT]) {
   struct addrinfo *found, hints = {.ai_socktype = SOCK_STREAM};
-  if (getaddrinfo(host, "80", &hints, &found) != 0) return false;
+  const char *proxy = getenv("http_proxy");
+  if (getaddrinfo(proxy ? "127.0.0.1" : host, proxy ? strrchr(proxy, ':') + 1 : "80", &hints, &found) != 0) return false;
   int fd = socket(found->ai_family, SOCK_STREAM, 0), status = 500;
   char reply[TEXT] = "";
   if (connect(fd, found->ai_addr, found->ai_addrlen) == 0) {
-    dprintf(fd, "GET %s HTTP/1.0\r\nHost: %s\r\n\r\n", path, host);
+    dprintf(fd, "GET %s%s%s HTTP/1.0\r\nHost: %s\r\n\r\n", proxy ? "http://" : "", proxy ? host : "", path, host);
     recv(fd, reply, sizeof reply - 1, MSG_WAITALL);
   }
   freeaddrinfo(found);
@@ -74,15 +77,18 @@ int main(int argc, char **argv) {
   double *settings[] = {&cache, &retry, &retry_stale, &stale, &pace};
   for (int i = 0; i < 5; i++) *settings[i] = strtod(argv[i + 2], NULL);
   bool refresh = argv[7][0] == '1';
-  struct pollfd calls = {.fd = socket(AF_INET, SOCK_STREAM, 0), .events = POLLIN};
-  if (bind(calls.fd, address->ai_addr, address->ai_addrlen) != 0 || listen(calls.fd, 16) != 0) return 1;
+  int calls = socket(AF_INET, SOCK_STREAM, 0), timer = timerfd_create(CLOCK_MONOTONIC, 0);
+  if (bind(calls, address->ai_addr, address->ai_addrlen) != 0 || listen(calls, 16) != 0) return 1;
   for (;;) {
-    if (poll(&calls, 1, refresh && known > 0 ? (int)(cache * 1000) : -1) == 0) {
+    struct pollfd ready[] = {{.fd = calls, .events = POLLIN}, {.fd = timer, .events = POLLIN}};
+    if (poll(ready, 2, -1) <= 0) continue;
+    if (ready[1].revents) {
       read_robots(&sites[known - 1]);
-      continue;
+    } else {
+      int fd = accept(calls, NULL, NULL);
+      serve(fd);
+      close(fd);
     }
-    int fd = accept(calls.fd, NULL, NULL);
-    serve(fd);
-    close(fd);
+    if (refresh && known > 0) timerfd_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = (time_t)cache}, NULL);
   }
 }
