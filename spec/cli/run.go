@@ -154,7 +154,7 @@ func (c *runCommand) judge(cmd *cobra.Command, run *report.Run) {
 	progress := report.StartProgress(cmd.ErrOrStderr(), report.Target{Name: mask(r.Target().Name), Version: mask(r.Target().Version)}, run.Suite)
 	defer progress.Close()
 	run.Run = r.Judge(ctx, run.Terms, progress.Add)
-	run.Hints = r.Hints()
+	run.Hints = append(r.Hints(), c.target.launcher.Hints()...)
 	if flags := cmd.Flags(); run.Obstacles.Err == nil && !flags.Changed("case") && (flags.Changed("json") || flags.Changed("html")) {
 		run.Sides = sides.Find(ctx, r.Stage, run.Suite)
 	}
