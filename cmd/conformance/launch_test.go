@@ -119,7 +119,7 @@ var _ = Describe("--clock", func() {
 		database := httptest.NewServer(http.NotFoundHandler())
 		DeferCleanup(database.Close)
 		client := `sh -c 'curl -s --noproxy 127.0.0.1 ` + database.URL + `; curl -s "$0"' {url} {state}`
-		Expect(conformance("run", "--clock", "--exec", client, "--case", keptCase)).To(And(gexec.Exit(1),
+		Expect(conformance("run", "--clock", "--exec", client, "--case", expiresCase)).To(And(gexec.Exit(1),
 			WithTransform(stdout, And(ContainSubstring(database.Listener.Addr().String()), ContainSubstring("`services`")))))
 	})
 
