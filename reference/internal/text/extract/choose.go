@@ -6,8 +6,9 @@ import "slices"
 type Choice struct {
 	// Lines says of each line whether it is kept.
 	Lines []bool
-	// Headline is the h1 that the title repeats, or "". Its line is not kept.
-	Headline string
+	// Headline is the h1 that the title starts with, or nil, and HeadlineAt is its line.
+	Headline   []byte
+	HeadlineAt int
 	// LeftOut is the share of the page's text, links aside, that is not kept.
 	LeftOut float64
 }
@@ -35,7 +36,7 @@ func (m *Model) Choose(s *Sheet) (_ Choice, found bool) {
 	c.findCore()
 	c.keepWithin()
 	c.keepReplies()
-	c.keepPrice()
+	c.keepPrices()
 	c.keepHeadings()
 	return c.choice()
 }
@@ -81,7 +82,9 @@ func (c *chooser) findCore() {
 	}
 	c.inner = make([]kinds, len(c.blocks))
 	for i := range c.inner {
-		c.inner[i] = byNode[c.blocks[i].element]
+		if c.inner[i] = byNode[c.blocks[i].element]; c.inner[i]&quote != 0 {
+			c.inner[i] &^= footer // there it names who is quoted
+		}
 	}
 }
 
@@ -94,8 +97,8 @@ func (c *chooser) choice() (choice Choice, found bool) {
 	all := c.whole()
 	choice.Lines, choice.LeftOut = c.keptLines(), float64(leftOut)/float64(max(all.size-all.linked, 1))
 	if c.titled && c.nodeOf(c.headline).within&topHeading != 0 {
-		choice.Headline = string(c.Text(c.headline))
-		choice.Lines[slices.IndexFunc(c.lines, func(l line) bool { return int(l.block) == c.headline })] = false
+		choice.Headline = c.Text(c.headline)
+		choice.HeadlineAt = slices.IndexFunc(c.lines, func(l line) bool { return int(l.block) == c.headline })
 	}
 	return choice, found
 }

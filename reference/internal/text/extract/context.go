@@ -1,6 +1,9 @@
 package extract
 
-import "math"
+import (
+	"iter"
+	"math"
+)
 
 // A Vocabulary says how much each word speaks for content, in a block's text and in the names of the elements around it.
 type Vocabulary struct {
@@ -16,7 +19,7 @@ func (s *Sheet) TextTerms(block int) []Term {
 }
 
 // NameTerms yields the words of each element around a block.
-func (s *Sheet) NameTerms(block int) func(yield func([]Term) bool) {
+func (s *Sheet) NameTerms(block int) iter.Seq[[]Term] {
 	return func(yield func([]Term) bool) {
 		for n := s.nodeOf(block); n.depth > 0 && yield(s.nameTerms(n)); {
 			n = &s.nodes[n.parent]

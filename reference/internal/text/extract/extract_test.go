@@ -94,6 +94,12 @@ var _ = DescribeTable("the main content keeps, in any frame",
 	Entry("a warning at the end", `{before}<aside class="callout"><p>Never open both gates.</p></aside>`, "Never open both"),
 	Entry("an alert at the start", `<div role=alert>Closed until May.</div>{before}`, "Closed until May"),
 	Entry("a plain aside", `{before}<aside>The keeper goes home at six.</aside>{after}`, "goes home"),
+	Entry("a box of prose", `{before}<aside class=box>The keeper goes home at six.</aside>{after}`, "goes home"),
+	Entry("a warning that is called a banner", `{before}<div class="banner warning">Mind the sill</div>{after}`, "Mind the sill"),
+	Entry("a note and code beside the prose", `<div>{before}</div><aside role=note>Mind the sill</aside><pre>npm i</pre><pre hidden>yarn add</pre>`, "Mind the sill", "yarn add"),
+	Entry("a caption and a quote's source", `{before}<figure class=wide><figcaption>The gate in May.</figure><blockquote><p>Go slowly.<footer>The keeper</footer></blockquote>{after}`, "gate in May", "The keeper"),
+	Entry("a last link", `{before}<p><a href=/report.pdf>Download the report</a></p>`, "Download the report"),
+	Entry("a price beside others", `<div class=add-to-cart><b>$49</b></div><div>{before}<p>Ships for $5.</p></div><aside>Used: $20</aside>`, "$49", "$20"),
 	Entry("a hidden tab of code", `{before}<div class=tabs><div role=tabpanel><pre>npm i lock</pre></div><div role=tabpanel hidden><pre>yarn add lock</pre></div></div>{after}`, "npm i", "yarn add"),
 	Entry("a hidden tab at the end", `{before}<pre>npm i lock</pre><div style="display:none"><pre>yarn add lock</pre></div>`, "npm i", "yarn add"),
 	Entry("a hidden answer", `{before}<h3>Is it free?</h3><div class=collapse hidden><p>Yes, for rowing boats.</p></div>{after}`, "Is it free", "rowing boats"),
@@ -132,6 +138,11 @@ var _ = Describe("the main content", func() {
 
 	It("keeps a headline that the title does not repeat", func() {
 		Expect(readMain(head + menu + "<article><h1>Ten minutes to fill</h1>" + prose(0, 12)).Text).To(HavePrefix("# Ten minutes to fill\n\n"))
+	})
+
+	It("takes neither a site's name nor a headline with marks for the title", func() {
+		Expect(readMain(head + "<h1>Canal Times</h1>" + prose(0, 12)).Title).To(Equal("Working the mill lock | Canal Times"))
+		Expect(readMain("<title>106 boats</title><article><h1>10<sup>6</sup> boats</h1>" + prose(0, 12)).Text).To(HavePrefix("# 10^6 boats"))
 	})
 
 	It("leaves out plain furniture within an article", func() {

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"golang.org/x/net/html/atom"
@@ -129,8 +130,8 @@ var nameKinds = func() map[uint32]kinds {
 	return byWord
 }()
 
-// maxNameBytes is how much of an attribute is read for its words.
-const maxNameBytes = 200
+// How much of each attribute is read for its words, and how many words one element gives.
+const maxNameBytes, maxNameTerms = 200, 24
 
 // readNames gives an element's kinds, and a hash that it shares with elements of the same tag and first class.
 // It appends the words of its names to terms.
@@ -164,10 +165,8 @@ func readNames(e *element, terms []Term) (k kinds, shape uint32, _ []Term) {
 	return k, shape, terms
 }
 
-const maxNameTerms = 24
-
 // nameWords yields the hashes of the words in a name such as "post-body" or "postBody".
-func nameWords(name []byte) func(yield func(uint32) bool) {
+func nameWords(name []byte) iter.Seq[uint32] {
 	return func(yield func(uint32) bool) {
 		for i := 0; i < len(name); {
 			start := i

@@ -31,8 +31,12 @@ func (c *chooser) keepMainElement() {
 	}
 }
 
-// minChance is the chance below which the model all but rules a block out.
-const minChance = 0.1
+const (
+	// minChance is the chance below which the model all but rules a block out.
+	minChance = 0.1
+	// reach is how many blocks before or after the content a note or a piece of code may stand.
+	reach = 6
+)
 
 // keepWithin keeps what lies within the content, unless it is plainly furniture.
 func (c *chooser) keepWithin() {
@@ -41,17 +45,21 @@ func (c *chooser) keepWithin() {
 		last--
 	}
 	for i, inner := range c.inner {
-		between, inCore := first < i && i < last, c.core.holds(i)
+		between := first < i && i < last || i == last+1 && inner&paragraph != 0
 		switch {
-		case c.keep[i], inner&furniture != 0:
-		case inner&(note|code) != 0 && inner&(comment|review) == 0:
-			c.keep[i] = between || inCore
-		case between && inner&(styled|form|caption) == 0:
-			c.keep[i] = inCore
-		default:
-			c.keep[i] = inCore && inner&marginal == 0 && !c.blocks[i].isLink() && c.chances[i] >= minChance
+		case c.keep[i]:
+		case inner&(note|code) != 0 && inner&(comment|review|furniture&^advert) == 0: // a warning may be called a banner
+			c.keep[i] = c.core.holds(i) || first-reach <= i && i <= last+reach
+		case inner&furniture == 0 && c.core.holds(i):
+			c.keep[i] = between && c.isAuthors(i) || inner&marginal == 0 && !c.blocks[i].isLink() && c.chances[i] >= minChance
 		}
 	}
+}
+
+// isAuthors tells what an author puts between paragraphs: plain markup, a caption, or a box of prose.
+func (c *chooser) isAuthors(i int) bool {
+	b, inner := &c.blocks[i], c.inner[i]
+	return inner&(styled|form) == 0 || inner&(caption|aside) != 0 && b.endsSentence() && !b.isLink() && b.earlier == 0
 }
 
 // keepReplies keeps the answers to a post, if they are shorter than what the model has chosen.
@@ -73,24 +81,27 @@ func (c *chooser) keepReplies() {
 	}
 }
 
-// maxPriceBox is the size in bytes of the largest box that is kept for the price in it.
-const maxPriceBox = 250
+const (
+	maxPrices = 3 // such as an old one, a new one and that of delivery
+	// maxPriceBox is the size in bytes of the largest box that is kept for the price in it.
+	maxPriceBox = 250
+)
 
-// keepPrice keeps the first price that stands by itself outside furniture, and the small box around it.
-func (c *chooser) keepPrice() {
-	for i, inner := range c.inner {
-		b := &c.blocks[i]
+// keepPrices keeps the first prices that stand by themselves outside furniture, and the small box around each.
+func (c *chooser) keepPrices() {
+	const elsewhere = furniture&^popup | hidden // the box to buy from is often named for the cart
+	for i, found := 0, 0; i < len(c.keep) && found < maxPrices; i++ {
+		b, inner := &c.blocks[i], c.inner[i]
 		isPrice := b.size() < minProse && b.linked == 0 && (b.hasPrice() || inner&price != 0 && b.digits > 0)
-		if !isPrice || inner&(furniture|hidden) != 0 || i < c.headline && inner&(header|headerName) != 0 {
+		if !isPrice || inner&elsewhere != 0 || i < c.headline && inner&(header|headerName|popup) != 0 {
 			continue
 		}
 		if box := c.around(i)[0]; !c.keep[i] && c.inside(box).size <= maxPriceBox {
 			for j := box.first; j < box.end; j++ {
-				c.keep[j] = c.keep[j] || c.inner[j]&(furniture|hidden) == 0
+				c.keep[j] = c.keep[j] || c.inner[j]&elsewhere == 0
 			}
 		}
-		c.keep[i] = true
-		return
+		c.keep[i], found = true, found+1
 	}
 }
 

@@ -1,6 +1,9 @@
 package extract
 
-import "math/bits"
+import (
+	"math/bits"
+	"strings"
+)
 
 // A Sheet describes the blocks of one page, in the same way for training and for use.
 type Sheet struct {
@@ -15,7 +18,7 @@ type Sheet struct {
 	terms    []Term
 	paths    int
 	headline int // the block that best matches the title; -1 for none
-	// titled is true if all of the headline's words are in the title.
+	// titled is true if the title starts with the headline, which is most of it. A site's name seldom is both.
 	titled   bool
 	declared declared
 }
@@ -170,7 +173,8 @@ func (s *Sheet) findHeadline(title string) {
 		score := min(likeness, 1) + 0.75*float32(one(within&topHeading != 0)) + 0.2*float32(one(within&heading != 0)) -
 			0.3*float32(one(b.linked > 0)) - 0.4*float32(one(within&(navigation|breadcrumb|footer|hidden) != 0))
 		if score > best && within&(drawing|titleElement) == 0 {
-			best, s.headline, s.titled = score, i, b.inTitle == b.words
+			best, s.headline = score, i
+			s.titled = 2*b.words >= titleWording.words && strings.HasPrefix(title, string(s.Text(i)))
 		}
 	}
 }

@@ -116,6 +116,8 @@ func (w wording) ending() byte {
 	return 1 + byte(one(unicode.IsLetter(w.last)))
 }
 
+func (w wording) endsSentence() bool { return strings.ContainsRune(".?!。？！।", w.last) }
+
 func (w wording) hasPrice() bool { return w.currencies > 0 && w.digits > 0 }
 
 // A termSet has a bit for each Term.

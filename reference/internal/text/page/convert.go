@@ -45,6 +45,7 @@ func (c *converter) finish() {
 	c.endPre()
 	c.endRow()
 	c.out.closeSpans()
+	c.out.endLine(len(c.out.buf))
 }
 
 // endInline writes what a formula or a ruby element still holds back at the end of a document.

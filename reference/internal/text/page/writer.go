@@ -224,7 +224,7 @@ func (w *writer) startLine() {
 	if cap(w.buf)-len(w.buf) < usualLine {
 		w.buf = slices.Grow(w.buf, len(w.buf)) // append alone grows a large buffer by a quarter at a time
 	}
-	blank := w.breaks > newLine
+	lastEnd, blank := len(w.buf), w.breaks > newLine
 	if len(w.buf) > 0 {
 		for ; w.breaks > 1; w.breaks-- {
 			w.buf = append(w.buf, '\n')
@@ -232,7 +232,7 @@ func (w *writer) startLine() {
 		}
 		w.buf = append(w.buf, '\n')
 	}
-	w.noteLine(blank)
+	w.noteLine(lastEnd, blank)
 	w.buf = append(w.nesting.indent(w.buf, &w.budget, false), w.lead...)
 	w.breaks, w.lead = 0, ""
 }

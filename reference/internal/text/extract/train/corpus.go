@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
+	"io"
 	"maps"
 	"net/url"
 	"os"
@@ -18,6 +19,7 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"github.com/nodionbot/conformance/internal/textfile"
 	"github.com/nodionbot/conformance/reference/internal/text/extract"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
@@ -88,9 +90,9 @@ func load(path string) (*Page, error) {
 
 func (p *Page) readLabel() error {
 	name := strings.TrimSuffix(p.Path, ".html")
-	data, err := os.ReadFile(name + ".json")
+	data, err := readText(name + ".json")
 	if errors.Is(err, os.ErrNotExist) {
-		if data, err = os.ReadFile(name + ".txt"); errors.Is(err, os.ErrNotExist) {
+		if data, err = readText(name + ".txt"); errors.Is(err, os.ErrNotExist) {
 			return fmt.Errorf("%s has no label: neither a .json nor a .txt file of the same name", p.Path)
 		}
 		p.Content = string(data)
@@ -107,6 +109,15 @@ func (p *Page) readLabel() error {
 	}
 	p.Content, p.Type = label.Content, cmp.Or(label.Type, "page")
 	return nil
+}
+
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(textfile.NewReader(file))
 }
 
 func siteOf(address string) string {

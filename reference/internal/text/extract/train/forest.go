@@ -108,7 +108,7 @@ func (g grower) grow(node int, samples []sample, h histogram) {
 	}
 	sides := [2][]sample{samples[:low], samples[low:]}
 	var histograms [2]histogram
-	if 2*node < leaves { // the larger side's is what the smaller side's leaves of h
+	if 2*node < leaves { // only the smaller side is summed up; the larger is the rest of h
 		small := 0
 		if low > len(samples)/2 {
 			small = 1

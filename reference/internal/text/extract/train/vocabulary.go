@@ -1,6 +1,7 @@
 package train
 
 import (
+	"iter"
 	"math"
 	"math/rand/v2"
 
@@ -11,17 +12,18 @@ const (
 	epochs    = 3
 	minSites  = 6 // on which a word must be met to get a weight
 	wordRate  = 0.3
-	wordPrior = 0.003 // keeps the first steps of a rare word small
+	wordPrior = 0.003          // keeps the first steps of a rare word small
+	maxWeight = 10 * minWeight // keeps one long block from deciding a word
 )
 
 // termsOf yields the lists of terms that describe an example.
-type termsOf func(e example) func(yield func([]extract.Term) bool)
+type termsOf func(e example) iter.Seq[[]extract.Term]
 
 func fitVocabulary(examples []example, random *rand.Rand) extract.Vocabulary {
-	text := func(e example) func(func([]extract.Term) bool) {
+	text := func(e example) iter.Seq[[]extract.Term] {
 		return func(yield func([]extract.Term) bool) { yield(e.page.sheet.TextTerms(e.block)) }
 	}
-	names := func(e example) func(func([]extract.Term) bool) { return e.page.sheet.NameTerms(e.block) }
+	names := func(e example) iter.Seq[[]extract.Term] { return e.page.sheet.NameTerms(e.block) }
 	return extract.Vocabulary{Text: fitWeights(examples, text, random), Names: fitWeights(examples, names, random)}
 }
 
@@ -32,15 +34,7 @@ func fitWeights(examples []example, lists termsOf, random *rand.Rand) *[extract.
 	for range epochs {
 		for _, i := range random.Perm(len(examples)) {
 			e := examples[i]
-			var score float32
-			for terms := range lists(e) {
-				var sum float32
-				for _, t := range terms {
-					sum += weights[t]
-				}
-				score += sum * extract.Scale(terms)
-			}
-			slope := (extract.Chance(score) - e.label) * min(e.weight, 10*minWeight)
+			slope := (extract.Chance(weigh(&weights, lists(e))) - e.label) * min(e.weight, maxWeight)
 			for terms := range lists(e) {
 				step := slope * extract.Scale(terms)
 				for _, t := range terms {
@@ -57,6 +51,17 @@ func fitWeights(examples []example, lists termsOf, random *rand.Rand) *[extract.
 		rounded[t] = int8(min(max(math.Round(float64(weight)/extract.WeightUnit), -127), 127))
 	}
 	return &rounded
+}
+
+func weigh(weights *[extract.TermCount]float32, lists iter.Seq[[]extract.Term]) (score float32) {
+	for terms := range lists {
+		var sum float32
+		for _, t := range terms {
+			sum += weights[t]
+		}
+		score += sum * extract.Scale(terms)
+	}
+	return score
 }
 
 // countSites gives for each term the number of sites that have it.
