@@ -10,6 +10,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/reference/internal/text/extract"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
 
@@ -88,6 +89,12 @@ var _ = Describe("a hostile page", func() {
 			Expect(after.TotalAlloc - before.TotalAlloc).To(BeNumerically("<", 50*size))
 		})
 	}
+
+	It("has its main content chosen, or is given whole", func() {
+		for _, s := range hostileShapes {
+			Expect(read(string(s.build(8<<10)), page.Options{ContentType: "text/html", Main: extract.Default()}).Text).NotTo(BeEmpty(), s.name)
+		}
+	})
 
 	It("is indented sixteen levels deep at most, and comes back out", func() {
 		text := readHTML(strings.Repeat("<ul><li>x", 20_000) + strings.Repeat("</ul>", 19_999) + "<li>last").Text

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -11,6 +12,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/reference/internal/text/extract"
 	"github.com/nodionbot/conformance/reference/internal/text/page"
 )
 
@@ -73,6 +75,20 @@ var _ = Describe("for any markup", func() {
 				var found bool
 				_, text, found = strings.Cut(text, word)
 				Expect(found).To(BeTrue(), "%s is lost from %q", word, markup)
+			}
+		}
+	})
+
+	It("gives a main content that is some of the whole text's lines, in their order", func() {
+		random := rand.New(rand.NewPCG(5, 5))
+		for range 300 {
+			markup, _ := tagSoup(random, 300)
+			rest := strings.Split(readHTML(markup).Text, "\n")
+			main := read(markup, page.Options{ContentType: "text/html", URL: pageURL, Main: extract.Default()})
+			for line := range strings.FieldsFuncSeq(main.Text, func(r rune) bool { return r == '\n' }) {
+				at := slices.Index(rest, line)
+				Expect(at).NotTo(BeNumerically("<", 0), "%q in %q", line, markup)
+				rest = rest[at+1:]
 			}
 		}
 	})
