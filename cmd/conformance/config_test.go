@@ -55,6 +55,42 @@ var _ = Describe("--config", func() {
 		Expect(conformance("run", "--config", configFile(referenceConfig, "./nodionbot block import", "true"), "--class", "written", "--rule", "block.domain")).To(gexec.Exit(1))
 	})
 
+	It("leaves unjudged what the file does not map, and fails nothing for it", func() {
+		args := []string{"run", "--strict", "--rule", "relay.truncate,demand.search-results,demand.redirects", "--class", "written", "--config"}
+		batchUnmapped := configFile(referenceConfig, "  final_url: url\n  truncated: truncated\nblock:", "block:")
+		Expect(conformance(append(args, batchUnmapped)...)).To(gexec.Exit(0))
+		Expect(conformance(append(args, configFile(referenceConfig, "  final_url: url\n  truncated: truncated\n", ""))...)).To(givesNoVerdict("relay.truncate"))
+	})
+
+	It("gives no verdict where the path of the status is wrong", func() {
+		Expect(conformance("run", "--case", robotsCase, "--config", configFile(referenceConfig, "status: status", "status: code"))).To(givesNoVerdict("gave no status"))
+	})
+
+	It("has each mapping checked by the doctor", func() {
+		session := conformance("doctor", "--config", configFile(referenceConfig))
+		Expect(session).To(gexec.Exit(0))
+		for _, step := range []string{"fetch", "CA", "status", "final_url", "limit", "batch", "replicas", "block", "restart"} {
+			Expect(stdout(session)).To(MatchRegexp(`(?m)^ok +%s `, step))
+		}
+	})
+
+	DescribeTable("is told by the doctor what to fix",
+		func(right, wrong, advice string) {
+			session := conformance("doctor", "--config", configFile(strings.Replace(referenceConfig, right, wrong, 1)))
+			Expect(session).To(gexec.Exit(1))
+			Expect(stdout(session)).To(MatchRegexp("(?s)FAIL +" + advice))
+		},
+		Entry(nil, "serve --listen", "serve --lisen", `start .*\| .*unknown flag`),
+		Entry(nil, "/v1/fetch", "/v2/fetch", "fetch .*status is 404"),
+		Entry(nil, "text: text", "text: body", "fetch .*`text: text`"),
+		Entry(nil, "status: status", "status: code", "status .*`status: status`"),
+		Entry(nil, "final_url: url", "final_url: outcome", "final_url .*`final_url: url`"),
+		Entry(nil, "truncated: truncated", "truncated: more", "limit .*`truncated: truncated`"),
+		Entry(nil, "each: results", "each: pages", "batch .*no list"),
+		Entry(nil, "results\n  text: text", "results\n  text: body", "batch .*`text: text`"),
+		Entry(nil, "./nodionbot block import", "true", "block .*replica 1"),
+	)
+
 	It("holds flags, with paths from its own folder, and lets a flag win", func() {
 		file := configFile("version: 1\nexec: ./nodionbot fetch --proxy {proxy} {url}\npolicy: absent.yaml\njson: report.json\ncase: [no-such-case]\n")
 		Expect(conformance("run", "--config", file)).To(givesNoVerdict(filepath.Join(filepath.Dir(file), "absent.yaml")))

@@ -10,7 +10,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/runner"
 )
 
-const callAdvice = "If it refused the call, see to --http-body, or give its login with --http-header."
+const callAdvice = "If it refused the call, see to its body and its login: `body` and `headers` in a --config file, or --http-body and --http-header."
 
 // explain adds what the user can do about an error of the target. Call it before the clean-up.
 func (f *targetFlags) explain(ctx context.Context, err error) error {
@@ -38,7 +38,7 @@ If the fetcher has no setting for that, run the adapter with --start and --inter
 	case errors.Is(err, runner.ErrDistrusts) && elsewhere:
 		return "Make a CA with `conformance ca`, have the service trust it, and name it with --ca-cert and --ca-key."
 	case errors.Is(err, runner.ErrNoText) && f.service != nil:
-		return "--http-text must lead to the page's text in the reply. For a crawler, add --crawl."
+		return "`text` in a --config file, or --http-text, must lead to the page's text in the reply. For a crawler, add --crawl."
 	case errors.Is(err, runner.ErrUnreached):
 		return `Every request, robots.txt too, must reach the fake web: the host names exist nowhere else.
 If the program ignores http_proxy and https_proxy, as Java does, and aiohttp without trust_env=True,

@@ -1,5 +1,5 @@
-// Package doctor checks an adapter's wiring step by step, and says what to fix.
-// It judges no promise: a fetcher that keeps none can have a sound adapter.
+// Package doctor checks an adapter's wiring, or a service's mapping, step by step, and
+// says what to fix. It judges no promise: a fetcher that keeps none can be set up soundly.
 package doctor
 
 import (
@@ -38,6 +38,8 @@ type Finding struct {
 	Step      string
 	Status    Status
 	Seen, Fix string
+	// Log is the end of the target's own output, where that may show the cause.
+	Log string
 }
 
 func ok(format string, args ...any) Finding {
@@ -84,6 +86,8 @@ type doctor struct {
 	adapter *target.Adapter
 	runner  *play.Stage
 	profile string
+	// service is what a config file maps. It is empty for other targets.
+	service target.ServiceOptions
 }
 
 // Examine tells report of each step as it ends. An error means that the adapter
@@ -109,6 +113,10 @@ func Examine(ctx context.Context, adapter *target.Adapter, options play.Options,
 	}
 	defer r.Close()
 	d := &doctor{adapter: adapter, runner: r, profile: options.Profile.Name}
+	return d.takeAll(ctx, steps, report)
+}
+
+func (d *doctor) takeAll(ctx context.Context, steps []step, report func(Finding)) error {
 	blocker := ""
 	for _, s := range steps {
 		found := skip("fix " + blocker + " first")
@@ -133,7 +141,8 @@ func (d *doctor) take(ctx context.Context, s step) Finding {
 	}
 	found, err := s.check(d, ctx)
 	if err != nil {
-		return fail(s.calls, "%v", err)
+		found = fail(s.calls, "%v", err)
+		found.Log = target.LogOf(err)
 	}
 	return found
 }

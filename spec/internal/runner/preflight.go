@@ -28,7 +28,7 @@ var (
 // mistake there would look like a broken rule. A target that reaches the fake web
 // and then refuses is left to the cases.
 func (r *Runner) Preflight(ctx context.Context, cases []*scenario.Case) (err error) {
-	hasResults := r.Target().Has(scenario.NeedResults)
+	hasResults := r.Target().Has(scenario.NeedResults) && r.Target().Mapping == nil // a mapping may itself be wrong
 	switch {
 	case hasResults || !slices.ContainsFunc(cases, r.plays):
 	case r.Crawler != nil:
@@ -111,7 +111,9 @@ func (r *Runner) tryPage(ctx context.Context, scheme string) error {
 	case strings.TrimSpace(reply.Text) == "":
 		return t.mistake(ErrNoText, "")
 	case reply.TextAbsent && t.Got(0):
-		return t.mistake(ErrNoText, " at the path of --http-text"+whereText(reply.Text, t.page))
+		return t.mistake(ErrNoText, " at the path given for it"+whereText(reply.Text, t.page))
+	case reply.Outcome == target.Undelivered && t.Got(0):
+		return t.mistake(errors.New("the target gave no status"), " at the path of `status`; `conformance doctor --config FILE` looks for it")
 	}
 	if scheme == "http" {
 		r.suggest(t)
@@ -132,7 +134,7 @@ func (r *Runner) suggest(t trialFetch) {
 		r.hints = append(r.hints, "It follows links. If it is a crawler, add --crawl: crawlers fetch their seeds unchecked.")
 	}
 	if where := whereText(t.Replies[0].Text, t.page); where != "" {
-		r.hints = append(r.hints, "Its reply is JSON, and is judged whole"+where+". With --http, give that path to --http-text.")
+		r.hints = append(r.hints, "Its reply is JSON, and is judged whole"+where+". Give that path to `text` in a --config file, or to --http-text.")
 	}
 }
 

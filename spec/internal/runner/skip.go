@@ -43,7 +43,7 @@ func (r *Runner) whyNotPlayed(c *scenario.Case) outcome.Why {
 	if detail := r.whyNotForCrawler(c); detail != "" {
 		return outcome.Why{Reason: outcome.NotForCrawlers, Detail: detail}
 	}
-	if missing := slices.DeleteFunc(slices.Clone(c.Needs), r.Target().Has); len(missing) > 0 {
+	if missing := r.Target().Lacks(c); len(missing) > 0 {
 		return outcome.Why{Reason: outcome.Lacking, Missing: missing}
 	}
 	return outcome.Why{}

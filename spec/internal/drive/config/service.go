@@ -162,6 +162,8 @@ func (r *reader) endpoint(n *yamltree.Node, what string, e *target.Endpoint, fie
 		r.Fail(n.Lookup("body"), "a GET has no body; put %s in the url", needed)
 	case e.Status == "" && e.FinalURL != "":
 		r.Fail(n.Lookup("final_url"), "final_url is read only beside status")
+	case e.Status == "" && e.Truncated != "":
+		r.Fail(n.Lookup("truncated"), "truncated is read only beside status")
 	case what == "fetch" && r.keys["start"] != nil:
 		r.checkPorts(n.Lookup("url"), e.URL)
 	}

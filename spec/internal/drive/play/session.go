@@ -51,6 +51,9 @@ func (s *Session) Close(ctx context.Context) error {
 // Web is the session's fake web.
 func (s *Session) Web() *fakeweb.Web { return s.play.lane.web }
 
+// Instance is the target's, for the calls that no step makes.
+func (s *Session) Instance() target.Instance { return s.play.instance }
+
 // Wait moves the clock.
 func (s *Session) Wait(ctx context.Context, d time.Duration) error { return s.play.advance(ctx, d) }
 

@@ -147,7 +147,7 @@ func Fits(outcome, expected protocol.Outcome) bool {
 
 // read finds the fields of one result. An error has a shape of its own, and is an answer all the same.
 func (e Endpoint) read(result []byte) (reply Reply) {
-	reply.Text = string(result)
+	reply.Text, reply.TruncatedUnknown = string(result), e.Truncated == ""
 	if e.Text != "" {
 		if text, found := textAt(result, e.Text); found {
 			reply.Text = text
@@ -189,6 +189,8 @@ func (e Endpoint) replies(response httpReply, urls int, batch bool) ([]Reply, er
 		if items = list.Array(); len(items) != urls {
 			return nil, fmt.Errorf("a batch of %d URLs got a list of %d; `each` must lead to one result for each URL, in their order", urls, len(items))
 		}
+	} else if batch && response.status/100 == 2 {
+		return nil, errors.New("the reply to a batch has no list where `each` leads")
 	}
 	replies := make([]Reply, urls)
 	for i := range replies {

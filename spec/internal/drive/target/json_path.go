@@ -1,6 +1,7 @@
 package target
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -18,21 +19,33 @@ func textAt(body []byte, path string) (text string, found bool) {
 // PathTo gives the dotted path of the longest string with a word in it. It is
 // empty if there is none, or if body is not JSON.
 func PathTo(body, word string) (path string) {
-	const maxDepth = 10
-	if !gjson.Valid(body) {
-		return ""
-	}
 	longest := 0
-	var visit func(value gjson.Result, keys []string)
-	visit = func(value gjson.Result, keys []string) {
-		if value.Type == gjson.JSON && len(keys) < maxDepth {
-			for key, member := range value.ForEach {
-				visit(member, append(keys, gjson.Escape(key.String())))
-			}
-		} else if len(value.Str) > longest && strings.Contains(value.Str, word) {
-			path, longest = strings.Join(keys, "."), len(value.Str)
+	for at, value := range Fields(body) {
+		if len(value.Str) > longest && strings.Contains(value.Str, word) {
+			path, longest = at, len(value.Str)
 		}
 	}
-	visit(gjson.Parse(body), nil)
 	return path
+}
+
+// Fields gives each string, number and flag of a JSON text, with its dotted path.
+func Fields(body string) iter.Seq2[string, gjson.Result] {
+	const maxDepth = 10
+	return func(yield func(string, gjson.Result) bool) {
+		var visit func(value gjson.Result, keys []string) bool
+		visit = func(value gjson.Result, keys []string) bool {
+			if value.Type != gjson.JSON || len(keys) == maxDepth {
+				return yield(strings.Join(keys, "."), value)
+			}
+			for key, member := range value.ForEach {
+				if !visit(member, append(keys, gjson.Escape(key.String()))) {
+					return false
+				}
+			}
+			return true
+		}
+		if gjson.Valid(body) {
+			visit(gjson.Parse(body), nil)
+		}
+	}
 }

@@ -19,15 +19,20 @@ func (e *LogError) Unwrap() error { return e.Err }
 // WithLog puts the end of a program's output beside an error. With no error or
 // no output, it returns err.
 func WithLog(err error, output string) error {
-	const limit = 8 << 10
-	if output = strings.TrimSpace(output); err == nil || output == "" {
+	if output = LastOf(output); err == nil || output == "" {
 		return err
 	}
+	return &LogError{Err: err, Log: output}
+}
+
+// LastOf gives the last lines of a program's output.
+func LastOf(output string) string {
+	const limit = 8 << 10
 	// A cut within a line could leave a part of a secret, which no mask would match.
-	if len(output) > limit {
+	if output = strings.TrimSpace(output); len(output) > limit {
 		_, output, _ = strings.Cut(output[len(output)-limit:], "\n")
 	}
-	return &LogError{Err: err, Log: output}
+	return output
 }
 
 // LogOf gives the output beside an error, if there is any.

@@ -95,9 +95,9 @@ func (s *Service) Describe(context.Context) (Description, error) {
 			d.Offers = append(d.Offers, needs...)
 		}
 	}
-	limits := func(e *Endpoint) bool { return e == nil || e.Holds(maxCharsPlaceholder) }
+	d.Mapping = &Mapping{Truncated: o.Fetch.Truncated != "", BatchLimit: o.Batch != nil && o.Batch.Holds(maxCharsPlaceholder)}
 	offer(o.Fetch.Status != "", scenario.NeedResults)
-	offer(limits(&o.Fetch) && limits(o.Batch), scenario.NeedMaxChars)
+	offer(o.Fetch.Holds(maxCharsPlaceholder), scenario.NeedMaxChars)
 	offer(o.Batch != nil, scenario.NeedBatch)
 	offer(o.Block != nil, scenario.NeedBlocklist, scenario.NeedLiveBlock)
 	offer(o.Start.Line != "" && o.Restart, scenario.NeedRestart)

@@ -39,10 +39,46 @@ type Description struct {
 	Replicas int
 	// BlockWithin is how long, on the target's clock, a live block may take to count on every replica.
 	BlockWithin time.Duration
+	// Mapping is set for a service with an API of its own.
+	Mapping *Mapping
 }
 
 // Has reports whether the target offers what a case may need.
 func (d Description) Has(need scenario.Need) bool { return slices.Contains(d.Offers, need) }
+
+// A Mapping says which parts of the adapter protocol a service's own calls and replies stand for.
+type Mapping struct {
+	// Truncated is set if a reply tells whether its text was cut, and BatchLimit if a batch takes max_chars.
+	Truncated, BatchLimit bool
+}
+
+// What a case may need of a [Mapping], and every adapter has.
+const (
+	NeedTruncated scenario.Need = "truncated"
+	NeedPermits   scenario.Need = "permits"
+)
+
+// Lacks gives what a case needs and the target does not have.
+func (d Description) Lacks(c *scenario.Case) []scenario.Need {
+	missing := slices.DeleteFunc(slices.Clone(c.Needs), d.Has)
+	if d.Mapping == nil {
+		return missing
+	}
+	lacks := func(need scenario.Need, lacking bool) {
+		if lacking && !slices.Contains(missing, need) {
+			missing = append(missing, need)
+		}
+	}
+	for _, step := range c.Steps {
+		for _, call := range step.Calls {
+			e := call.Expect
+			lacks(scenario.NeedMaxChars, step.Kind == scenario.Batch && step.Limit(call) > 0 && !d.Mapping.BatchLimit && d.Has(scenario.NeedBatch))
+			lacks(NeedTruncated, (e.Truncated != nil || e.Cut || e.LastWords != "" || step.Limit(call) > 0) && !d.Mapping.Truncated)
+			lacks(NeedPermits, e.Permits != nil)
+		}
+	}
+	return missing
+}
 
 // An Instance is one fetcher. Its calls may overlap. SetClock, Batch, Restart and
 // Block are called only where the target offers them.
@@ -82,6 +118,8 @@ type Reply struct {
 	Strings []string
 	// TextAbsent is set where the text was not at the path given for it, and Text is the whole reply.
 	TextAbsent bool
+	// TruncatedUnknown is set where a service's reply has no field for Truncated.
+	TruncatedUnknown bool `json:"-"`
 	// Raw is a service's result as it was sent, in which to look for a field.
 	Raw string `json:"-"`
 	// Log is what a command wrote to standard error. It may hold secrets, so no report may show it.

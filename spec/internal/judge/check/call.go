@@ -172,7 +172,7 @@ func (j *judge) delivered(call scenario.Call, played history.Call) {
 
 func (j *judge) truncated(want bool, maxChars int, reply target.Reply) {
 	length := utf8.RuneCountInString(reply.Text)
-	if reply.Truncated != want {
+	if reply.Truncated != want && !reply.TruncatedUnknown {
 		j.wrongContent(fmt.Sprintf("truncated is %t", want), "it is %t, with %d characters of text", reply.Truncated, length)
 	}
 	if maxChars > 0 && length > maxChars {
@@ -183,7 +183,7 @@ func (j *judge) truncated(want bool, maxChars int, reply target.Reply) {
 // cut compares a text with the same target's uncut one, since conversions differ.
 func (j *judge) cut(whole string, maxChars int, reply target.Reply) {
 	j.truncated(utf8.RuneCountInString(whole) > maxChars, maxChars, reply)
-	if !reply.Truncated && reply.Text != whole {
+	if !reply.Truncated && !reply.TruncatedUnknown && reply.Text != whole {
 		j.wrongContent("a text that is not truncated is whole: "+quote(whole), "it is %s", quote(reply.Text))
 	} else if !strings.HasPrefix(whole, strings.TrimRight(reply.Text, "….\n ")) {
 		j.wrongContent("the text is a prefix of "+quote(whole), "it is %s", quote(reply.Text))

@@ -93,7 +93,7 @@ func (r *round) missingWord(s *sent, call history.Call, rule string) *complaint 
 		switch within := preamble+growth*(len(p.Words().Optional)+word.end) <= cmp.Or(call.MaxChars, leastLimit); {
 		case strings.Contains(text, wanted):
 			continue
-		case !within && (call.Reply.Truncated || !r.history.Results):
+		case !within && (call.Reply.Truncated || call.Reply.TruncatedUnknown || !r.history.Results):
 			return nil
 		case !within:
 			broken = "relay.truncate"

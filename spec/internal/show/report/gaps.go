@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
 )
 
 // A Gap is something that the target lacks, and for which cases were skipped.
@@ -26,6 +27,8 @@ var remedies = map[scenario.Need]string{
 	scenario.NeedTimeout:   `an adapter with the capability "timeout", to take timeout_ms`,
 	scenario.NeedMaxChars:  "{max_chars} in a --config file, or an adapter with the capability \"max_chars\"",
 	scenario.NeedBatch:     "`batch` in a --config file, or an adapter with the capability \"batch\"",
+	target.NeedTruncated:   "`truncated` under `fetch` in a --config file",
+	target.NeedPermits:     "an adapter, whose results have permits",
 	scenario.NeedFTP:       `an adapter with the capability "ftp", to fetch ftp and ftps URLs`,
 	scenario.NeedRender:    `an adapter with the capability "render", to run a page's scripts`,
 }
