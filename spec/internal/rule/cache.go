@@ -53,7 +53,7 @@ var cacheRules = []Rule{
 		ID: "outage.retry-10m", Level: Must, Source: nodion + "an unreachable robots.txt",
 		Statement: "With an earlier copy, a failing robots.txt is asked for at most once in {retry_stale}.",
 		Soft:      "So too where that copy is a 4xx.",
-		Needs:     timeWindow, BuildsOn: []string{"cache.once-a-day"},
+		Needs:     timeWindow, BuildsOn: []string{"outage.stale"},
 	},
 	{
 		ID: "outage.stale-30d", Level: Must, Source: nodion + "an unreachable robots.txt",

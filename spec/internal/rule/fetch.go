@@ -73,7 +73,7 @@ var fetchRules = []Rule{
 		Statement: "The client gets the body of a 401, 403, 429 or bot challenge as text: its words, without tags, scripts or styles.",
 		Soft: "So too for any other status, such as a 200 or a 404, and for XHTML. A tag inside a word does not split it, and plain text is not " +
 			"read as HTML.",
-		BuildsOn: onDelivery,
+		BuildsOn: []string{"demand.delivers", "relay.status"},
 	},
 	{
 		ID: "relay.truncate", Level: Should, Source: nodion + "blocks and challenges",

@@ -28,7 +28,7 @@ var peerRules = []Rule{
 		ID: "apple.header", Level: Must, Source: apple + "Using the X-Robots-Tag header",
 		Statement: "The meta directives are also obeyed in `X-Robots-Tag`, plain or after `applebot:`, on any media type. A line " +
 			"for another agent does not count.",
-		Needs: results,
+		Needs: results, BuildsOn: []string{"apple.meta"},
 	},
 	{
 		ID: "apple.paywall", Level: Must, Source: apple + "Marking paywalled content",

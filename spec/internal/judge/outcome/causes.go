@@ -2,11 +2,9 @@ package outcome
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
-	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 )
 
 // A Cause is the likely reason for some broken cases. Each case with a failure that is not known belongs to one.
@@ -34,15 +32,15 @@ const (
 
 const readsRobots = "robots.before-page"
 
-// causes gives those that fail the run first, and then the best supported.
+// causes gives those that fail the run first, and then the likeliest.
 func (r Run) causes() (causes []Cause) {
 	failures := slices.DeleteFunc(slices.Clone(r.Cases), func(c Case) bool { return c.Outcome().State != Broken || c.Outcome().Known })
 	if len(failures) == 0 {
 		return nil
 	}
-	seen, support := observe(r.Cases), r.support(failures)
+	seen, tallies := observe(r.Cases), r.tallies(failures)
 	for _, c := range failures {
-		cause := r.explain(c, seen, support)
+		cause := r.explain(c, seen, tallies)
 		at := slices.IndexFunc(causes, func(other Cause) bool { return other.Kind == cause.Kind && other.Rule == cause.Rule })
 		if at < 0 {
 			at, causes = len(causes), append(causes, cause)
@@ -50,16 +48,19 @@ func (r Run) causes() (causes []Cause) {
 		causes[at].Cases = append(causes[at].Cases, c)
 	}
 	for _, cause := range causes {
+		breaks := func(c Case) bool { return slices.Contains(c.Broken(), cause.Rule) }
 		slices.SortStableFunc(cause.Cases, func(a, b Case) int {
-			breaks := func(c Case) bool { return slices.Contains(c.Broken(), cause.Rule) }
-			return cmp.Or(first(r.fails(a), r.fails(b)), first(breaks(a), breaks(b)), first(a.Class == scenario.Written, b.Class == scenario.Written), len(a.Rules)-len(b.Rules))
+			return cmp.Or(first(r.fails(a), r.fails(b)), first(breaks(a), breaks(b)), first(isWritten(a), isWritten(b)), len(a.Rules)-len(b.Rules))
 		})
 	}
 	slices.SortStableFunc(causes, func(a, b Cause) int {
-		return cmp.Or(first(r.fails(a.Cases[0]), r.fails(b.Cases[0])), first(a.Kind != BrokenRule, b.Kind != BrokenRule), cmp.Compare(support[b.Rule], support[a.Rule]))
+		x, y := a.Cases[0], b.Cases[0]
+		return cmp.Or(first(r.fails(x), r.fails(y)), first(a.Kind != BrokenRule, b.Kind != BrokenRule), likelierFirst(tallies[a.Rule], tallies[b.Rule]))
 	})
 	return causes
 }
+
+func isWritten(c Case) bool { return c.Class == scenario.Written }
 
 func (r Run) fails(c Case) bool { return c.Outcome().Status(r.Strict) == Failed }
 
@@ -74,58 +75,14 @@ func first(a, b bool) int {
 	return 1
 }
 
-func (r Run) explain(c Case, seen habits, support map[string]float64) Cause {
-	candidates := r.candidates(c)
+func (r Run) explain(c Case, seen habits, tallies map[string]tally) Cause {
 	switch {
 	case !seen.contact:
 		return Cause{Kind: NoContact}
 	case !seen.https && seen.tunnelled[c.Case]:
 		return Cause{Kind: NoTLS}
-	case seen.pages && !seen.robots && slices.Contains(candidates, readsRobots):
+	case seen.pages && !seen.robots && slices.Contains(r.candidates(c), readsRobots):
 		return Cause{Kind: NoRobots, Rule: readsRobots}
 	}
-	return Cause{Rule: slices.MaxFunc(candidates, func(a, b string) int { return cmp.Compare(support[a], support[b]) })}
-}
-
-// candidates gives the rules of which a bug could account for a case's first new
-// finding: its own, those that the model suspects at that step, and those that they build on.
-func (r Run) candidates(c Case) []string {
-	f := c.Findings[slices.IndexFunc(c.Findings, func(f Finding) bool {
-		return slices.ContainsFunc(c.Outcomes, func(o Outcome) bool { return !o.Known && slices.Contains(f.Rules, o.Rule) })
-	})]
-	rules := union(f.Rules, f.Suspects)
-	for _, other := range f.In.Findings {
-		if other.ByModel && other.Step == f.Step && (f.Kind != finding.Fact || other.Kind == finding.Fact) {
-			rules = union(union(rules, other.Rules), other.Suspects)
-		}
-	}
-	for i := 0; i < len(rules); i++ {
-		promise, _ := r.Suite.Profile.Find(rules[i])
-		rules = union(rules, slices.DeleteFunc(slices.Clone(promise.BuildsOn), func(id string) bool { return !r.Suite.Profile.Has(id) }))
-	}
-	return rules
-}
-
-// support rates each broken rule as the place of the bug.
-func (r Run) support(failures []Case) map[string]float64 {
-	explains, held, broken := map[string]float64{}, map[string]float64{}, map[string]bool{}
-	for _, c := range failures {
-		for _, id := range r.candidates(c) {
-			explains[id]++
-		}
-	}
-	for _, c := range r.Cases {
-		for _, o := range c.Outcomes {
-			if broken[o.Rule] = broken[o.Rule] || o.State == Broken; o.State == Held {
-				held[o.Rule]++
-			}
-		}
-	}
-	support := map[string]float64{}
-	for id, n := range explains {
-		if broken[id] {
-			support[id] = n / math.Sqrt(n+held[id])
-		}
-	}
-	return support
+	return Cause{Rule: r.likeliest(c, tallies)}
 }

@@ -72,12 +72,11 @@ func Gravest(outcomes ...Outcome) Outcome {
 	if len(outcomes) == 0 {
 		return Outcome{}
 	}
-	rank := func(graver bool) int { return map[bool]int{true: 1}[graver] }
 	return slices.MaxFunc(outcomes, func(a, b Outcome) int {
 		if a.State != Broken || b.State != Broken {
 			return cmp.Compare(a.State, b.State)
 		}
-		return cmp.Or(rank(!a.Known)-rank(!b.Known), rank(a.Level == rule.Must)-rank(b.Level == rule.Must))
+		return cmp.Or(first(a.Known, b.Known), first(a.Level == rule.Should, b.Level == rule.Should))
 	})
 }
 

@@ -1,0 +1,107 @@
+package outcome
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+)
+
+// One bug often fails the cases of several rules. The rule in which it lies is found as in
+// fault localisation by test spectra: it accounts for many failures, and held in few cases.
+
+// suspectWeight is what a failure counts for a rule that could account for it, though the case blames another.
+const suspectWeight = 0.75
+
+// A tally is the evidence on one rule. A case of several rules that held counts for each in part.
+type tally struct {
+	blamed, suspected, held float64
+	// must is set if a case blames it for a MUST.
+	must bool
+}
+
+// likelierFirst orders rules as the place of a bug. To break a MUST often breaks a SHOULD too, and seldom the other way.
+func likelierFirst(a, b tally) int {
+	return cmp.Or(first(a.must, b.must), cmp.Compare(b.support(), a.support()))
+}
+
+// support rates the rule as the place of a bug. It is 0 for one that no case blames.
+func (t tally) support() float64 {
+	if t.blamed == 0 {
+		return 0
+	}
+	explains := t.blamed + suspectWeight*t.suspected
+	return explains * math.Pow(explains/(explains+t.held), 0.25)
+}
+
+// share is the part of the rule's cases that blame it.
+func (t tally) share() float64 { return t.blamed / cmp.Or(t.blamed+t.held, 1) }
+
+// tallies goes by the written cases, each of which is about its own rules, as long as any of them failed.
+func (r Run) tallies(failures []Case) map[string]tally {
+	onlyWritten := slices.ContainsFunc(failures, isWritten)
+	tallies := map[string]tally{}
+	for _, c := range failures {
+		if onlyWritten && !isWritten(c) {
+			continue
+		}
+		for _, id := range r.candidates(c) {
+			t := tallies[id]
+			if f := c.firstNew(); slices.Contains(f.Rules, id) {
+				t.blamed, t.must = t.blamed+1, t.must || f.Level == rule.Must
+			} else {
+				t.suspected++
+			}
+			tallies[id] = t
+		}
+	}
+	for _, c := range r.Cases {
+		for _, o := range c.Outcomes {
+			if t := tallies[o.Rule]; o.State == Held && isWritten(c) {
+				t.held += 1 / float64(len(c.Rules))
+				tallies[o.Rule] = t
+			}
+		}
+	}
+	return tallies
+}
+
+// firstNew gives the case's first finding that is no known failure.
+func (c Case) firstNew() Finding {
+	return c.Findings[slices.IndexFunc(c.Findings, func(f Finding) bool {
+		return slices.ContainsFunc(c.Outcomes, func(o Outcome) bool { return !o.Known && slices.Contains(f.Rules, o.Rule) })
+	})]
+}
+
+// candidates gives the rules of which a bug could account for a case's first new finding: its own and
+// its suspects, those of the other findings up to its step, and the rules that all these build on.
+func (r Run) candidates(c Case) []string {
+	f := c.firstNew()
+	rules := union(f.Rules, f.Suspects)
+	for _, other := range f.In.Findings {
+		switch {
+		case f.Kind == finding.Fact && other.Kind != finding.Fact:
+		case other.Step == f.Step:
+			rules = union(union(rules, other.Rules), other.Suspects)
+		case other.Step < f.Step:
+			rules = union(rules, other.Rules)
+		}
+	}
+	for i := 0; i < len(rules); i++ {
+		promise, _ := r.Suite.Profile.Find(rules[i])
+		rules = union(rules, slices.DeleteFunc(slices.Clone(promise.BuildsOn), func(id string) bool { return !r.Suite.Profile.Has(id) }))
+	}
+	return rules
+}
+
+// likeliest gives the best supported of a case's candidates. A written case leaves its own rule
+// only for one that breaks at least as often, so that a second bug is not hidden behind the first.
+func (r Run) likeliest(c Case, tallies map[string]tally) string {
+	own := c.firstNew().Rules
+	candidates := slices.DeleteFunc(slices.Clone(r.candidates(c)), func(id string) bool {
+		return isWritten(c) && !slices.Contains(own, id) && tallies[id].share() < tallies[own[0]].share()
+	})
+	return slices.MinFunc(candidates, func(a, b string) int { return likelierFirst(tallies[a], tallies[b]) })
+}
