@@ -32,7 +32,7 @@ mutants: ## Check that the cases catch every wrong fetcher
 trust: ## Check that correct fetchers pass, and that explore finds wrong ones
 	go test -count=1 -timeout 30m ./spec/internal/testing/trust -ginkgo.label-filter 'variants || soft || explore || policies || added'
 
-causes: ## Measure how often the first cause of a whole run is a mutant's own rule
+causes: ## Measure how often the first cause of a run is a mutant's own rule
 	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter causes -ginkgo.timeout 4h
 
 steady: ## Check that correct fetchers in five runtimes pass 20 times in a row under --clock and load (Linux)

@@ -145,6 +145,18 @@ var _ = Describe("the HTML pages in Chromium", Ordered, func() {
 		Expect(eval(`document.querySelector("details[open]").id`)).To(Equal("case-gate-open-a"))
 	})
 
+	It("opens the address of a note at its cases, and goes Back to the note", func() {
+		open("report", 320)
+		click(`[data-cases^="gate-blocked"]`)
+		fragment, err := eval(`location.hash`)
+		Expect(err).NotTo(HaveOccurred())
+		Expect(eval(`history.back()`)).Error().NotTo(HaveOccurred())
+		Eventually(visible).Should(HaveLen(5))
+		openAt("report", fragment.(string), 320)
+		Eventually(eval).WithArguments(`Math.round(document.getElementById("cases").getBoundingClientRect().top)`).Should(BeNumerically("~", 0, 40))
+		Expect(eval(`document.querySelector("details[open] .rerun ~ .timeline") !== null`)).To(BeTrue())
+	})
+
 	It("shows as many cases, of each status, as a tile or a button says", func() {
 		open("report", 1280)
 		Expect(eval(`[...document.querySelectorAll(".tile, [data-cases]")].filter(button => {
@@ -185,5 +197,6 @@ var _ = Describe("the HTML pages in Chromium", Ordered, func() {
 		click(`button.failed`)
 		Expect(eval(`document.querySelector(":popover-open").innerText`)).To(And(
 			ContainSubstring("Expected"), ContainSubstring(markup), ContainSubstring("--case gate-blocked")))
+		Expect(eval(`document.activeElement.closest(":popover-open") !== null`)).To(BeTrue())
 	})
 })

@@ -12,12 +12,12 @@ import (
 // One bug often fails the cases of several rules. The rule in which it lies is found as in
 // fault localisation by test spectra: it accounts for many failures, and held in few cases.
 
-// suspectWeight is what a failure counts for a rule that could account for it, though the case blames another.
+// suspectWeight is what a failure counts for a rule that could account for it, though neither the case nor the model names it first.
 const suspectWeight = 0.75
 
 // A tally is the evidence on one rule. A case of several rules that held counts for each in part.
 type tally struct {
-	blamed, suspected, held float64
+	blamed, explains, held float64
 	// must is set if a case blames it for a MUST.
 	must bool
 }
@@ -32,8 +32,7 @@ func (t tally) support() float64 {
 	if t.blamed == 0 {
 		return 0
 	}
-	explains := t.blamed + suspectWeight*t.suspected
-	return explains * math.Pow(explains/(explains+t.held), 0.25)
+	return t.explains * math.Pow(t.explains/(t.explains+t.held), 0.25)
 }
 
 // share is the part of the rule's cases that blame it.
@@ -47,13 +46,15 @@ func (r Run) tallies(failures []Case) map[string]tally {
 		if onlyWritten && !isWritten(c) {
 			continue
 		}
+		f := c.firstNew()
 		for _, id := range r.candidates(c) {
-			t := tallies[id]
-			if f := c.firstNew(); slices.Contains(f.Rules, id) {
-				t.blamed, t.must = t.blamed+1, t.must || f.Level == rule.Must
-			} else {
-				t.suspected++
+			t, weight := tallies[id], suspectWeight
+			if slices.Contains(f.Rules, id) {
+				t.blamed, t.must, weight = t.blamed+1, t.must || f.Level == rule.Must, 1
+			} else if slices.ContainsFunc(f.In.Findings, func(m finding.Finding) bool { return m.ByModel && m.Step == f.Step && m.Rules[0] == id }) {
+				weight = 1
 			}
+			t.explains += weight
 			tallies[id] = t
 		}
 	}
