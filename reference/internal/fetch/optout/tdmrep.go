@@ -80,7 +80,7 @@ func parseTDMRep(body []byte) Parsed {
 		locations = append(locations, strings.TrimSpace(location))
 		says = append(says, reservationOf(rule["tdm-reservation"]))
 	}
-	return &tdmRep{robots.NewPatternList(locations), says}
+	return &tdmRep{robots.NewPatternList(locations, func(i int) bool { return says[i] == page.Reserved }), says}
 }
 
 // reservationOf also reads a number in quotes, as the owner meant it.

@@ -55,7 +55,7 @@ func (g *Group) Signal(key, pathAndQuery string) Verdict {
 }
 
 func (g *Group) decide(m *matcher, pathAndQuery string) Verdict {
-	p, presumed := m.match(pathAndQuery, maxScanned)
+	p, presumed := m.match(pathAndQuery)
 	if p == nil {
 		return Verdict{Allowed: true}
 	}

@@ -2,7 +2,6 @@ package robots
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"sync"
 )
@@ -54,8 +53,8 @@ func longestFirst(patterns []pattern, winner tie) []pattern {
 	return patterns
 }
 
-// match returns the first pattern that matches target, or nil. presumed says that it lay past limit, as of maxScanned.
-func (m *matcher) match(target string, limit int) (_ *pattern, presumed bool) {
+// match returns the first pattern that matches target, or nil. presumed says that maxScanned chose it.
+func (m *matcher) match(target string) (_ *pattern, presumed bool) {
 	if m == nil {
 		return nil, false
 	}
@@ -72,7 +71,7 @@ func (m *matcher) match(target string, limit int) (_ *pattern, presumed bool) {
 			if !s.bytes.contains(p.needs) {
 				continue
 			}
-			untried := len(p.pieces) > 0 && s.scanned > limit
+			untried := len(p.pieces) > 0 && s.scanned > maxScanned
 			if untried && p.forbids || !untried && s.matches(p) {
 				first, presumed = i, untried
 			}
@@ -102,12 +101,13 @@ type PatternList struct {
 }
 
 // NewPatternList compiles patterns. Those that can match no path are skipped, but keep their index.
-func NewPatternList(patterns []string) PatternList {
+// forbids says which of them restrict a path, and so are presumed to match where trying them would take too long.
+func NewPatternList(patterns []string, forbids func(index int) bool) PatternList {
 	var compiled []pattern
 	size := groupCost
 	for i, value := range patterns {
 		if IsPattern(value) {
-			compiled = append(compiled, parsePattern(value, false, i))
+			compiled = append(compiled, parsePattern(value, forbids(i), i))
 			size += len(value) + compiledCost(value)
 		}
 	}
@@ -116,7 +116,7 @@ func NewPatternList(patterns []string) PatternList {
 
 // First returns the index of the first pattern that matches an escaped request target.
 func (l PatternList) First(pathAndQuery string) (index int, found bool) {
-	p, _ := l.matcher.match(pathAndQuery, math.MaxInt) // a list does not know which patterns forbid
+	p, _ := l.matcher.match(pathAndQuery)
 	if p == nil {
 		return 0, false
 	}
