@@ -256,7 +256,7 @@ components:
         outcome: {type: string, enum: [refused]}
         reason:
           type: string
-          enum: [robots_disallow, robots_unreachable, content_signal, content_usage, domain_blocked, address_blocked, too_soon]
+          enum: [robots_disallow, robots_unreachable, content_signal, content_usage, training_token, domain_blocked, address_blocked, too_soon]
         detail: {type: string}
     Withheld:
       description: The page was fetched, and none of its content reaches the client.
@@ -264,7 +264,7 @@ components:
       required: [outcome]
       properties:
         outcome: {type: string, enum: [withheld]}
-        reason: {type: string, enum: [tdm_reservation, content_usage, noai]}
+        reason: {type: string, enum: [tdm_reservation, content_usage, noai, training_token]}
         detail: {type: string}
     Failed:
       description: There is no answer to pass on.

@@ -12,7 +12,7 @@ import (
 
 var (
 	uses    = []Use{AIInput, AITrain, Search}
-	optOuts = []OptOut{ContentSignal, TDM, TDMRep, ContentUsage, NoAI}
+	optOuts = []OptOut{ContentSignal, TDM, TDMRep, ContentUsage, NoAI, TrainingToken}
 )
 
 const (
@@ -103,16 +103,13 @@ func (p Policy) checkOptOuts() error {
 			return p.Mistake(fmt.Sprintf("%.40q is not one of %v", o, optOuts), "opt_outs")
 		}
 	}
-	switch {
-	case !slices.Contains(uses, p.Use) && (p.Use != "" || p.Honours(ContentSignal) || p.Honours(ContentUsage)):
+	if !slices.Contains(uses, p.Use) && (p.Use != "" || p.Honours(ContentSignal) || p.Honours(ContentUsage)) {
 		return p.Mistake(fmt.Sprintf("which signals concern the bot depends on `use`; set it to one of %v", uses), "use", "opt_outs")
-	case p.Honours(ContentUsage) && p.Use == AIInput:
-		return p.Mistake("content-usage has no category for `use: ai-input`; take it out of opt_outs, or set use to ai-train or search", "opt_outs", "use")
 	}
 	return nil
 }
 
-// Warnings says where the policy is laxer than RFC 9309, each with its file and line.
+// Warnings says where the policy is laxer than RFC 9309 or than it looks, each with its file and line.
 func (p Policy) Warnings() []string {
 	var warnings []string
 	warn := func(cause string, keys ...string) { warnings = append(warnings, p.Mistake(cause, keys...).Error()) }
@@ -127,6 +124,9 @@ func (p Policy) Warnings() []string {
 	if p.UserAgent != "" && !strings.Contains(strings.ToLower(p.UserAgent), strings.ToLower(p.Token)) {
 		warn(fmt.Sprintf("the user agent %q lacks the token %s, but RFC 9309 (section 2.2.1) says that it should hold it",
 			p.UserAgent, p.Token), "user_agent", "token")
+	}
+	if slices.Contains(p.OptOuts, TrainingToken) && !p.Honours(TrainingToken) && !p.Inherits("opt_outs") {
+		warn("training-token is left out, since it binds only a bot with `use: ai-train`", "opt_outs")
 	}
 	return warnings
 }

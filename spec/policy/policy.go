@@ -90,6 +90,8 @@ const (
 	TDMRep        OptOut = "tdmrep.json"
 	ContentUsage  OptOut = "content-usage"
 	NoAI          OptOut = "noai"
+	// TrainingToken is the group __usage_ai-training of robots.txt.
+	TrainingToken OptOut = "training-token"
 )
 
 // A Rule is a promise of a team's own.
@@ -102,8 +104,13 @@ type Rule struct {
 	Source    string `json:"source,omitempty"`
 }
 
-// Honours reports whether the bot promises to obey an opt-out.
-func (p Policy) Honours(o OptOut) bool { return slices.Contains(p.OptOuts, o) }
+// Honours reports whether the bot promises to obey an opt-out. [TrainingToken] binds only a bot that trains.
+func (p Policy) Honours(o OptOut) bool {
+	return slices.Contains(p.OptOuts, o) && (o != TrainingToken || p.Use == AITrain)
+}
+
+// Inherits reports whether the file leaves a key, such as "opt_outs", to the profile that it extends.
+func (p Policy) Inherits(key string) bool { return p.lines[key] == 0 }
 
 // TurnsOff reports whether a key, such as "robots.stale", is set to null, rather
 // than left unsaid. The JSON of a policy does not keep the difference.

@@ -128,7 +128,6 @@ var _ = Describe("a policy file", func() {
 		Entry(nil, "extends: nodionbot\nrobots: {open_after: 7d}", "3: robots.open_after (7d) is shorter than robots.stale (30d)"),
 		Entry(nil, "robots: {retry_stale: 1m}", "2: robots.retry_stale is the gap while an earlier copy rules"),
 		Entry(nil, "opt_outs: [content-signal]", "2: which signals concern the bot depends on `use`"),
-		Entry(nil, "extends: ai-training\nuse: ai-input", "3: content-usage has no category"),
 	)
 
 	It("refuses a version that it does not know", func() {

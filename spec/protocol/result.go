@@ -33,6 +33,9 @@ const TDMReservation Reason = "tdm_reservation"
 // ContentUsage is the reason for Refused where robots.txt has the preference, and for Withheld where a header has it.
 const ContentUsage Reason = "content_usage"
 
+// TrainingToken is the reason for Refused or Withheld where the group __usage_ai-training disallows the page.
+const TrainingToken Reason = "training_token"
+
 // NoAI is the reason for Withheld where a page's robots directives include noai.
 const NoAI Reason = "noai"
 

@@ -39,7 +39,7 @@ func (f *Fetcher) withholding(h *hop, p page.Page) *stop {
 func (f *Fetcher) visit(h *hop, o *optout.OptOut, p page.Page) optout.Visit {
 	return optout.Visit{
 		Token: f.profile.token(), Use: f.profile.Use, Target: h.url.Target(),
-		Group: h.group, SiteFile: h.siteFiles[o], Header: h.Response.Header, Page: p,
+		Robots: h.rules.File, Group: h.group, SiteFile: h.siteFiles[o], Header: h.Response.Header, Page: p,
 	}
 }
 

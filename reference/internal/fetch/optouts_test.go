@@ -37,6 +37,10 @@ var _ = Describe("the opt-outs", func() {
 		Entry(nil, "use: search\nopt_outs: [content-signal]", "Content-Signal: search=no", refuse(protocol.ContentSignal)),
 		Entry(nil, "use: search\nopt_outs: [content-signal]", "Content-Signal: ai-train=no, ai-input=no", deliver("words")),
 		Entry(nil, "use: ai-train\nopt_outs: [content-usage]", "Content-Usage: train-ai=n", And(refuse(protocol.ContentUsage), HaveField("Detail", ContainSubstring("to train AI, at line 2")))),
+		Entry(nil, "use: ai-input\nopt_outs: [content-usage]", "Content-Usage: ai-use=n", refuse(protocol.ContentUsage)),
+		Entry(nil, "use: ai-input\nopt_outs: [content-usage]", "Content-Usage: train-ai=n, search=n", deliver("words")),
+		Entry(nil, "use: ai-train\nopt_outs: [training-token]", "Allow: /\nUser-agent: __usage_ai-training\nDisallow: /", And(refuse(protocol.TrainingToken), HaveField("Detail", ContainSubstring("to train AI, at line 4")))),
+		Entry(nil, "use: search\nopt_outs: [training-token]", "Allow: /\nUser-agent: __usage_ai-training\nDisallow: /", deliver("words")),
 		Entry(nil, "use: search\nopt_outs: [content-usage]", "Content-Usage: train-ai=n", deliver("words")),
 		Entry(nil, "use: ai-train\nopt_outs: [content-signal]", "Content-Usage: train-ai=n", deliver("words")),
 	)

@@ -92,6 +92,10 @@ var openPoints = []OpenPoint{
 		"Never does: that variant has no head, and would hide a reservation.",
 	},
 	{
+		"training.group", "Does a more specific signal, such as a group for the crawler's own token, override `__usage_ai-training`?",
+		"No. Any no stands.",
+	},
+	{
 		"block.domain", "How are `ß` and `ς` in a host name read?",
 		"As browsers read them.",
 	},

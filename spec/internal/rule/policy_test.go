@@ -32,6 +32,8 @@ var _ = Describe("the profile of a policy", func() {
 		Entry("keys left unsaid", "token: Acme", []string{"outage.closed"}, []string{"outage.no-stale", "pace.no-crawl-delay"}),
 		Entry("a vendor's promise turned off", "extends: claudebot\ncrawl_delay: null", []string{"pace.no-crawl-delay"}, []string{"claude.crawl-delay"}),
 		Entry("a vendor's profile under another name", "extends: applebot\ntoken: Acme", []string{"pace.back-off"}, []string{"apple.backoff", "apple.user-agent"}),
+		Entry("a crawler that trains", "extends: ai-training", []string{"training.group"}, []string{"relay.text"}),
+		Entry("the same opt-outs for another use", "extends: ai-training\nuse: ai-input", []string{"usage.header"}, []string{"training.group"}),
 		Entry("a family by name", "promises: [rfc9309, block]", []string{"block.domain"}, []string{"relay.text"}),
 		Entry("a rule of its own", "rules: [{id: acme.quiet, statement: Hush.}]", []string{"acme.quiet"}, []string{"relay.text"}),
 	)

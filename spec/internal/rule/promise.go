@@ -110,9 +110,10 @@ func checkPromises(p policy.Policy) error {
 			return p.Mistake(fmt.Sprintf("no rule or family is called %.80q; SPEC.md lists them", name), "promises")
 		}
 	}
-	needsRobots := p.Robots != policy.Robots{} || p.CrawlDelay != nil || p.Honours(policy.ContentSignal) || p.Honours(policy.ContentUsage)
+	needsRobots := p.Robots != policy.Robots{} || p.CrawlDelay != nil ||
+		slices.ContainsFunc(optout.All(), func(o optout.OptOut) bool { return o.InRobots != nil && p.Honours(o.Name) })
 	if needsRobots && !readsRobots(p) {
-		return p.Mistake("robots, crawl_delay, content-signal and content-usage need a bot that reads robots.txt; extend "+policy.Standard+
+		return p.Mistake("robots, crawl_delay, content-signal, content-usage and training-token need a bot that reads robots.txt; extend "+policy.Standard+
 			", or add it to promises", "robots", "crawl_delay", "opt_outs", "promises")
 	}
 	return nil

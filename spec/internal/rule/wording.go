@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
@@ -59,10 +60,7 @@ func Terms(p policy.Policy) map[string]string {
 		"retry": Words(p.Robots.Retry), "retry_stale": Words(p.Robots.RetryStale), "max_delay": "any time",
 		"signal": string(use), "signal_upper": strings.ToUpper(string(use)),
 		"other_signal": string(others[0]), "third_signal": string(others[1]),
-		"usage": "train-ai", "other_usage": "search",
-	}
-	if use == policy.Search {
-		terms["usage"], terms["other_usage"] = terms["other_usage"], terms["usage"]
+		"usage": optout.UsageLabel(use), "other_usage": optout.UsageLabel(others[0]),
 	}
 	if p.CrawlDelay != nil && p.CrawlDelay.Max != 0 {
 		terms["max_delay"], terms["max_delay_seconds"] = Words(p.CrawlDelay.Max), fmt.Sprint(int(time.Duration(p.CrawlDelay.Max).Seconds()))

@@ -6,5 +6,5 @@ summary: >
   To pass it shows no compliance with any law.
 use: ai-train
 paces: true
-opt_outs: [content-signal, tdm, tdmrep.json, content-usage, noai]
+opt_outs: [content-signal, tdm, tdmrep.json, content-usage, noai, training-token]
 promises: [rfc9309]

@@ -60,8 +60,9 @@ type Visit struct {
 	Use   Use
 	// Target is the page's escaped path and query.
 	Target string
-	// Group is the part of robots.txt that binds the bot.
-	Group *robots.Group
+	// Robots is the origin's robots.txt, and Group the part of it that binds the bot.
+	Robots *robots.File
+	Group  *robots.Group
 	// SiteFile is nil if the origin has none.
 	SiteFile Parsed
 	// Header and Page are those of the final response, and zero before it.

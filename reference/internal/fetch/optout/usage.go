@@ -5,8 +5,8 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// usageCategories has none for AI input, since the draft has none.
-var usageCategories = map[Use]string{AITrain: "train-ai", Search: "search"}
+// usageCategories are the labels of draft-ietf-aipref-vocab.
+var usageCategories = map[Use]string{AIInput: "ai-use", AITrain: "train-ai", Search: "search"}
 
 // ContentUsage is the robots.txt rule and the header of draft-ietf-aipref-attach.
 // Either one's "n" stands whatever the other says, so the rule spares the site a request.

@@ -23,6 +23,7 @@ var advice = map[protocol.Reason]string{
 	protocol.RobotsDisallow:     ownersChoice,
 	protocol.ContentSignal:      ownersChoice,
 	protocol.TDMReservation:     ownersChoice,
+	protocol.TrainingToken:      ownersChoice,
 	protocol.ContentUsage:       ownersChoice,
 	protocol.NoAI:               ownersChoice,
 	protocol.DomainBlocked:      ownersChoice,

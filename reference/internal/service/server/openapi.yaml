@@ -220,6 +220,7 @@ components:
             - too_soon
             - tdm_reservation
             - content_usage
+            - training_token
             - noai
             - invalid_url
             - network

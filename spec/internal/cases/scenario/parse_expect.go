@@ -16,10 +16,10 @@ import (
 var Reasons = map[protocol.Outcome][]protocol.Reason{
 	protocol.Delivered: nil,
 	protocol.Refused: {
-		protocol.RobotsDisallow, protocol.RobotsUnreachable, protocol.ContentSignal, protocol.ContentUsage,
+		protocol.RobotsDisallow, protocol.RobotsUnreachable, protocol.ContentSignal, protocol.ContentUsage, protocol.TrainingToken,
 		protocol.DomainBlocked, protocol.AddressBlocked, protocol.TooSoon,
 	},
-	protocol.Withheld: {protocol.TDMReservation, protocol.ContentUsage, protocol.NoAI},
+	protocol.Withheld: {protocol.TDMReservation, protocol.ContentUsage, protocol.NoAI, protocol.TrainingToken},
 	protocol.Failed: {
 		protocol.InvalidURL, protocol.Network, protocol.Timeout,
 		protocol.TooManyRedirects, protocol.TooLarge, protocol.UnsupportedContent,

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	aboutTheFile  = []string{"group", "match", "signal", "usage", "robots.before-page"}
+	aboutTheFile  = []string{"group", "match", "signal", "usage", "training", "robots.before-page"}
 	aboutOutages  = []string{"outage"}
 	padsTheFile   = []string{"parse.size", "parse.tolerant", "group.merge", "match.longest"}
 	agentLine     = regexp.MustCompile(`(?i)^\s*user-agent\s*:`)

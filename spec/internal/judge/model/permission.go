@@ -169,6 +169,9 @@ func (r *round) byFile(file *robotstxt.File, path string) permission {
 			continue
 		}
 		found := p.add(o.Read(r.bot, func(bot optout.Bot) ruling.Ruling { return o.InRobots(bot, file, path) }), o.Reason)
+		if o.IsDisallow {
+			p.add(found, protocol.RobotsDisallow)
+		}
 		if o.MayFetch {
 			p.content, found = p.content.And(found), ruling.Ruling{MayAllow: true, MayForbid: found.MayForbid}
 		}

@@ -20,6 +20,8 @@ type OptOut struct {
 	Advice Advice
 	// Reason is what a result gives for a page that is kept back.
 	Reason protocol.Reason
+	// IsDisallow says that the opt-out is a Disallow line, so that robots_disallow is a true reason too.
+	IsDisallow bool
 	// InRobots, if set, reads robots.txt for a path. What it forbids is not requested.
 	InRobots func(bot Bot, file *robotstxt.File, path string) ruling.Ruling
 	// MayFetch lets a fetcher request what InRobots forbids, as long as it withholds it.

@@ -48,7 +48,7 @@ func init() {
 		Samples: func(use policy.Use) Samples {
 			var s Samples
 			for _, value := range []string{"USE=n", "USE=n", "USE=y", "OTHER=n", "OTHER=y, USE=n", "USE=y, OTHER=n", "USE=n;a=1", "USE=N", "non-USE=n"} {
-				value = strings.NewReplacer("USE", usageLabel(use), "OTHER", "other-use").Replace(value)
+				value = strings.NewReplacer("USE", UsageLabel(use), "OTHER", "other-use").Replace(value)
 				s.Lines = append(s.Lines, "Content-Usage: "+value, "Content-Usage: PATH "+value)
 				s.Headers = append(s.Headers, "Content-Usage: "+value)
 			}
@@ -57,17 +57,15 @@ func init() {
 	})
 }
 
-// Both are the editors' copies, which have the categories train-ai and search.
+// Both are the editors' copies, which have the categories train-ai, ai-use and search.
 const (
 	attachDraft     = "draft-ietf-aipref-attach, “Associating AI Usage Preferences with Content in HTTP”, "
 	vocabularyDraft = "draft-ietf-aipref-vocab, “A Vocabulary For Expressing AI Usage Preferences”, "
 )
 
-func usageLabel(use policy.Use) string {
-	if use == policy.Search {
-		return "search"
-	}
-	return "train-ai"
+// UsageLabel gives the category of the vocabulary that a use falls under.
+func UsageLabel(use policy.Use) string {
+	return map[policy.Use]string{policy.AITrain: "train-ai", policy.AIInput: "ai-use", policy.Search: "search"}[use]
 }
 
 var (
@@ -77,7 +75,7 @@ var (
 
 // preference gives "y", "n" or "" for the bot's use, and whether every fetcher must read the text so.
 func (b Bot) preference(text string) (value string, certain bool) {
-	label := usageLabel(b.Policy.Use)
+	label := UsageLabel(b.Policy.Use)
 	certain = b.Strict || plainPreference.MatchString(text) && strings.Count(text, label) <= 1
 	dictionary, err := httpsfv.UnmarshalDictionary([]string{text})
 	if err != nil {

@@ -111,7 +111,7 @@ var optOutProbes = []probe{
 		return withheld(with(page(""), "Content-Signal", s.use()+"=no"))(s)
 	}},
 	{id: "content-usage", rule: "signal.ai-input", question: "Is a Content-Usage line that says no to every use obeyed?",
-		ask: forbiddenBy(everyone + "Allow: /\nContent-Usage: train-ai=n, search=n")},
+		ask: forbiddenBy(everyone + "Allow: /\nContent-Usage: train-ai=n, ai-use=n, search=n")},
 	{id: "tdmrep-json", rule: "signal.ai-input", question: "Is `tdmrep.json` obeyed?", readsText: true, ask: func(s *site) bool {
 		s.serve("/.well-known/tdmrep.json", with(fakeweb.Text(`[{"location": "/", "tdm-reservation": 1}]`), "Content-Type", "application/json"))
 		return withheld(page(""))(s)

@@ -33,7 +33,7 @@ use: ai-train
 robots: {cache: 12h, stale: 7d, retry: 90s, retry_stale: 20m, open_after: 30d}
 crawl_delay: {max: 30s}
 back_off: true
-opt_outs: [content-signal, tdm, tdmrep.json, content-usage, noai]
+opt_outs: [content-signal, tdm, tdmrep.json, content-usage, noai, training-token]
 `
 
 func suiteOf(text string) scenario.Suite {
@@ -65,7 +65,7 @@ var _ = Describe("a bot's page", Ordered, ContinueOnFailure, func() {
 			Expect(text).To(ContainSubstring(words))
 		}
 		Expect(text).NotTo(MatchRegexp(`(?i)nodion|24 hours|\{\w+\}|not used to train`))
-		Expect(strings.Count(text, "\n")).To(BeNumerically("<=", 100), "two screens")
+		Expect(strings.Count(text, "\n")).To(BeNumerically("<=", 110), "two screens")
 	})
 
 	It("takes each example from a case of the policy, and lacks none", func() {

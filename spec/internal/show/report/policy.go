@@ -16,6 +16,10 @@ func (r *Report) IsOf(profile rule.Profile) bool {
 	ran, _ := policy.BuiltIn(r.Profile) // an unknown name gives a policy that equals none
 	ran, wanted := *cmp.Or(r.Policy, &ran), profile.Policy
 	ran.Token, ran.Summary, ran.Contact = r.Token, wanted.Summary, wanted.Contact
+	// A file that has not changed may since have inherited this opt-out. The report then has no verdict on its rules.
+	if wanted.Inherits("opt_outs") && !slices.Contains(ran.OptOuts, policy.TrainingToken) {
+		wanted.OptOuts = slices.DeleteFunc(slices.Clone(wanted.OptOuts), func(o policy.OptOut) bool { return o == policy.TrainingToken })
+	}
 	a, _ := json.Marshal(ran) // no field of a policy can fail to be written
 	b, _ := json.Marshal(wanted)
 	return bytes.Equal(a, b)

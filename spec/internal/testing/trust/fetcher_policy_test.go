@@ -32,7 +32,7 @@ func (f *fetcher) obey(p policy.Policy) {
 		f.reserved = func(*answer) bool { return false }
 	}
 	for _, o := range p.OptOuts {
-		if learn := optOuts[o]; learn != nil {
+		if learn := optOuts[o]; learn != nil && p.Honours(o) {
 			learn(f)
 		}
 	}

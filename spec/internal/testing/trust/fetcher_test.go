@@ -38,6 +38,7 @@ type fetcher struct {
 	choices
 	siteFile
 	preferences
+	training
 	fileTransfer
 	rendering
 

@@ -35,7 +35,7 @@ func (f *fetcher) withholdFor(reason protocol.Reason, when func(*answer) bool) {
 // readPreferences fetches a page under an n and withholds it, where the reference refuses it.
 func (f *fetcher) readPreferences() {
 	f.preference = func(dictionary string) string {
-		label := map[policy.Use]string{policy.AITrain: "train-ai", policy.Search: "search"}[f.use]
+		label := map[policy.Use]string{policy.AIInput: "ai-use", policy.AITrain: "train-ai", policy.Search: "search"}[f.use]
 		if value := before(pairsOf(dictionary, strings.TrimSpace)[label], ";"); oneOf(value, "y", "n") {
 			return value
 		}

@@ -126,10 +126,10 @@ func differences() []difference {
 		)
 	}
 	for _, o := range profile("ai-training").Policy.OptOuts {
-		all = append(all, difference{string(o), "signal.ai-input tdm.header tdmrep.file usage.header noai.header", func(p *policy.Policy) bool {
+		all = append(all, difference{string(o), "signal.ai-input tdm.header tdmrep.file usage.header noai.header training.group", func(p *policy.Policy) bool {
 			honoured := p.Honours(o)
 			p.OptOuts = append(slices.Clone(p.OptOuts), o)
-			return !honoured && p.Check() == nil
+			return !honoured && p.Honours(o) && p.Check() == nil
 		}})
 	}
 	return all
@@ -170,7 +170,7 @@ func expectReferenceToKeep(ctx context.Context, p policy.Policy) {
 	r, suite := referenceRunning(ctx, p, p)
 	cases := suite.Cases
 	if !*thorough { // no key of a policy but the token bears on the other families
-		cases = about(cases, "demand identity.user-agent group.named cache outage pace signal.ai-input signal.others tdm.header tdmrep usage noai")
+		cases = about(cases, "demand identity.user-agent group.named cache outage pace signal.ai-input signal.others tdm.header tdmrep usage noai training")
 	}
 	accounts := objections(tryAll(ctx, r, cases), rule.Should)
 	if text, _ := json.Marshal(p); accounts != nil {

@@ -27,6 +27,8 @@ type File struct {
 	strict bool
 	// Readings holds, for each way to read the file, the lines that apply to the crawler.
 	Readings [][]Line
+	// NamesCrawler is set if, in some reading, a group names the crawler.
+	NamesCrawler bool
 	// star holds the * groups of each reading, for a crawler that may obey them as well.
 	star [][]Line
 	// suspects are the rules on which the choice of those lines depends.
@@ -34,6 +36,7 @@ type File struct {
 	// claims holds what each reading says, by the topic of a question.
 	claims   map[string][][]Claim
 	mentions map[string]bool
+	others   map[string]*File
 }
 
 // The least that must be read (RFC 9309, section 2.5), and what "500 KiB" is often taken for.
@@ -46,7 +49,7 @@ const byteOrderMark = "\uFEFF"
 
 // Parse reads a file.
 func (r Reader) Parse(body string) *File {
-	f := &File{Body: body, strict: r.Strict, claims: map[string][][]Claim{}, mentions: map[string]bool{}}
+	f := &File{Body: body, strict: r.Strict, claims: map[string][][]Claim{}, mentions: map[string]bool{}, others: map[string]*File{}}
 	for _, text := range r.texts(body) {
 		lines := split(text)
 		choices := [][]Line{lines}
@@ -67,6 +70,14 @@ func (r Reader) Parse(body string) *File {
 		f.suspect("parse.size")
 	}
 	return f
+}
+
+// For gives the file as it reads for a token that * does not cover, with every SHOULD left open.
+func (f *File) For(token string) *File {
+	if f.others[token] == nil {
+		f.others[token] = Reader{Token: token, IgnoresStar: true}.Parse(f.Body)
+	}
+	return f.others[token]
 }
 
 // Mentions reports whether a key with a hyphen stands anywhere in the file, in any letter case.
@@ -119,6 +130,7 @@ func (f *File) add(r Reader, groups []group) {
 			f.suspect("apple.googlebot-fallback")
 		}
 		if lines != nil {
+			f.NamesCrawler = true
 			f.suspect("group.named")
 		} else if !r.IgnoresStar {
 			lines = star
