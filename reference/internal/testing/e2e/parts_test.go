@@ -111,6 +111,7 @@ var _ = Describe("PDF files", Ordered, ContinueOnFailure, func() {
 				widget + "/FT /Tx /T (f1) /TU (Crew) /V (4) /Rect [72 500 172 520]",
 				widget + "/FT /Tx /T (pin) /Ff 8192 /V (1234) /Rect [72 400 172 420]",
 				widget + "/FT /Tx /T (key) /F 2 /V (5678) /Rect [72 300 172 320]",
+				widget + "/FT /Tx /T 7 /Rect (broken) /AP",
 				"/Subtype /FreeText /Contents (Typed on) /Rect [72 200 172 220]",
 			},
 		}).Text).To(Equal("Name: Ann City: Oslo\n[x] Tea\nBoat: Heron\nCrew: 4\nTyped on"))

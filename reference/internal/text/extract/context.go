@@ -109,7 +109,8 @@ func (s *Sheet) Read(v Vocabulary) {
 			lastHeading = i
 		}
 		named, around := names[s.blocks[i].element], s.around(i)
-		row := append(s.Rows[i][:layoutColumns],
+		row := s.Rows[i][:layoutColumns]
+		row = append(row,
 			logOdds(meanings[i]), logOdds(meaning.mean(i-1, i)), logOdds(meaning.mean(i+1, i+2)), logOdds(meaning.mean(i-4, i+5)),
 			logOdds(byPath[s.blocks[i].path]), logOdds(meanings[lastHeading]), amount(int32(i-lastHeading)),
 			logOdds(named.sum/2), logOdds(named.own), logOdds(named.worst), logOdds(named.best), logOdds(meanings[around[1].first]))
@@ -133,7 +134,8 @@ func (s *Sheet) Review(chances []float32) {
 			lastHeading = i
 		}
 		_, upToCore := s.common(i, int(core.first))
-		row := append(s.Rows[i][:ReadColumns],
+		row := s.Rows[i][:ReadColumns]
+		row = append(row,
 			level(i, i+1), level(i-1, i), level(i+1, i+2), level(i-4, i), level(i+1, i+5), level(i-15, i), level(i+1, i+16),
 			share(byPath[s.blocks[i].path], 1), level(lastHeading, i), share(chance.sum(0, i), all), share(chance.sum(i+1, len(chances)), all),
 			amount(int32(all)/16)/2, level(0, len(chances))/4, level(int(core.first), int(core.end))/4,

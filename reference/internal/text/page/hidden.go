@@ -2,6 +2,7 @@ package page
 
 import (
 	"bytes"
+	"slices"
 
 	"golang.org/x/net/html/atom"
 
@@ -21,7 +22,7 @@ type hiddenElement struct {
 	marked bool // it has the marks; otherwise spaces alone set it off
 
 	start     int  // the length of the text when it opened
-	wasSetOff bool // and writer.setOff
+	wasSetOff bool // writer.setOff at that time
 }
 
 // hide follows hidden elements from their start tags to their end tags.
@@ -42,7 +43,7 @@ func (c *converter) hide() {
 			return
 		}
 	}
-	for i := len(c.hidden) - 1; i >= 0; i-- {
+	for i := range slices.Backward(c.hidden) {
 		if h := &c.hidden[i]; bytes.EqualFold(s.Name(), h.name) {
 			if h.depth = markup.Nest(h.depth, s.Kind); h.depth == 0 {
 				c.endHidden(i)
@@ -52,7 +53,7 @@ func (c *converter) hide() {
 	}
 }
 
-// endHidden ends all hidden elements but the outermost few. One without words leaves no trace.
+// endHidden ends the open hidden elements, but for the outermost keep of them. One without words leaves no trace.
 func (c *converter) endHidden(keep int) {
 	for w := &c.out; len(c.hidden) > keep; c.hidden = c.hidden[:len(c.hidden)-1] {
 		h := c.hidden[len(c.hidden)-1]

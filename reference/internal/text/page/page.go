@@ -60,11 +60,11 @@ type Page struct {
 	JSONLD         []string
 }
 
-// These are the types of a Page's signals.
-type (
-	Reservation = signals.Reservation
-	Meta        = signals.Meta
-)
+// Reservation is what a document says about text and data mining.
+type Reservation = signals.Reservation
+
+// Meta is a named meta element of the head.
+type Meta = signals.Meta
 
 // The values of a Reservation.
 const (

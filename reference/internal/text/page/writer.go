@@ -19,7 +19,7 @@ const (
 
 const usualLine = 1024
 
-// A budget bounds, in bytes, the work that a few bytes of markup can cause again and again: indentation,
+// A budget is the bytes still allowed for the work that a little markup can multiply: indentation,
 // making links absolute, counting a list's items, and the empty cells that a span covers.
 type budget int
 
@@ -36,7 +36,7 @@ func (b *budget) spend(n int) bool {
 	return true
 }
 
-// A joint says whether the next text gets a space before it, whatever the page has there.
+// A joint overrides the page's own white space before the next text, as around a formula or an exponent.
 type joint int
 
 const (

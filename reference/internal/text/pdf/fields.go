@@ -25,36 +25,36 @@ type field struct {
 const passwordFlag = 1 << 13
 
 func (t *textPage) fields() (fields []field) {
-	for i := range ask(t, t.FPDFPage_GetAnnotCount, requests.FPDFPage_GetAnnotCount{Page: t.page}).Count {
+	for i := range ask(t.FPDFPage_GetAnnotCount, requests.FPDFPage_GetAnnotCount{Page: t.page}).Count {
 		opened, err := t.FPDFPage_GetAnnot(&requests.FPDFPage_GetAnnot{Page: t.page, Index: i})
 		if err != nil {
-			continue // a damaged entry; a reader that was stopped fails the next request too
+			continue // a damaged entry
 		}
 		if f := t.field(opened.Annotation); f.value != "" || f.drawn {
 			f.at = t.placeOf(f.box)
 			fields = append(fields, f)
 		}
-		ask(t, t.FPDFPage_CloseAnnot, requests.FPDFPage_CloseAnnot{Annotation: opened.Annotation})
+		ask(t.FPDFPage_CloseAnnot, requests.FPDFPage_CloseAnnot{Annotation: opened.Annotation})
 	}
 	return fields
 }
 
 func (t *textPage) field(ref references.FPDF_ANNOTATION) (f field) {
-	subtype := ask(t, t.FPDFAnnot_GetSubtype, requests.FPDFAnnot_GetSubtype{Annotation: ref}).Subtype
+	subtype := ask(t.FPDFAnnot_GetSubtype, requests.FPDFAnnot_GetSubtype{Annotation: ref}).Subtype
 	if subtype != enums.FPDF_ANNOT_SUBTYPE_WIDGET && subtype != enums.FPDF_ANNOT_SUBTYPE_FREETEXT ||
-		ask(t, t.FPDFAnnot_GetFlags, requests.FPDFAnnot_GetFlags{Annotation: ref}).Flags&(enums.FPDF_ANNOT_FLAG_HIDDEN|enums.FPDF_ANNOT_FLAG_NOVIEW) != 0 {
+		ask(t.FPDFAnnot_GetFlags, requests.FPDFAnnot_GetFlags{Annotation: ref}).Flags&(enums.FPDF_ANNOT_FLAG_HIDDEN|enums.FPDF_ANNOT_FLAG_NOVIEW) != 0 {
 		return f
 	}
 	has := func(key string) bool {
-		return ask(t, t.FPDFAnnot_HasKey, requests.FPDFAnnot_HasKey{Annotation: ref, Key: key}).HasKey
+		return ask(t.FPDFAnnot_HasKey, requests.FPDFAnnot_HasKey{Annotation: ref, Key: key}).HasKey
 	}
 	entry := func(key string) string {
 		if !has(key) {
 			return ""
 		}
-		return ask(t, t.FPDFAnnot_GetStringValue, requests.FPDFAnnot_GetStringValue{Annotation: ref, Key: key}).Value
+		return ask(t.FPDFAnnot_GetStringValue, requests.FPDFAnnot_GetStringValue{Annotation: ref, Key: key}).Value
 	}
-	f.box = ask(t, t.FPDFAnnot_GetRect, requests.FPDFAnnot_GetRect{Annotation: ref}).Rect
+	f.box = ask(t.FPDFAnnot_GetRect, requests.FPDFAnnot_GetRect{Annotation: ref}).Rect
 	if subtype == enums.FPDF_ANNOT_SUBTYPE_FREETEXT {
 		f.value = entry("Contents")
 		return f
@@ -134,17 +134,17 @@ func (t *textPage) readDrawings(fields []field) {
 	if !slices.ContainsFunc(fields, func(f field) bool { return f.drawn }) {
 		return
 	}
-	ask(t, t.FPDFPage_Flatten, requests.FPDFPage_Flatten{Page: t.page, Usage: requests.FPDFPage_FlattenUsageNormalDisplay})
-	reloaded := ask(t, t.FPDF_LoadPage, requests.FPDF_LoadPage{Document: t.page.ByIndex.Document, Index: t.page.ByIndex.Index}).Page
+	ask(t.FPDFPage_Flatten, requests.FPDFPage_Flatten{Page: t.page, Usage: requests.FPDFPage_FlattenUsageNormalDisplay})
+	reloaded := need(t, t.FPDF_LoadPage, requests.FPDF_LoadPage{Document: t.page.ByIndex.Document, Index: t.page.ByIndex.Index}).Page
 	t.page = requests.Page{ByReference: &reloaded}
 	t.open()
 	for i, f := range fields {
 		if f.drawn {
-			fields[i].value = ask(t, t.FPDFText_GetBoundedText, requests.FPDFText_GetBoundedText{
+			fields[i].value = ask(t.FPDFText_GetBoundedText, requests.FPDFText_GetBoundedText{
 				TextPage: t.ref, Left: float64(f.box.Left), Top: float64(f.box.Top), Right: float64(f.box.Right), Bottom: float64(f.box.Bottom),
 			}).Text
 		}
 	}
 	t.close()
-	ask(t, t.FPDF_ClosePage, requests.FPDF_ClosePage{Page: reloaded})
+	ask(t.FPDF_ClosePage, requests.FPDF_ClosePage{Page: reloaded})
 }

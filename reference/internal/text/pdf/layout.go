@@ -24,19 +24,19 @@ type run struct {
 }
 
 func (t *textPage) origin(i int) point {
-	o := ask(t, t.FPDFText_GetCharOrigin, requests.FPDFText_GetCharOrigin{TextPage: t.ref, Index: i})
+	o := ask(t.FPDFText_GetCharOrigin, requests.FPDFText_GetCharOrigin{TextPage: t.ref, Index: i})
 	return point{o.X, o.Y}
 }
 
 // findRuns relies on PDFium counting one rectangle for each run in a range.
 func (t *textPage) findRuns() {
-	for start := 0; start < len(t.chars) && t.err == nil; {
+	for start := 0; start < len(t.chars); {
 		if t.isBlank(start) {
 			start++
 			continue
 		}
 		oneRun := func(n int) bool {
-			return start+n <= len(t.chars) && ask(t, t.FPDFText_CountRects, requests.FPDFText_CountRects{TextPage: t.ref, StartIndex: start, Count: n}).Count <= 1
+			return start+n <= len(t.chars) && ask(t.FPDFText_CountRects, requests.FPDFText_CountRects{TextPage: t.ref, StartIndex: start, Count: n}).Count <= 1
 		}
 		n := 1
 		if line := slices.Index(t.chars[start:min(start+maxLine, len(t.chars))], '\n'); line > 1 && oneRun(line) {
@@ -59,8 +59,8 @@ const maxLine = 200
 
 func (t *textPage) measure(r *run) {
 	if r.size == 0 {
-		m := ask(t, t.FPDFText_GetMatrix, requests.FPDFText_GetMatrix{TextPage: t.ref, Index: r.start}).Matrix
-		width, font := math.Hypot(float64(m.A), float64(m.B)), ask(t, t.FPDFText_GetFontSize, requests.FPDFText_GetFontSize{TextPage: t.ref, Index: r.start})
+		m := ask(t.FPDFText_GetMatrix, requests.FPDFText_GetMatrix{TextPage: t.ref, Index: r.start}).Matrix
+		width, font := math.Hypot(float64(m.A), float64(m.B)), ask(t.FPDFText_GetFontSize, requests.FPDFText_GetFontSize{TextPage: t.ref, Index: r.start})
 		r.along = point{float64(m.A) / width, float64(m.B) / width}
 		r.size = font.FontSize * math.Abs(r.along.x*float64(m.D)-r.along.y*float64(m.C))
 	}
@@ -89,7 +89,7 @@ func (t *textPage) shift(r, base *run) string {
 
 // touches reports whether the run after follows the run before with less than a word's space between them.
 func (t *textPage) touches(before, after, base *run) bool {
-	box := ask(t, t.FPDFText_GetLooseCharBox, requests.FPDFText_GetLooseCharBox{TextPage: t.ref, Index: before.end - 1}).Rect
+	box := ask(t.FPDFText_GetLooseCharBox, requests.FPDFText_GetLooseCharBox{TextPage: t.ref, Index: before.end - 1}).Rect
 	t.measure(base)
 	along := base.along
 	edge := max(along.x*float64(box.Left), along.x*float64(box.Right)) + max(along.y*float64(box.Bottom), along.y*float64(box.Top))
@@ -100,17 +100,18 @@ func (t *textPage) touches(before, after, base *run) bool {
 // markRaised writes 10^6 and x_(i+1), as package page does.
 func (t *textPage) markRaised() {
 	var base *run // the last run that was on its line
-	for i := 0; i < len(t.runs) && t.err == nil; i++ {
+	for i := 0; i < len(t.runs); i++ {
 		r, mark := &t.runs[i], ""
 		if base != nil {
 			mark = t.shift(r, base)
 		}
-		if mark != "" && t.touches(&t.runs[i-1], r, base) {
+		switch {
+		case mark != "" && t.touches(&t.runs[i-1], r, base):
 			t.replaceGap(t.runs[i-1].end, r.start, "")
 			i = t.mark(i, mark, base)
-		} else if i+1 < len(t.runs) && t.shift(r, &t.runs[i+1]) == "^" && t.touches(r, &t.runs[i+1], &t.runs[i+1]) {
+		case i+1 < len(t.runs) && t.shift(r, &t.runs[i+1]) == "^" && t.touches(r, &t.runs[i+1], &t.runs[i+1]):
 			i = t.mark(i, "^", &t.runs[i+1]) // a footnote's number before its text
-		} else {
+		default:
 			base = r
 		}
 	}

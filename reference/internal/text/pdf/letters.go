@@ -40,8 +40,8 @@ func (t *textPage) joinAccents() {
 
 // isOver reports whether the middle of an accent lies within the width of a letter, and near it.
 func (t *textPage) isOver(accent, letter int) bool {
-	a := ask(t, t.FPDFText_GetCharBox, requests.FPDFText_GetCharBox{TextPage: t.ref, Index: accent})
-	l := ask(t, t.FPDFText_GetCharBox, requests.FPDFText_GetCharBox{TextPage: t.ref, Index: letter})
+	a := ask(t.FPDFText_GetCharBox, requests.FPDFText_GetCharBox{TextPage: t.ref, Index: accent})
+	l := ask(t.FPDFText_GetCharBox, requests.FPDFText_GetCharBox{TextPage: t.ref, Index: letter})
 	middle, height := (a.Left+a.Right)/2, l.Top-l.Bottom
 	return l.Left < middle && middle < l.Right && a.Bottom < l.Top+height/2 && a.Top > l.Bottom-height/2
 }

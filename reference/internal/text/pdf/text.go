@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -14,12 +15,12 @@ import (
 // A textPage is the characters of one page, and the changes that their layout calls for.
 //
 // Each question to PDFium crosses into WebAssembly, and costs far more than a character's share of the page's text.
-// So places are asked for by runs of characters, and only where they can matter. The first failure is kept in err.
+// So places are asked for by runs of characters, and only where they can matter.
 type textPage struct {
 	document
 	page requests.Page
 	ref  references.FPDF_TEXTPAGE
-	err  error
+	err  error // of the first request that the text cannot do without
 
 	chars   []rune         // by PDFium's index; 0 for one that is left out
 	inserts map[int]string // what goes before the character of that index
@@ -43,37 +44,42 @@ func (d document) pageText(index int) (string, error) {
 	return t.String(), t.err
 }
 
-// ask makes a request, unless an earlier one has failed. After a failure it gives the zero value.
-func ask[Request, Response any](t *textPage, method func(*Request) (*Response, error), request Request) (none Response) {
-	if t.err != nil {
-		return none
+// ask makes a request about the layout, and gives the zero value if it fails. A damaged detail must not cost a page its text.
+func ask[Request, Response any](method func(*Request) (*Response, error), request Request) (none Response) {
+	if response, err := method(&request); err == nil {
+		return *response
 	}
+	return none
+}
+
+// need makes a request whose failure ends the reading. Closing a page is one, so a reader that was stopped is noticed.
+func need[Request, Response any](t *textPage, method func(*Request) (*Response, error), request Request) (none Response) {
 	response, err := method(&request)
-	if t.err = err; err != nil {
+	if t.err = cmp.Or(t.err, err); err != nil {
 		return none
 	}
 	return *response
 }
 
 func (t *textPage) open() {
-	t.ref = ask(t, t.FPDFText_LoadPage, requests.FPDFText_LoadPage{Page: t.page}).TextPage
+	t.ref = need(t, t.FPDFText_LoadPage, requests.FPDFText_LoadPage{Page: t.page}).TextPage
 }
 
 func (t *textPage) close() {
-	ask(t, t.FPDFText_ClosePage, requests.FPDFText_ClosePage{TextPage: t.ref})
+	need(t, t.FPDFText_ClosePage, requests.FPDFText_ClosePage{TextPage: t.ref})
 }
 
 func (t *textPage) readChars() {
-	count := ask(t, t.FPDFText_CountChars, requests.FPDFText_CountChars{TextPage: t.ref}).Count
-	t.chars = []rune(ask(t, t.FPDFText_GetText, requests.FPDFText_GetText{TextPage: t.ref, Count: count}).Text)
+	count := need(t, t.FPDFText_CountChars, requests.FPDFText_CountChars{TextPage: t.ref}).Count
+	t.chars = []rune(need(t, t.FPDFText_GetText, requests.FPDFText_GetText{TextPage: t.ref, Count: count}).Text)
 	if len(t.chars) == count {
 		return
 	}
 	// The text has left out some characters, so its indexes are not PDFium's.
 	t.chars = make([]rune, max(count, 0))
 	for i := range t.chars {
-		t.chars[i] = rune(ask(t, t.FPDFText_GetUnicode, requests.FPDFText_GetUnicode{TextPage: t.ref, Index: i}).Unicode)
-		if t.chars[i] == '\x02' && ask(t, t.FPDFText_IsHyphen, requests.FPDFText_IsHyphen{TextPage: t.ref, Index: i}).IsHyphen {
+		t.chars[i] = rune(ask(t.FPDFText_GetUnicode, requests.FPDFText_GetUnicode{TextPage: t.ref, Index: i}).Unicode)
+		if t.chars[i] == '\x02' && ask(t.FPDFText_IsHyphen, requests.FPDFText_IsHyphen{TextPage: t.ref, Index: i}).IsHyphen {
 			t.chars[i] = doubtfulHyphen
 		}
 		if i > 0 && utf16.IsSurrogate(t.chars[i-1]) {

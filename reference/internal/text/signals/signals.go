@@ -42,13 +42,13 @@ func (f *Found) restrict(other Found) {
 	f.JSONLD = append(f.JSONLD, other.JSONLD...)
 }
 
-// A section is the part of the document in which a token stands. A parser ends the head at the first thing that
-// does not belong there, while its author goes on writing it.
+// A section is the part of the document in which a token stands. A parser ends the head at a stray <div> or word,
+// though the page's author meant the head to go on. A reservation counts if either of them would place it in the head.
 type section int
 
 const (
 	inHead        section = iota // a parser and the author agree on the head
-	displaced                    // only the author is still in the head, having opened it with a tag
+	displaced                    // after a stray element, but between <head> and </head>
 	bodyUnlessTag                // the body, unless a later </head> or <body> shows that the head went on
 	inBody
 )
@@ -169,7 +169,7 @@ func (g *Reader) displace() {
 	}
 }
 
-// confirmHead counts the meta elements of bodyUnlessTag as the head's, since a tag has shown that the head went on.
+// confirmHead runs at </head> or <body>. The meta elements that were in doubt stood before that, so they count.
 func (g *Reader) confirmHead() {
 	g.Found.restrict(g.doubtful)
 	g.doubtful = Found{}
