@@ -11,6 +11,7 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/yamltree"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/secret"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
@@ -207,7 +208,9 @@ func (r *reader) headers(n *yamltree.Node) http.Header {
 			r.Fail(pair.Value, "the value of %s holds a character that no header may", name)
 		}
 		header.Add(name, value)
-		r.keepSecret(value)
+		if !secret.IsHarmlessHeader(name) {
+			r.keepSecret(value)
+		}
 	}
 	return header
 }

@@ -50,9 +50,9 @@ func (t *Tracer) newHandlers() map[uint64]handler {
 	}
 	for _, trap := range t.options.Traps {
 		handlers[uint64(trap.Call)] = handler{trap.Unless, func(th *thread, regs *unix.PtraceRegs) error {
-			errno, err := trap.Handle(seccomp.Call{Thread: th.tid, Arguments: [...]uint64{regs.Rdi, regs.Rsi, regs.Rdx, regs.R10, regs.R8, regs.R9}})
-			if errno != 0 {
-				return refuse(th, regs, errno)
+			skip, err := trap.Handle(seccomp.Call{Thread: th.tid, Arguments: [...]uint64{regs.Rdi, regs.Rsi, regs.Rdx, regs.R10, regs.R8, regs.R9}})
+			if skip {
+				return answer(th, regs, 0)
 			}
 			return err
 		}}

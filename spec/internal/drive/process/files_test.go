@@ -67,6 +67,10 @@ var _ = DescribeTableSubtree("a program's changes to files", func(method throwaw
 		Expect(os.ReadDir(home + "/.cache")).To(BeEmpty())
 	})
 
+	It("seem to succeed where it prunes or touches a file", func() {
+		Expect(sh(`chmod 400 "$0/precious" && rm -f "$0/precious"`).Wait()).To(Succeed())
+	})
+
 	It("last in a writable folder, and are noted", func() {
 		Expect(sh(`cd "$1"; echo a >kept`).Wait()).To(Succeed())
 		Expect(os.ReadFile(writable + "/kept")).To(BeEquivalentTo("a\n"))

@@ -12,9 +12,13 @@ import (
 	"time"
 )
 
-// grace is how long a program has to end before it is killed, and how long its
-// children may keep its output open after it.
-const grace = 2 * time.Second
+const (
+	// grace is how long a program has to end before it is killed, and how long its children may keep
+	// its output open after it. A mock clock leaves out the time in which it saves its state.
+	grace = 2 * time.Second
+	// longestGrace bounds that in real time.
+	longestGrace = 10 * time.Second
+)
 
 // An ExitError is the exit status, other than 0, of a program that ended by itself.
 type ExitError int
@@ -35,7 +39,9 @@ type Command struct {
 // A Process is a running program with all that it starts. When the program ends,
 // the rest of its process group is killed.
 type Process struct {
-	pid    int
+	pid int
+	// now reads the program's clock.
+	now    func() time.Time
 	output tail
 	done   chan struct{}
 	err    error
@@ -45,8 +51,8 @@ type Process struct {
 // standard files. The function that it returns waits for the program's end.
 type spawner func(c Command, files [3]*os.File) (pid int, wait func() error, err error)
 
-func start(c Command, spawn spawner) (*Process, error) {
-	p := &Process{done: make(chan struct{})}
+func start(c Command, spawn spawner, now func() time.Time) (*Process, error) {
+	p := &Process{now: now, done: make(chan struct{})}
 	var streams streams
 	files, err := streams.open(c, &p.output)
 	var wait func() error
@@ -60,12 +66,29 @@ func start(c Command, spawn spawner) (*Process, error) {
 	go func() {
 		defer close(p.done)
 		p.err = wait()
-		impatient := time.AfterFunc(grace, func() { closeAll(streams.ours) })
-		streams.copying.Wait()
-		impatient.Stop()
+		copied := make(chan struct{})
+		go func() {
+			streams.copying.Wait()
+			close(copied)
+		}()
+		p.withinGrace(copied)
 		sweep(p.pid)
+		closeAll(streams.ours)
+		<-copied
 	}()
 	return p, nil
+}
+
+// withinGrace waits for a channel to be closed, and reports whether that came in time.
+func (p *Process) withinGrace(closed <-chan struct{}) bool {
+	for end, latest := p.now().Add(grace), time.Now().Add(longestGrace); p.now().Before(end) && time.Now().Before(latest); {
+		select {
+		case <-closed:
+			return true
+		case <-time.After(grace / 20):
+		}
+	}
+	return false
 }
 
 // streams are the pipes through which a program's output is copied.
@@ -154,9 +177,7 @@ func (p *Process) Stop() {
 	default:
 		terminate(p.pid)
 	}
-	select {
-	case <-p.done:
-	case <-time.After(grace):
+	if !p.withinGrace(p.done) {
 		sweep(p.pid)
 		if leader, err := os.FindProcess(p.pid); err == nil { // in case it left its group
 			_, _ = leader.Kill(), leader.Release()

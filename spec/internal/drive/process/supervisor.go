@@ -87,10 +87,13 @@ func (s *Supervisor) Start(c Command) (*Process, error) {
 		return nil, c.Err
 	}
 	if s == nil {
-		return start(c, spawnPlainly)
+		return start(c, spawnPlainly, time.Now)
 	}
 	c.Env = append(c.Environ(), s.env...)
-	return start(c, s.link.spawn)
+	if s.Dial == nil {
+		return start(c, s.link.spawn, time.Now)
+	}
+	return start(c, s.link.spawn, s.Now)
 }
 
 // Err gives the cause if the supervisor has failed. All that its programs did since is void.

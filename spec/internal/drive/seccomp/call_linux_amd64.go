@@ -11,8 +11,8 @@ import (
 // A Trap is a system call at which a traced thread stops, and what the tracer then does.
 type Trap struct {
 	Rule
-	// Handle gives the error with which the call fails, or 0 to let it go on. Its own error ends the trace.
-	Handle func(Call) (unix.Errno, error)
+	// Handle reports whether the call is to be skipped, and seem to succeed. Its error ends the trace.
+	Handle func(Call) (skip bool, err error)
 }
 
 // A Call is the system call of a stopped thread. Only its tracer can use the methods.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // Environment makes the folders that stand in for the user's own, and gives the variables that name them.
@@ -52,7 +53,12 @@ func resolve(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	folder, name := filepath.Split(path)
+	return resolveFolder(path)
+}
+
+// resolveFolder follows the links in all but the last part of a path.
+func resolveFolder(path string) string {
+	folder, name := filepath.Split(strings.TrimRight(path, "/"))
 	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
 		return filepath.Join(resolved, name)
 	}

@@ -43,8 +43,13 @@ func (c Config) EnterOverlay() error {
 	}
 	// Without privileges, nothing can change below a folder of another user, unless an overlay starts further down.
 	here, _ := os.Getwd()
-	for _, folder := range []string{"/dev/shm", "/var/tmp", os.TempDir(), os.Getenv("HOME"), os.Getenv("XDG_CACHE_HOME"), os.Getenv("XDG_RUNTIME_DIR"), here} {
-		if folder = resolve(folder); m.needsOverlay(folder) {
+	own := []string{"/dev/shm", "/var/tmp", os.TempDir(), os.Getenv("HOME"), os.Getenv("XDG_CACHE_HOME"), os.Getenv("XDG_RUNTIME_DIR"), here}
+	for i, folder := range own {
+		own[i] = resolve(folder)
+	}
+	slices.Sort(own) // each before those within it
+	for _, folder := range slices.Compact(own) {
+		if m.needsOverlay(folder) {
 			err = cmp.Or(err, m.overlay(folder))
 		}
 	}

@@ -2,6 +2,7 @@ package throwaway
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,14 +20,16 @@ type pathCall struct {
 
 const none, writing = seccomp.None, unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT
 
-// opening calls open a file for writing, and making calls make a folder.
+// opening calls open a file for writing. The others make or remove an entry of a folder, and follow no link in its place.
 var (
 	opening = []pathCall{
 		{seccomp.Rule{Call: unix.SYS_OPEN, Unless: seccomp.Lacks(1, writing)}, none, 0},
 		{seccomp.Rule{Call: unix.SYS_OPENAT, Unless: seccomp.Lacks(2, writing)}, 0, 1},
 		{seccomp.Rule{Call: unix.SYS_CREAT}, none, 0},
 	}
-	making = append(calls(none, 0, unix.SYS_MKDIR), calls(0, 1, unix.SYS_MKDIRAT)...)
+	making   = slices.Concat(calls(none, 0, unix.SYS_MKDIR), calls(0, 1, unix.SYS_MKDIRAT))
+	moving   = slices.Concat(calls(none, 1, unix.SYS_RENAME), calls(2, 3, unix.SYS_RENAMEAT, unix.SYS_RENAMEAT2))
+	removing = slices.Concat(calls(none, 0, unix.SYS_UNLINK, unix.SYS_RMDIR), calls(0, 1, unix.SYS_UNLINKAT))
 )
 
 // altering calls change a file's mode, owner, times or attributes.
@@ -45,51 +48,57 @@ func calls(descriptor, path int, numbers ...uint32) (all []pathCall) {
 	return all
 }
 
-// Traps gives the calls that a tracer must watch. They tell wrote of each file that is opened
-// for writing outside the harness's folder, and whether that change lasts. Under
-// Landlock, a write that the program would be refused ends the trace: it might
-// then break a rule that it otherwise keeps.
-func (c Config) Traps(wrote func(path string, lasts bool)) (traps []seccomp.Trap) {
-	trap := func(calls []pathCall, handle func(path string) (unix.Errno, error)) {
-		for _, call := range calls {
-			traps = append(traps, seccomp.Trap{Rule: call.Rule, Handle: func(made seccomp.Call) (unix.Errno, error) {
-				path, err := made.Path(call.descriptor, call.path)
-				if err != nil {
-					return 0, err
-				}
-				return handle(resolve(asSeenBy(made.Thread, path)))
-			}})
-		}
-	}
-	// What is no path here, such as a pipe or a file in a missing folder, is left to the kernel.
+// Traps gives the calls that a tracer must watch. They tell wrote of each file that is
+// opened for writing outside the harness's folder, and whether that change lasts.
+//
+// A program that Landlock refuses might break a rule that it otherwise keeps. So its removals
+// and alterations of files only seem to succeed, and a write that it would be refused ends the trace.
+func (c Config) Traps(wrote func(path string, lasts bool)) []seccomp.Trap {
+	// What has no path, such as a pipe or a file in a missing folder, is left to the kernel.
 	unstored := append(notStored(), c.Folder)
 	stored := func(path string) bool { return path != "" && !within(path, unstored...) }
 	refused := func(path string) bool { return c.Method == Landlock && stored(path) && !within(path, c.Writable...) }
-	trap(opening, func(path string) (unix.Errno, error) {
+	write := func(path string) (bool, error) {
 		if refused(path) && mayWrite(path) {
-			return 0, refusal(path)
+			return false, refusal(path)
 		}
-		if stored(path) {
+		return false, nil
+	}
+	all := traps(opening, resolve, func(path string) (bool, error) {
+		if stored(path) && !refused(path) {
 			wrote(path, within(path, c.Writable...))
 		}
-		return 0, nil
+		return write(path)
 	})
 	if c.Method != Landlock {
-		return traps
+		return all
 	}
-	trap(making, func(path string) (unix.Errno, error) {
-		if refused(path) && unix.Access(path, unix.F_OK) != nil && mayWrite(path) {
-			return 0, refusal(path)
-		}
-		return 0, nil
-	})
-	trap(altering, func(path string) (unix.Errno, error) {
-		if refused(path) {
-			return unix.EACCES, nil
-		}
-		return 0, nil
-	})
-	return traps
+	pretend := func(path string) (bool, error) { return refused(path) && exists(path), nil }
+	return slices.Concat(all, traps(altering, resolve, pretend), traps(removing, resolveFolder, pretend), traps(moving, resolveFolder, write),
+		traps(making, resolveFolder, func(path string) (bool, error) {
+			if exists(path) {
+				return false, nil
+			}
+			return write(path)
+		}))
+}
+
+func traps(calls []pathCall, resolve func(string) string, handle func(path string) (skip bool, err error)) (all []seccomp.Trap) {
+	for _, call := range calls {
+		all = append(all, seccomp.Trap{Rule: call.Rule, Handle: func(made seccomp.Call) (bool, error) {
+			path, err := made.Path(call.descriptor, call.path)
+			if err != nil {
+				return false, err
+			}
+			return handle(resolve(asSeenBy(made.Thread, path)))
+		}})
+	}
+	return all
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // asSeenBy spells out the paths that mean something else to each process.
@@ -104,7 +113,7 @@ func asSeenBy(thread int, path string) string {
 
 // mayWrite reports whether the user could write to a file, or make it, without Landlock.
 func mayWrite(path string) bool {
-	if unix.Access(path, unix.F_OK) != nil {
+	if !exists(path) {
 		path = filepath.Dir(path)
 	}
 	return unix.Access(path, unix.W_OK) == nil
@@ -112,5 +121,5 @@ func mayWrite(path string) bool {
 
 func refusal(path string) error {
 	return fmt.Errorf("the program writes to %s, and without a mount namespace that change cannot be kept from lasting.\n"+
-		"Let it write to {state}, $HOME or $TMPDIR, or allow it with --writable %s", path, filepath.Dir(path))
+		"Let it write to {state}, $HOME or $TMPDIR, or add --writable %s, where it may then prune all files as old", path, filepath.Dir(path))
 }
