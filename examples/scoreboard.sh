@@ -36,7 +36,7 @@ judge() {
   esac
   mkdir -p "$(dirname "$report")"
   # Exit code 1 is a verdict too. A peer's retries take long, hence the timeout.
-  "$out/conformance" run --class written "$@" ${target[@]+"${target[@]}"} --call-timeout 90s --start-timeout 5m \
+  "$out/conformance" run --class written --require none "$@" ${target[@]+"${target[@]}"} --call-timeout 90s --start-timeout 5m \
     --json "$report.json" --html "$report.html" >"$report.txt" || [ $? -eq 1 ]
 }
 

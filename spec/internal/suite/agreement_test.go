@@ -128,7 +128,7 @@ func expectReportsToAgree(g Gomega, run outcome.Run, fresh, stored *report.Repor
 			unjudged = append(unjudged, r.Rule)
 		}
 	}
-	tally := fmt.Sprintf("%s held, %d broken, %d not judged", report.Plural(counts[outcome.Held], "rule"), counts[outcome.Broken], len(unjudged))
+	tally := fmt.Sprintf(`%s held, %d broken( \(\d known\))?, %d not judged`, report.Plural(counts[outcome.Held], "rule"), counts[outcome.Broken], len(unjudged))
 	title := map[outcome.Verdict]string{outcome.Pass: "Passed", outcome.Fail: "Failed", outcome.NoVerdict: "No verdict"}[run.Verdict]
 
 	g.Expect(stored).To(And(HaveField("Verdict", run.Verdict), HaveField("NotJudged", unjudged)))
@@ -139,7 +139,7 @@ func expectReportsToAgree(g Gomega, run outcome.Run, fresh, stored *report.Repor
 	g.Expect(strings.Contains(junit, `<error message="no verdict`)).To(Equal(run.Verdict == outcome.NoVerdict))
 	g.Expect(strings.Contains(junit, "<failure") || strings.Contains(junit, " now passes")).To(Equal(run.Verdict == outcome.Fail))
 	html := written(g, report.HTML, fresh)
-	g.Expect(html).To(And(ContainSubstring("<title>"+title+":"), ContainSubstring(tally)))
+	g.Expect(html).To(And(ContainSubstring("<title>"+title+":"), MatchRegexp(tally)))
 	for _, r := range run.Rules {
 		if status := string(r.Status(run.Strict)); len(run.Cases) > 0 {
 			g.Expect(html).To(ContainSubstring(`class="tile %s" data-rule="%s"`, map[bool]string{true: "known", false: status}[r.Known], r.Rule))

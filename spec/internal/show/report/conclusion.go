@@ -40,7 +40,11 @@ func (r *Report) Conclusion() string {
 
 // RuleCounts says what became of the chosen rules.
 func (r *Report) RuleCounts() string {
-	return fmt.Sprintf("%s held, %d broken, %d not judged", Plural(r.Summary.RulesHeld, "rule"), r.Summary.RulesBroken, len(r.NotJudged))
+	broken := fmt.Sprint(r.Summary.RulesBroken, " broken")
+	if known := slices.DeleteFunc(slices.Clone(r.Rules), func(judged Rule) bool { return !judged.Known }); len(known) > 0 {
+		broken += fmt.Sprintf(" (%d known)", len(known))
+	}
+	return fmt.Sprintf("%s held, %s, %d not judged", Plural(r.Summary.RulesHeld, "rule"), broken, len(r.NotJudged))
 }
 
 // LabelWords gives each label as NAME=VALUE, sorted.

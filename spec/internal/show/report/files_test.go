@@ -11,6 +11,7 @@ import (
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	. "github.com/nodionbot/conformance/spec/internal/testing/trials"
 )
@@ -57,6 +58,7 @@ var _ = Describe("the JSON report", func() {
 		Expect(err).NotTo(HaveOccurred())
 		now := report.New(runOf(mixed()))
 		Expect(old).To(And(HaveField("Command", now.Command), HaveField("NotJudged", now.NotJudged)))
+		now.Cases[1].Outcomes[1].Status = outcome.Skipped // of a broken case, it knows only the broken rule
 		for i, c := range now.Cases {
 			Expect(old.Cases[i].Outcomes).To(Equal(c.Outcomes))
 			for n, e := range c.Timeline {

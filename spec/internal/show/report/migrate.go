@@ -45,9 +45,9 @@ func (c *Case) migrate() {
 	for _, id := range c.Broken {
 		c.Outcomes = append(c.Outcomes, Outcome{id, c.Status, c.Level, c.Known})
 	}
-	others := outcome.Passed
-	if c.Status == outcome.Skipped {
-		others = outcome.Skipped
+	others := outcome.Skipped // such a report counts only the first mismatch of a broken case
+	if c.Status == outcome.Passed {
+		others = outcome.Passed
 	}
 	for _, id := range c.Rules {
 		if !slices.Contains(c.Broken, id) {
