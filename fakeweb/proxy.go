@@ -2,6 +2,7 @@ package fakeweb
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"net"
@@ -13,6 +14,9 @@ import (
 // proxy handles the three kinds of request that reach the server: a CONNECT, an
 // absolute-form request, and a request inside a tunnel.
 func (w *Web) proxy(rw http.ResponseWriter, r *http.Request) {
+	if w.route != nil && r.URL.Host != "" {
+		w = cmp.Or(w.route(normalizeHost(r.URL.Hostname())), w)
+	}
 	target := *r.URL
 	// Some clients leave a URL's fragment in what they send to a proxy, and real ones drop it.
 	if sent, _, hasFragment := strings.Cut(r.RequestURI, "#"); hasFragment {

@@ -37,12 +37,16 @@ type Options struct {
 	Unscripted func(url string) Response
 	// CA signs the https origins. The default is a new one from [NewCA].
 	CA *tls.Certificate
+	// Route, if set, may name another Web that answers for a host in this one's place, so that
+	// several share one proxy. They need the same CA.
+	Route func(host string) *Web
 }
 
 // A Web is a running proxy with its scripts and its log.
 type Web struct {
 	now        func() time.Time
 	unscripted func(url string) Response
+	route      func(host string) *Web
 	authority  *authority
 	server     *http.Server
 	tunnels    *handoff.Listener // feeds tunnels to the server as if they were new connections
@@ -101,6 +105,7 @@ func New(opts Options) (*Web, error) {
 	w := &Web{
 		now:        opts.Now,
 		unscripted: opts.Unscripted,
+		route:      opts.Route,
 		authority:  authority,
 		tunnels:    handoff.NewListener(life, listener.Addr()),
 		url:        proxy.String(),

@@ -45,7 +45,7 @@ func (r *Runner) timePlainCall(ctx context.Context) (time.Duration, error) {
 	if err != nil {
 		return 0, err
 	}
-	origin, began := "http://"+play.NewHost(), s.Stopwatch()
+	origin, began := "http://"+r.NewHost(), s.Stopwatch()
 	if err = s.Web().Serve(origin+"/robots.txt", fakeweb.Text("")); err == nil {
 		_, err = s.Fetch(ctx, origin+"/")
 	}

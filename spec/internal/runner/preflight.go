@@ -56,7 +56,7 @@ type trialFetch struct {
 
 // tryFetch fetches a page on a new host, with an answer that script makes of its URL.
 func (r *Runner) tryFetch(ctx context.Context, scheme string, script func(page string) fakeweb.Response) (trialFetch, error) {
-	host := play.NewHost()
+	host := r.NewHost()
 	t := trialFetch{page: scheme + "://" + host + "/page"}
 	s, err := r.Open(ctx, nil)
 	if err != nil {
@@ -140,8 +140,8 @@ func (r *Runner) suggest(t trialFetch) {
 
 // learnCrawler finds out how far a crawler goes from its seed.
 func (r *Runner) learnCrawler(ctx context.Context) error {
-	elsewhere := "http://" + play.NewHost() + "/page"
-	redirect := func(string) fakeweb.Response { return fakeweb.Redirect(http.StatusFound, elsewhere) }
+	elsewhere := func(page string) string { return strings.Replace(page, "//", "//other-", 1) }
+	redirect := func(page string) fakeweb.Response { return fakeweb.Redirect(http.StatusFound, elsewhere(page)) }
 	var t trialFetch
 	for _, r.Crawler.FollowsLinksAway = range []bool{true, false} {
 		var err error
@@ -149,7 +149,7 @@ func (r *Runner) learnCrawler(ctx context.Context) error {
 			return err
 		}
 		if t.Asked(t.page) {
-			r.Crawler.FollowsRedirectsAway = t.Asked(elsewhere)
+			r.Crawler.FollowsRedirectsAway = t.Asked(elsewhere(t.page))
 			return nil
 		}
 	}

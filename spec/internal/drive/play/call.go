@@ -70,7 +70,7 @@ func (p *play) call(ctx context.Context, index int, step scenario.Step) ([]targe
 
 // whileNudging runs calls, and moves the clock on while the target holds them.
 func (p *play) whileNudging(ctx context.Context, calls func() error) error {
-	if !p.paced {
+	if !p.paced || p.lane.realTime {
 		return calls()
 	}
 	ctx, stop := context.WithCancel(ctx)

@@ -21,25 +21,15 @@ const seedPath = "/conformance-seed-"
 // A Crawler is a target that is led to each URL by a link, since crawlers fetch
 // their seeds unchecked. Only its requests are judged.
 type Crawler struct {
-	target.Target
-	lanes []*lane
 	// What it does with a link or a redirect to another host. The preflight finds out.
 	FollowsLinksAway, FollowsRedirectsAway bool
 }
 
-// Open gives an instance that turns each call into a crawl from a new seed.
-func (c *Crawler) Open(ctx context.Context, config protocol.InstanceConfig) (target.Instance, error) {
-	instance, err := c.Target.Open(ctx, config)
-	if err != nil {
-		return nil, err
-	}
-	own := c.lanes[slices.IndexFunc(c.lanes, func(l *lane) bool { return l.proxy == config.Proxy })]
-	return crawlInstance{Instance: instance, web: own.web, seedsAway: c.FollowsLinksAway}, nil
-}
-
+// A crawlInstance turns each call into a crawl from a new seed.
 type crawlInstance struct {
 	target.Instance
-	web *fakeweb.Web
+	stage *Stage
+	lane  *lane
 	// seedsAway puts each seed on a host of its own, where no robots.txt of a case can forbid it.
 	seedsAway bool
 }
@@ -49,13 +39,13 @@ func (i crawlInstance) Fetch(ctx context.Context, request protocol.FetchRequest)
 	if err != nil {
 		return target.Reply{}, err
 	}
-	logged := i.web.Logged()
+	logged := i.lane.web.Logged()
 	reply, err := i.Instance.Fetch(ctx, protocol.FetchRequest{URL: seed})
-	if err == nil && !i.seedsAway && rulesForbadeSeed(i.web.Requests()[logged:], seed) {
+	if err == nil && !i.seedsAway && rulesForbadeSeed(i.lane.web.Requests()[logged:], seed) {
 		// This crawler checks its seeds too, so it can be given the URL itself.
 		reply, err = i.Instance.Fetch(ctx, request)
 	}
-	return target.Reply{Result: protocol.Result{Detail: reply.Detail}, Log: reply.Log}, err
+	return target.Reply{Result: protocol.Result{Detail: reply.Detail}, Log: reply.Log, API: reply.API}, err
 }
 
 func (i crawlInstance) serveSeed(url string) (seed string, err error) {
@@ -65,13 +55,14 @@ func (i crawlInstance) serveSeed(url string) (seed string, err error) {
 	}
 	origin := scenario.Origin(page)
 	if i.seedsAway {
-		origin = "http://" + NewHost()
-		if err := i.web.Serve(origin+"/robots.txt", fakeweb.Text("")); err != nil {
+		origin = "http://" + i.stage.NewHost()
+		i.stage.directory.enter(i.lane, origin)
+		if err := i.lane.web.Serve(origin+"/robots.txt", fakeweb.Text("")); err != nil {
 			return "", err
 		}
 	}
 	seed = origin + seedPath + strings.ToLower(rand.Text()[:8]) + ".html"
-	return seed, i.web.Serve(seed, linkTo(url))
+	return seed, i.lane.web.Serve(seed, linkTo(url))
 }
 
 func linkTo(url string) fakeweb.Response {

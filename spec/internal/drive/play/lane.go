@@ -2,7 +2,6 @@ package play
 
 import (
 	"cmp"
-	"crypto/tls"
 	"fmt"
 	"net"
 	"net/url"
@@ -26,20 +25,30 @@ type lane struct {
 	// it, and slipped counts the seconds by which it has in this case.
 	program target.ProgramClock
 	slipped atomic.Int64
+	// realTime puts the real time in the mock clock's place.
+	realTime bool
+	// zone is that of the case being played. greeted is set once a public TLS handshake has begun for it.
+	zone    atomic.Pointer[zone]
+	greeted atomic.Bool
 }
 
 // epoch is far from the real time, and on no round hour, to expose a target that
 // reads the real clock or counts calendar days.
 var epoch = time.Date(2030, time.January, 7, 9, 17, 23, 0, time.UTC)
 
-func newLane(a addresses, job int, ca *tls.Certificate) (*lane, error) {
-	l := &lane{}
-	web, err := fakeweb.New(fakeweb.Options{
+func (s *Stage) newLane(a addresses, job int) (*lane, error) {
+	l := &lane{realTime: s.options.Wait > 0}
+	l.zone.Store(&zone{})
+	options := fakeweb.Options{
 		Listen:     a.listen.forJob(job),
 		Now:        l.now,
-		CA:         ca,
-		Unscripted: Unscripted,
-	})
+		CA:         s.options.CA,
+		Unscripted: func(url string) fakeweb.Response { return Unscripted(l.zone.Load().restore(url)) },
+	}
+	if l.realTime { // see [Stage.Widen]
+		options.Route = s.directory.web
+	}
+	web, err := fakeweb.New(options)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +67,9 @@ func newLane(a addresses, job int, ca *tls.Certificate) (*lane, error) {
 }
 
 func (l *lane) now() time.Time {
+	if l.realTime {
+		return time.Now().UTC()
+	}
 	l.catchUp()
 	return time.Unix(l.unix.Load(), 0).UTC()
 }

@@ -33,7 +33,9 @@ type play struct {
 	paced, nudged bool
 	tempo         Tempo
 	// gap is the wait between two requests that the case asks for.
-	gap     time.Duration
+	gap time.Duration
+	// mayWait is the real time that is left for waits, on a lane in real time.
+	mayWait time.Duration
 	latency *latency
 	abort   context.CancelCauseFunc
 	// holders release the held answers.
@@ -59,13 +61,15 @@ func (s *Stage) prepare(ctx context.Context, stalls bool) (*play, protocol.Insta
 	}
 	hasClock := s.description.Has(scenario.NeedClock)
 	l.startClock(hasClock, s.description.MaxInstances == 1)
-	return &play{lane: l, zone: newZone(), tempo: Quick, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
+	return &play{lane: l, zone: s.newZone(), mayWait: s.options.Wait + s.description.BlockWithin, tempo: Quick, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
 		Profile: s.options.Profile.Name, Token: s.options.Profile.Token, Policy: &s.options.Profile.Policy,
 		Proxy: l.proxy, CAPEM: string(l.web.CAPEM()), Now: l.now(),
 	}, nil
 }
 
 func (s *Stage) vacate(l *lane) {
+	s.directory.forget(l)
+	l.greeted.Store(false)
 	l.web.Reset()
 	s.free <- l
 }
@@ -89,9 +93,9 @@ func (s *Stage) Play(ctx context.Context, c *scenario.Case, pace Tempo) (history
 	began := time.Now()
 	h := history.History{
 		Start: config.Now, Blocked: c.Blocked, Steps: []history.Step{{Began: config.Now, Ended: config.Now}},
-		Results: s.description.Has(scenario.NeedResults), Crawl: s.Crawler != nil, ClockSlack: s.description.ClockSlack,
+		Results: s.description.Has(scenario.NeedResults), Crawl: s.Crawler != nil, ClockSlack: s.description.ClockSlack, RealTime: p.lane.realTime,
 	}
-	if p.instance, err = s.target.Open(ctx, config); err != nil {
+	if p.instance, err = s.open(ctx, p, config); err != nil {
 		return h, err
 	}
 	err = p.perform(ctx, c, &h)
@@ -208,6 +212,9 @@ func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.
 func (p *play) advance(ctx context.Context, by time.Duration) error {
 	p.clock.Lock()
 	defer p.clock.Unlock()
+	if p.lane.realTime {
+		return p.sleep(ctx, by)
+	}
 	p.lane.unix.Add(int64(by / time.Second))
 	return p.instance.SetClock(ctx, p.lane.now())
 }
@@ -230,7 +237,7 @@ func (p *play) fileRequests(h *history.History) {
 			continue
 		}
 		logged.URL, logged.Host, logged.Header = p.zone.restore(logged.URL), p.zone.restore(logged.Host), p.zone.restoreHeader(logged.Header)
-		logged.RawHost = unzoned(logged.RawHost)
+		logged.RawHost = p.zone.restoreSpelling(logged.RawHost)
 		logged.Response.Header, logged.Response.Body = p.zone.restoreHeader(logged.Response.Header), p.zone.restoreBody(logged.Response.Body)
 		*into = append(*into, history.Request{Request: logged, Index: index, Earliest: earliest})
 	}

@@ -15,14 +15,14 @@ import (
 )
 
 // A Session is an instance on a fake web, for checks of the set-up that no case
-// can express. Its host names are sent as they are, so take them from [NewHost].
+// can express. Its host names are sent as they are, so take them from [Stage.NewHost].
 type Session struct {
 	stage *Stage
 	play  *play
 }
 
-// NewHost gives a host name that no target has met.
-func NewHost() string { return newZone().localize("setup.test") }
+// NewHost gives a host name that no target has met, for a stage that is not public.
+func NewHost() string { return newZone(testDomain).localize("setup.test") }
 
 // Open starts a Session, after adjust has changed its settings. It waits while
 // [Stage.Jobs] others are open.
@@ -34,8 +34,8 @@ func (s *Stage) Open(ctx context.Context, adjust func(*protocol.InstanceConfig))
 	if adjust != nil {
 		adjust(&config)
 	}
-	p.zone, p.paced = "", p.paced && config.TimeoutMS == 0
-	if p.instance, err = s.target.Open(ctx, config); err != nil {
+	p.zone, p.paced = zone{}, p.paced && config.TimeoutMS == 0
+	if p.instance, err = s.open(ctx, p, config); err != nil {
 		s.vacate(p.lane)
 		return nil, err
 	}
@@ -62,6 +62,8 @@ type Visit struct {
 	URLs     []string
 	Replies  []target.Reply
 	Requests []fakeweb.Request
+	// Greeted is set if a public TLS handshake has begun in the session.
+	Greeted bool
 }
 
 // Asked reports whether the fake web got a request for a URL.
@@ -99,11 +101,12 @@ func (s *Session) Fetch(ctx context.Context, url string) (Visit, error) {
 // Call makes the calls of a step, of its kind and with its MaxChars, for the URLs.
 func (s *Session) Call(ctx context.Context, step scenario.Step, urls ...string) (Visit, error) {
 	for _, url := range urls {
+		s.stage.directory.enter(s.play.lane, url)
 		step.Calls = append(step.Calls, scenario.Call{URL: url})
 	}
 	ctx, s.play.abort = context.WithCancelCause(ctx)
 	defer s.play.abort(nil)
 	logged := len(s.Web().Requests())
 	replies, err := s.play.call(ctx, 0, step)
-	return Visit{URLs: urls, Replies: replies, Requests: s.Web().Requests()[logged:]}, cmp.Or(context.Cause(ctx), err)
+	return Visit{URLs: urls, Replies: replies, Requests: s.Web().Requests()[logged:], Greeted: s.play.lane.greeted.Load()}, cmp.Or(context.Cause(ctx), err)
 }

@@ -7,7 +7,9 @@ import (
 	"context"
 	"crypto/tls"
 	"slices"
+	"time"
 
+	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/rule"
@@ -26,10 +28,22 @@ type Options struct {
 	CA *tls.Certificate
 	// Crawl leads the target to each URL by a link, and keeps its requests alone.
 	Crawl bool
+	// Public, if set, makes the fake web a real origin.
+	Public *Public
+	// Wait is how long a case may really wait, if the target has no clock.
+	Wait time.Duration
+	// Budget limits the calls, and Rate the calls in a second. 0 means no limit.
+	Budget int
+	Rate   float64
+	// Notify, if set, is told what a user should know while the run goes on.
+	Notify func(string)
 }
 
 // DefaultJobs is more than most machines have cores, since some cases only wait.
 const DefaultJobs = 16
+
+// limitedJobs is the default under a rate. More would only queue, and stretch each case.
+const limitedJobs = 4
 
 // A Stage is one target with its fake webs. It is safe for concurrent use.
 type Stage struct {
@@ -42,6 +56,9 @@ type Stage struct {
 	lanes       []*lane
 	free        chan *lane
 	latency     latency
+	meter       *meter
+	directory   directory
+	public      *fakeweb.Public
 }
 
 // NewStage asks the target what it offers, and starts the fake webs.
@@ -54,34 +71,66 @@ func NewStage(ctx context.Context, t target.Target, options Options) (*Stage, er
 	if err != nil {
 		return nil, err
 	}
-	jobs := cmp.Or(options.Jobs, addresses.defaultJobs())
-	jobs = min(jobs, cmp.Or(description.MaxInstances, jobs))
-	s := &Stage{target: t, description: description, options: options, free: make(chan *lane, jobs)}
-	for job := range jobs {
-		l, err := newLane(addresses, job, options.CA)
+	if options.Notify == nil {
+		options.Notify = func(string) {}
+	}
+	s := &Stage{target: t, description: description, options: options, meter: newMeter(options)}
+	s.latency.least = s.meter.spacing
+	if err := s.useRealTime(); err != nil {
+		return nil, err
+	}
+	for job := range s.countJobs(addresses) {
+		l, err := s.newLane(addresses, job)
 		if err != nil {
 			s.Close()
 			return nil, err
 		}
 		s.lanes = append(s.lanes, l)
-		s.free <- l
 	}
-	if err := s.followClocks(); err != nil {
+	s.freeAll()
+	if err := cmp.Or(s.followClocks(), s.goPublic(ctx)); err != nil {
 		s.Close()
 		return nil, err
 	}
 	if options.Crawl {
-		s.Crawler = &Crawler{Target: t, lanes: s.lanes}
-		s.target = s.Crawler
-		s.description.Offers = slices.DeleteFunc(slices.Clone(description.Offers), func(n scenario.Need) bool {
+		s.Crawler = &Crawler{}
+		s.description.Offers = slices.DeleteFunc(slices.Clone(s.description.Offers), func(n scenario.Need) bool {
 			return n == scenario.NeedResults || n == scenario.NeedMaxChars || n == scenario.NeedBatch
 		})
 	}
 	return s, nil
 }
 
+func (s *Stage) countJobs(a addresses) int {
+	jobs, most := a.defaultJobs(), s.description.MaxInstances
+	if s.options.Rate > 0 {
+		jobs = min(jobs, limitedJobs)
+	}
+	// Without proxies, all lanes share one program. One that the harness may restart plays a case at a time.
+	if s.options.Public != nil && s.description.Remote {
+		most = 0
+	} else if s.options.Public != nil && s.description.Shared {
+		most = 1
+	}
+	jobs = cmp.Or(s.options.Jobs, jobs)
+	return min(jobs, cmp.Or(most, jobs))
+}
+
+func (s *Stage) freeAll() {
+	s.free = make(chan *lane, len(s.lanes))
+	for _, l := range s.lanes {
+		s.free <- l
+	}
+}
+
+// Notify tells the user something while the run goes on.
+func (s *Stage) Notify(text string) { s.options.Notify(text) }
+
 // Close stops the fake webs.
 func (s *Stage) Close() {
+	if s.public != nil {
+		s.public.Close()
+	}
 	for _, l := range s.lanes {
 		l.web.Close()
 	}

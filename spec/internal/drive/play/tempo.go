@@ -21,7 +21,11 @@ var Quick = Tempo{Timeout: 400 * time.Millisecond, Grace: 400 * time.Millisecond
 
 // A latency is the running average of a target's calls in real time. A slow target
 // is given longer to show a fault, such as a request in the background.
-type latency struct{ nanoseconds atomic.Int64 }
+type latency struct {
+	nanoseconds atomic.Int64
+	// least is the spacing of calls under a rate. Overlapping calls arrive that far apart.
+	least time.Duration
+}
 
 func (l *latency) note(call time.Duration) {
 	const memory, longest = 8, time.Second
@@ -29,5 +33,5 @@ func (l *latency) note(call time.Duration) {
 }
 
 func (l *latency) beyond(moment time.Duration) time.Duration {
-	return moment + 2*time.Duration(l.nanoseconds.Load())
+	return moment + 2*max(time.Duration(l.nanoseconds.Load()), l.least)
 }

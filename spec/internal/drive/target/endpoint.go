@@ -199,6 +199,7 @@ func (e Endpoint) replies(response httpReply, urls int, batch bool) ([]Reply, er
 			result = []byte(items[i].Raw)
 		}
 		replies[i] = e.read(result)
+		replies[i].API = apiStatusOf(response.status, response.header)
 		replies[i].Detail, replies[i].Strings, replies[i].Raw = fmt.Sprint("the service's status is ", response.status), all, string(result)
 	}
 	return replies, nil

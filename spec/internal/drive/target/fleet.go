@@ -36,10 +36,14 @@ type fleet struct {
 	started            bool
 	// spoilt is set once a call has hung, or a restart has failed.
 	spoilt atomic.Bool
+	// mu lets several instances share the fleet: it guards its start, and the file of a block.
+	mu sync.Mutex
 }
 
 // ensure starts the fleet, unless it is running and sound.
 func (f *fleet) ensure(ctx context.Context, proxy, caPEM string) (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	if f.started && !f.spoilt.Swap(false) {
 		return nil
 	}
@@ -214,6 +218,8 @@ func (f *fleet) run(ctx context.Context, name string, script Script, v values) e
 }
 
 func (f *fleet) runBlock(ctx context.Context, domains []string) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	file := filepath.Join(f.surroundings.dir, "domains.txt")
 	if err := os.WriteFile(file, []byte(strings.Join(domains, "\n")+"\n"), 0o600); err != nil {
 		return err

@@ -23,6 +23,8 @@ type MCPOptions struct {
 	// Timeout limits one call; 0 means [DefaultTimeout].
 	Timeout  time.Duration
 	Launcher *Launcher
+	// NoProxy leaves the server its own way to the network, from its first start on.
+	NoProxy bool
 }
 
 // An MCP is a target that is the fetch tool of an MCP server on standard input
@@ -58,14 +60,18 @@ func (m *MCP) Describe(ctx context.Context) (Description, error) {
 		return Description{}, err
 	}
 	defer web.Close()
-	server, err := m.start(ctx, web.URL(), string(web.CAPEM()))
+	proxy, caPEM := web.URL(), string(web.CAPEM())
+	if m.options.NoProxy {
+		proxy, caPEM = "", ""
+	}
+	server, err := m.start(ctx, proxy, caPEM)
 	if err != nil {
 		return Description{}, err
 	}
 	defer server.stop()
 	description := Description{
 		Name: server.tool.name, Offers: []scenario.Need{scenario.NeedMemory},
-		MaxInstances: min(max(runtime.GOMAXPROCS(0), 2), maxServers),
+		MaxInstances: min(max(runtime.GOMAXPROCS(0), 2), maxServers), Shared: true,
 	}
 	if info := server.session.InitializeResult().ServerInfo; info != nil && info.Name != "" {
 		description.Name, description.Version = info.Name, info.Version

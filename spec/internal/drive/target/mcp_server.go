@@ -102,17 +102,24 @@ func (s *mcpServer) launch(command commandLine) (mcp.Transport, error) {
 
 func (s *mcpServer) connect(ctx context.Context, transport mcp.Transport, revision string) (tools []*mcp.Tool, err error) {
 	defer context.AfterFunc(ctx, s.process.Stop)() // the client waits for a silent server when it gives up
+	s.session, tools, err = openSession(ctx, transport, revision)
+	return tools, err
+}
+
+// openSession connects to a server in one revision of the protocol, and lists its tools.
+func openSession(ctx context.Context, transport mcp.Transport, revision string) (session *mcp.ClientSession, tools []*mcp.Tool, err error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "conformance", Version: "1"}, nil)
-	if s.session, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: revision}); err != nil {
-		return nil, err
+	if session, err = client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: revision}); err != nil {
+		return nil, nil, err
 	}
-	for tool, err := range s.session.Tools(ctx, nil) {
+	for tool, err := range session.Tools(ctx, nil) {
 		if err != nil {
-			return nil, err
+			_ = session.Close()
+			return nil, nil, err
 		}
 		tools = append(tools, tool)
 	}
-	return tools, nil
+	return session, tools, nil
 }
 
 func (s *mcpServer) stop() {

@@ -87,7 +87,7 @@ func (s *Service) Describe(context.Context) (Description, error) {
 	if u, ok := parseHTTPURL(anyPort.ReplaceAllString(o.Fetch.URL, "")); ok && d.Name == "" {
 		d.Name = strings.TrimSuffix(u.Host, ":")
 	}
-	if o.OwnsPorts() {
+	if d.Shared, d.Remote = true, o.Start.Line == ""; o.OwnsPorts() {
 		d.MaxInstances = maxFleets
 	}
 	offer := func(offered bool, needs ...scenario.Need) {

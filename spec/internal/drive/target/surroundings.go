@@ -97,8 +97,11 @@ func (s surroundings) withoutProxy() []string {
 	return append(env, "XDG_STATE_HOME="+s.stateDir())
 }
 
-// environment adds what leads to the fake web.
+// environment adds what leads to the fake web. A public one needs nothing.
 func (s surroundings) environment() []string {
+	if s.proxy == "" && s.stage == nil {
+		return append(os.Environ(), "XDG_STATE_HOME="+s.stateDir())
+	}
 	env := s.withoutProxy()
 	for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "PERL_LWP_SSL_CA_FILE"} {
 		env = append(env, name+"="+s.caFile())

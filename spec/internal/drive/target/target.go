@@ -31,6 +31,9 @@ type Description struct {
 	// MaxInstances is how many may be open at once; 0 means any number.
 	MaxInstances int
 	Offers       []scenario.Need
+	// Shared is set if one program serves all instances on a fake web, however many are open.
+	// Remote is set if the harness did not start that program.
+	Shared, Remote bool
 	// ClockSlack is how far the target's clock may be from the harness's. That
 	// near to the edge of a window, the model accepts either side.
 	ClockSlack time.Duration
@@ -120,6 +123,8 @@ type Reply struct {
 	TextAbsent bool
 	// TruncatedUnknown is set where a service's reply has no field for Truncated.
 	TruncatedUnknown bool `json:"-"`
+	// API is how a service itself answered the call.
+	API APIStatus `json:"-"`
 	// Raw is a service's result as it was sent, in which to look for a field.
 	Raw string `json:"-"`
 	// Log is what a command wrote to standard error. It may hold secrets, so no report may show it.

@@ -152,6 +152,10 @@ func (j *judge) gaps(t scenario.Traffic, requests []history.Request) {
 		// The clock may have jumped past the moment at which the target meant to
 		// send the earlier request. Such a gap neither fails nor passes.
 		gap, longest := r.Time.Sub(previous.Time), r.Time.Sub(previous.Earliest)
+		if j.history.RealTime && gap < t.MinGap { // the earlier request may have been longer on its way
+			gap += min(t.MinGap/10, j.history.ClockSlack)
+			longest = max(longest, gap)
+		}
 		kind, bound, limit := finding.Fact, "at least", t.MinGap
 		if longest >= t.MinGap {
 			j.doubtful = j.doubtful || gap < t.MinGap

@@ -24,6 +24,8 @@ type History struct {
 	Results bool
 	// Crawl is set for a target that was led to each URL by a link. Its replies are empty.
 	Crawl bool
+	// RealTime is set if the times are real ones, since the case really waited.
+	RealTime bool
 	// Nudged is set if the clock was moved on for a call that gave no answer.
 	Nudged bool
 	// Slipped is how far the clock ran by itself, as it does under --clock while a program sleeps.

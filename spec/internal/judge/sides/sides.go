@@ -38,7 +38,9 @@ func Find(ctx context.Context, stage *play.Stage, suite scenario.Suite) []report
 	group.SetLimit(stage.Jobs())
 	for i, p := range probes {
 		chosen := slices.ContainsFunc(suite.Cases, func(c *scenario.Case) bool { return c.Tests(p.rule) })
-		lacking := slices.ContainsFunc(p.needs, func(n scenario.Need) bool { return !stage.Target().Has(n) })
+		lacking := slices.ContainsFunc(p.needs, func(n scenario.Need) bool {
+			return !stage.Target().Has(n) || n == scenario.NeedClock && stage.RealWait() > 0
+		})
 		if !chosen || stage.Crawler != nil && p.readsText || lacking {
 			continue
 		}
@@ -58,7 +60,7 @@ func (p probe) put(ctx context.Context, stage *play.Stage) (bool, error) {
 	if err := ctx.Err(); err != nil {
 		return false, err
 	}
-	s := &site{ctx: ctx, host: play.NewHost(), profile: stage.Profile()}
+	s := &site{ctx: ctx, host: stage.NewHost(), profile: stage.Profile()}
 	var err error
 	s.session, err = stage.Open(ctx, func(config *protocol.InstanceConfig) {
 		if p.blocks != "" {
