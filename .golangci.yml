@@ -43,7 +43,7 @@ linters:
               desc: the reference must not know that it is being tested
     exhaustive:
       # Each switch over the kinds of step names them all, so that a new kind is never passed over.
-      ignore-enum-types: 'protocol\.|fakeweb\.|outcome\.Reason|TestKind|yamltree\.|page\.'
+      ignore-enum-types: 'protocol\.|fakeweb\.|outcome\.Reason|TestKind|yamltree\.|page\.|token\.|html\.'
     gocognit:
       min-complexity: 30
     misspell:
@@ -59,8 +59,8 @@ linters:
         linters: [exhaustive]
       # Ginkgo and Gomega are written to be dot-imported, and a Describe is one long function.
       - path: _test\.go|/testing/
-        linters: [revive]
-        text: dot-imports
+        linters: [revive, staticcheck]
+        text: dot.imports
       - path: _test\.go
         linters: [gocognit]
 

@@ -117,7 +117,7 @@ func (c *fetchCommand) print(cmd *cobra.Command, url string, result fetch.Result
 	if result.Content == fetch.ContentMain && result.Title != "" {
 		say("  Title: %s", result.Title)
 	} else if result.Content == fetch.ContentAll && c.options.Content == fetch.ContentMain {
-		say("  No article was picked out, so this is all of the text:")
+		say("  No main content was picked out, so this is all of the text:")
 	}
 	if result.Text != "" {
 		if _, err := fmt.Fprintln(cmd.OutOrStdout(), strings.TrimSuffix(terminal.Text(result.Text), "\n")); err != nil {

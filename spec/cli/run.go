@@ -83,16 +83,17 @@ func (c *runCommand) run(cmd *cobra.Command) error {
 		return errors.Join(mistake, err)
 	}
 	err = errors.Join(err, c.known.save(run.Run, cmd.ErrOrStderr()), report.Text(cmd.OutOrStdout(), r, c.verbose))
-	switch verdict := suite.Standalone(run.Run); {
-	case verdict == outcome.NoVerdict:
+	switch suite.Standalone(run.Run) {
+	case outcome.NoVerdict:
 		return errors.Join(target.WithLog(errors.New("no verdict: "+r.Error), target.LogOf(run.Obstacles.Err)), err)
-	case verdict == outcome.Pass:
-		return err
+	case outcome.Fail:
+		if err = errors.Join(run.Obstacles.Err, err); err != nil {
+			c.program.complain(cmd.ErrOrStderr(), err)
+		}
+		return errBroken
+	case outcome.Pass:
 	}
-	if err = errors.Join(run.Obstacles.Err, err); err != nil {
-		c.program.complain(cmd.ErrOrStderr(), err)
-	}
-	return errBroken
+	return err
 }
 
 // unplayed is a run that ended before its first case.

@@ -46,14 +46,14 @@ func draw(random *rand.Rand) trials.Script {
 		}
 		id := fmt.Sprint("case-", i)
 		trial := trials.Passed(id, rules...)
-		switch {
-		case chance(12):
+		switch percent := random.IntN(100); {
+		case percent < 12:
 			trial = trials.Failed(id, rules...)
-		case chance(15):
+		case percent < 25:
 			trial = trials.Warned(id, rules...)
-		case chance(12):
+		case percent < 35:
 			trial = trials.Lacking(id, rules[0], scenario.NeedBatch)
-		case chance(15):
+		case percent < 45:
 			trial = trials.NotJudged(id, outcome.Why{Reason: reasons[random.IntN(len(reasons))], Detail: "Because."}, rules...)
 		}
 		if all = append(all, trial); chance(15) {
@@ -132,7 +132,8 @@ func expectReportsToAgree(g Gomega, run outcome.Run, fresh, stored *report.Repor
 	title := map[outcome.Verdict]string{outcome.Pass: "Passed", outcome.Fail: "Failed", outcome.NoVerdict: "No verdict"}[run.Verdict]
 
 	g.Expect(stored).To(And(HaveField("Verdict", run.Verdict), HaveField("NotJudged", unjudged)))
-	g.Expect(stored.Error != "").To(Equal(run.Verdict == outcome.NoVerdict || run.Obstacles.Err != nil))
+	explained := stored.Error != ""
+	g.Expect(!explained).To(Equal(run.Verdict != outcome.NoVerdict && run.Obstacles.Err == nil))
 	text := written(g, func(w io.Writer, r *report.Report) error { return report.Text(w, r, false) }, fresh)
 	g.Expect(text).To(MatchRegexp(`(?m)^%s  .*; %s\n\z`, strings.ToUpper(title), tally))
 	junit := written(g, report.JUnit, fresh)

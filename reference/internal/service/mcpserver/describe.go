@@ -94,7 +94,7 @@ func contentRemark(result fetch.Result, opts fetch.Options) string {
 	case result.Content == fetch.ContentMain:
 		return `This is the main content alone. For menus and the rest, call again with content="all".`
 	case result.Content == fetch.ContentAll && opts.Content == fetch.ContentMain:
-		return "No article was picked out, so this is all of the text."
+		return "No main content was picked out, so this is all of the text."
 	}
 	return ""
 }

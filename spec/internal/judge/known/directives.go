@@ -54,11 +54,11 @@ func (d *directives) read(line string) (isDirective bool, err error) {
 }
 
 func (d directives) lines() []string {
-	capabilities := directive + " capabilities"
+	capabilities := []string{directive, "capabilities"}
 	for _, need := range d.capabilities {
-		capabilities += " " + string(need)
+		capabilities = append(capabilities, string(need))
 	}
-	lines := []string{fmt.Sprint(directive, " version ", version), directive + " profile " + d.profile, capabilities}
+	lines := []string{fmt.Sprint(directive, " version ", version), directive + " profile " + d.profile, strings.Join(capabilities, " ")}
 	if d.hangs != nil {
 		lines = append(lines, directive+" hangs "+strings.Join(d.hangs, " "))
 	}

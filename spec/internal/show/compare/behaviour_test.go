@@ -19,7 +19,8 @@ func doing(name string, events ...string) compare.Input {
 	for i, c := range in.Cases {
 		for _, text := range events {
 			event := report.Event{Step: 1, Kind: report.Replied, Text: text}
-			if strings.HasPrefix(text, "/") {
+			switch {
+			case strings.HasPrefix(text, "/"):
 				parts := strings.Split(strings.ReplaceAll(text, "$case", c.ID), "|")
 				path, answer, _ := strings.Cut(parts[0]+" 200", " ")
 				event.Kind, event.Text = report.OriginAsked, "GET http://site.test"+path+" -> "+strings.Fields(answer)[0]
@@ -27,9 +28,9 @@ func doing(name string, events ...string) compare.Input {
 					event.Fault = fakeweb.Reset
 				}
 				event.Exchange = &report.Exchange{Sent: parts[1:]}
-			} else if strings.HasPrefix(text, "CONNECT") {
+			case strings.HasPrefix(text, "CONNECT"):
 				event.Kind = report.OriginAsked
-			} else {
+			default:
 				words := strings.Fields(text + " -")
 				event.Outcome, event.Reason = protocol.Outcome(words[0]), protocol.Reason(words[1])
 			}

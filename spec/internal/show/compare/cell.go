@@ -59,11 +59,8 @@ const legend = `A cell gives the rule's outcome, and how many of the judged case
 
 // Score leaves out the skipped cases.
 func (c Cell) Score() string {
-	switch {
-	case c.Status == "":
-		return "-"
-	case c.Status == outcome.Skipped:
-		return string(c.Status)
+	if c.Status.State() == outcome.NotJudged {
+		return cmp.Or(string(c.Status), "-")
 	}
 	return fmt.Sprintf("%s %d/%d", c.Status, cmp.Or(c.Failed, c.Warned, c.Passed), c.Judged())
 }

@@ -81,10 +81,11 @@ func init() {
 		get := f.getPage
 		f.getPage = func(h hop) (*answer, error) {
 			a, err := get(h)
+			if last := good.get(h.url.String()); last != nil && (a == nil || a.status >= 500) {
+				return last, nil
+			}
 			if err == nil && a.status == 200 {
 				good.set(h.url.String(), a)
-			} else if last := good.get(h.url.String()); last != nil && (err != nil || a.status >= 500) {
-				return last, nil
 			}
 			return a, err
 		}
