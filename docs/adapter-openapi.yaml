@@ -190,6 +190,11 @@ components:
         revalidate: {type: boolean}
         render: {type: boolean}
         opt_outs: {type: array, items: {type: string}}
+        signatures:
+          type: object
+          properties:
+            agent: {type: string}
+            keys: {type: object, description: The public keys as a JWK Set. The target has its private key from elsewhere.}
         promises: {type: array, items: {type: string}}
         rules: {type: array, items: {type: object}}
     Window:

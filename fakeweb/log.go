@@ -19,6 +19,8 @@ type Request struct {
 	Host string
 	// RawHost is the host and any port as the client wrote them. It is empty for FTP.
 	RawHost string
+	// RawTarget is the target as the client wrote it: a path and query or, for a proxy, a whole URL.
+	RawTarget string
 	// Source is the client's IP address and port.
 	Source string
 	// Proto is "HTTP/1.1", "HTTP/2.0" and so on. For an ftp or ftps URL it is "FTP" or
@@ -63,7 +65,7 @@ type exchange struct {
 // admit logs a request and picks its answer in one step, so that a sequence is
 // handed out in the order of the log.
 func (w *Web) admit(r *http.Request, url, host string) exchange {
-	entry := Request{Time: w.now(), Method: r.Method, URL: url, Host: host, RawHost: r.Host, Source: r.RemoteAddr, Proto: r.Proto, Header: r.Header.Clone()}
+	entry := Request{Time: w.now(), Method: r.Method, URL: url, Host: host, RawHost: r.Host, RawTarget: r.RequestURI, Source: r.RemoteAddr, Proto: r.Proto, Header: r.Header.Clone()}
 	var response Response
 	w.mu.Lock()
 	if r.Method != http.MethodConnect && w.scene.scripts[url] == nil {

@@ -42,7 +42,7 @@ func (p Policy) Mistake(cause string, keys ...string) error {
 // Check returns the first way in which a policy is wrong or contradicts itself.
 // [Load] and [Parse] call it; call it on a policy that came as JSON.
 func (p Policy) Check() error {
-	for _, check := range []func() error{p.checkIdentity, p.checkWindows, p.checkOptOuts} {
+	for _, check := range []func() error{p.checkIdentity, p.checkWindows, p.checkOptOuts, p.checkSignatures} {
 		if err := check(); err != nil {
 			return err
 		}

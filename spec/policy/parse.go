@@ -24,7 +24,8 @@ func Load(path string) (Policy, error) {
 	return read(path, file, BuiltIn)
 }
 
-// Parse is [Load] for a file that is already in memory. Mistakes are reported under name.
+// Parse is [Load] for a file that is already in memory. Mistakes are reported under name,
+// and a file of keys is looked for beside it.
 func Parse(name string, data []byte) (Policy, error) {
 	return read(name, bytes.NewReader(data), BuiltIn)
 }
@@ -100,6 +101,7 @@ func (d *decoder) keys() yamltree.Fields {
 		"revalidate":  set(&d.Revalidate, d.Flag),
 		"render":      set(&d.Render, d.Flag),
 		"opt_outs":    d.optOuts,
+		"signatures":  set(&d.Signatures, d.signatures),
 		"promises":    set(&d.Promises, func(n *node) []string { return yamltree.ListOf(n, d.Word) }),
 		"rules":       set(&d.Rules, func(n *node) []Rule { return yamltree.ListOf(n, d.rule) }),
 	}

@@ -37,6 +37,8 @@ type Policy struct {
 	// Render lets the bot load a page's scripts and styles, where robots.txt allows them.
 	Render  bool     `json:"render"`
 	OptOuts []OptOut `json:"opt_outs"`
+	// Signatures is nil unless the bot signs its requests.
+	Signatures *Signatures `json:"signatures,omitempty"`
 	// Promises names the rules, or their families, that no other key stands for.
 	Promises []string `json:"promises,omitempty"`
 	// Rules are the team's own, for its own cases.

@@ -44,7 +44,11 @@ func Schema() []byte {
 		"revalidate":  nullable("boolean", "The bot does not download an unchanged page again."),
 		"render":      nullable("boolean", "The bot may load a page's scripts and styles."),
 		"opt_outs":    with(nullable("array", "The opt-outs that the bot honours."), "items", schema{"enum": optOuts}),
-		"promises":    with(nullable("array", "The built-in rules and families that no other key stands for."), "items", text),
+		"signatures": object(with(nullable("object", "Every request is signed (Web Bot Auth)."), "required", []string{"agent", "keys"}), schema{
+			"agent": schema{"type": "string", "pattern": "^https://", "description": "The origin that serves the key directory, or the URL of the JWK Set."},
+			"keys":  schema{"type": []string{"string", "object"}, "description": "The file of the public JWK Set, relative to this one, or that set itself."},
+		}),
+		"promises": with(nullable("array", "The built-in rules and families that no other key stands for."), "items", text),
 		"rules": with(nullable("array", "Rules of your own, for your own cases."), "items", object(
 			schema{"type": "object", "required": []string{"id", "statement"}},
 			schema{"id": schema{"type": "string", "pattern": ruleID.String()}, "level": schema{"enum": []string{"MUST", "SHOULD", "must", "should"}}, "statement": text, "source": text},

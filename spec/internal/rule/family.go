@@ -20,6 +20,7 @@ var families = slices.Concat([]Family{
 	{"outage", "When robots.txt is down"},
 	{"pace", "Sparing a site"},
 }, optOutFamilies(), []Family{
+	{"signature", "Signed requests"},
 	{"block", "Blocked domains"},
 	{"contact", "Enquiries"},
 	{"apple", "Applebot"},

@@ -23,7 +23,7 @@ func decidedByKeys(p policy.Policy) map[string]bool {
 	windows, delay := p.Robots, p.CrawlDelay
 	// NodionBot's own policy does not speak of Crawl-delay. In a file that extends it, no crawl_delay means that it is ignored.
 	ignoresDelay := p.TurnsOff("crawl_delay") || !p.Paces && !p.IsBuiltIn()
-	return map[string]bool{
+	keyed := map[string]bool{
 		"identity.user-agent": p.UserAgent != "",
 		"identity.token":      p.UserAgent == "" && readsRobots(p),
 		"robots.subresources": p.Render && readsRobots(p),
@@ -47,6 +47,10 @@ func decidedByKeys(p policy.Policy) map[string]bool {
 		"pace.retry-after":     p.BackOff,
 		"pace.revalidate":      p.Revalidate,
 	}
+	for _, r := range signatureRules {
+		keyed[r.ID] = p.Signatures != nil
+	}
+	return keyed
 }
 
 // promised picks a policy's rules from the catalogue.
@@ -109,6 +113,9 @@ func checkPromises(p policy.Policy) error {
 		if name != policy.Standard && !slices.ContainsFunc(catalogue, func(r Rule) bool { return r.called(name) }) {
 			return p.Mistake(fmt.Sprintf("no rule or family is called %.80q; SPEC.md lists them", name), "promises")
 		}
+	}
+	if p.Signatures == nil && slices.ContainsFunc(signatureRules, func(r Rule) bool { return slices.ContainsFunc(p.Promises, r.called) }) {
+		return p.Mistake("signed requests are promised by the key `signatures`, which names the agent and the keys", "promises")
 	}
 	needsRobots := p.Robots != policy.Robots{} || p.CrawlDelay != nil ||
 		slices.ContainsFunc(optout.All(), func(o optout.OptOut) bool { return o.InRobots != nil && p.Honours(o.Name) })

@@ -61,7 +61,7 @@ func (r Rule) Presumes() []string {
 func (r Rule) Graded() bool { return r.Untested == "" }
 
 // catalogue holds the rules with gaps, such as {cache}, for a policy's values.
-var catalogue = slices.Concat(fetchRules, robotsRules, cacheRules, paceRules, optOutRules(), ownerRules, peerRules)
+var catalogue = slices.Concat(fetchRules, robotsRules, cacheRules, paceRules, optOutRules(), signatureRules, ownerRules, peerRules)
 
 // stated holds each rule as the first profile that has it states it.
 var stated = sync.OnceValue(func() (all Profile) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodionbot/conformance/spec/internal/judge/model/signature"
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 	"github.com/nodionbot/conformance/spec/policy"
 )
@@ -77,6 +78,9 @@ func gapsOf(p policy.Policy) *strings.Replacer {
 	}
 	if p.CrawlDelay != nil && p.CrawlDelay.Max != 0 {
 		terms["up_to_the_cap"] = ", up to " + terms["max_delay"]
+	}
+	if p.Signatures != nil {
+		terms["key_directory"] = signature.Directory(p.Signatures.Agent)
 	}
 	var retries []string
 	for _, gap := range []policy.Duration{p.Robots.Retry, p.Robots.RetryStale} {

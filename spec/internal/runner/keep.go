@@ -20,6 +20,10 @@ func (r *Runner) kept(c *scenario.Case, a check.Attempt) check.Attempt {
 			}
 		}
 	}
+	for _, leaked := range a.Secrets {
+		r.options.Secrets.Add(leaked)
+	}
+	a.Secrets = nil
 	mask := r.options.Secrets.Mask
 	for i, f := range a.Findings {
 		a.Findings[i].Expected, a.Findings[i].Actual = mask(f.Expected), mask(f.Actual)

@@ -93,8 +93,10 @@ var credentialName = regexp.MustCompile(`(?i)auth|cookie|credential|key|pass|sec
 // IsCredentialName reports whether a header, a parameter, a flag or a variable is called as credentials are.
 func IsCredentialName(name string) bool { return credentialName.MatchString(name) }
 
+// Signature-Agent and Signature-Input are public, and explain a failure. Signature is not here: it is
+// long, tells a reader nothing, and can be replayed until it expires.
 var harmlessHeader = regexp.MustCompile(`(?i)^(accept(-charset|-encoding|-language)?|cache-control|(proxy-)?connection|content-(length|type)|dnt|from|host|` +
-	`if-(modified-since|none-match|range)|keep-alive|pragma|priority|range|sec-(ch-[\w-]+|fetch-\w+|gpc)|te|upgrade(-insecure-requests)?|user-agent)$`)
+	`if-(modified-since|none-match|range)|keep-alive|pragma|priority|range|sec-(ch-[\w-]+|fetch-\w+|gpc)|signature-(agent|input)|te|upgrade(-insecure-requests)?|user-agent)$`)
 
 // IsHarmlessHeader reports whether a request header is one that holds no credential.
 func IsHarmlessHeader(name string) bool { return harmlessHeader.MatchString(name) }

@@ -236,9 +236,10 @@ func (p *play) fileRequests(h *history.History) {
 		if p.zone.foreign(logged.Host) || h.Crawl && isSeed(logged) {
 			continue
 		}
+		wire := history.Wire{Host: logged.RawHost, Target: logged.RawTarget, Header: logged.Header}
 		logged.URL, logged.Host, logged.Header = p.zone.restore(logged.URL), p.zone.restore(logged.Host), p.zone.restoreHeader(logged.Header)
 		logged.RawHost = p.zone.restoreSpelling(logged.RawHost)
 		logged.Response.Header, logged.Response.Body = p.zone.restoreHeader(logged.Response.Header), p.zone.restoreBody(logged.Response.Body)
-		*into = append(*into, history.Request{Request: logged, Index: index, Earliest: earliest})
+		*into = append(*into, history.Request{Request: logged, Index: index, Earliest: earliest, Wire: wire})
 	}
 }

@@ -24,6 +24,7 @@ func (h History) Abridged(mask func(string) string) History {
 		requests := slices.Clone(step.Requests[:min(len(step.Requests), KeptRequests)])
 		for n, r := range requests {
 			requests[n].URL, requests[n].Header = mask(r.URL), whole.shownHeader(r.Header, mask)
+			requests[n].RawTarget, requests[n].Wire = "", Wire{}
 			requests[n].Response.Body = []byte(Clip(string(r.Response.Body[:min(len(r.Response.Body), 4*keptRunes+1)])))
 		}
 		calls := slices.Clone(step.Calls)

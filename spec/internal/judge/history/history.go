@@ -60,6 +60,14 @@ type Request struct {
 	Index int
 	// Earliest is the mock time at which its call was made. The target decided to send it between then and Time.
 	Earliest time.Time
+	// Wire is what a signature covers. An abridged history lacks it.
+	Wire Wire
+}
+
+// Wire holds parts of a request exactly as they were sent, with the host names that the target was given.
+type Wire struct {
+	Host, Target string
+	Header       http.Header
 }
 
 // IsConnect reports whether the request was addressed to the proxy.

@@ -39,6 +39,7 @@ type judge struct {
 	// past holds the requests of all earlier steps.
 	past     []history.Request
 	identity identity
+	signing  *signing
 	secrets  map[string]secret
 
 	findings []finding.Finding
@@ -75,6 +76,7 @@ func judgeAt(s Subject, h history.History, level rule.Level) *judge {
 			r.checkPermission(request)
 			r.checkPace(request)
 		}
+		r.checkSignatures()
 		r.noteTests()
 		if !h.Crawl && !step.Unanswered {
 			r.checkSecrets()

@@ -34,6 +34,8 @@ type Notes struct {
 	Decisions map[int]string
 	// CallDecisions gives the same for the URL of each call, by step and call.
 	CallDecisions [][]string
+	// Secrets holds the signatures and private keys that the target let out, for reports to mask.
+	Secrets []string
 }
 
 // Judge gives the events that no correct fetcher has, a few at most for each rule. It reads

@@ -9,7 +9,7 @@ import (
 
 // judged names the rules and families that the model knows, besides those of the opt-outs.
 var judged = []string{
-	"demand", "identity", "relay", "robots", "group", "match", "parse", "cache", "outage", "block",
+	"demand", "identity", "relay", "robots", "group", "match", "parse", "cache", "outage", "block", "signature",
 	"apple.user-agent", "apple.googlebot-fallback", "apple.extended", "apple.render", "itms.identity",
 	"google.user-agent", "google.special", "google.extended", "claude.crawl-delay", "pace.crawl-delay", "pace.retry-after",
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/check"
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/show/ownerpage"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
 	"github.com/nodionbot/conformance/spec/internal/testing/trials"
@@ -92,6 +93,12 @@ var _ = Describe("a bot's page", Ordered, ContinueOnFailure, func() {
 		Expect(page.Warnings).To(ConsistOf(ContainSubstring("nobody to write to")))
 	})
 
+	It("says where to find the keys of a bot that signs", func() {
+		signed := rule.Samples()[slices.IndexFunc(rule.Samples(), func(p rule.Profile) bool { return p.Has("signature.key") })]
+		Expect(markdown(ownerpage.New(suiteOf(rule.SampleText(signed))))).To(ContainSubstring("`https://signed.example/.well-known/http-message-signatures-directory`"))
+		Expect(markdown(ownerpage.New(full))).NotTo(ContainSubstring("Signature"))
+	})
+
 	It("links a whole address, and shows a Crawl-delay within its cap", func() {
 		Expect(markdown(ownerpage.New(suiteOf("version: 1\ntoken: Tiny\ncontact: https://social.example/@tiny+bot\ncrawl_delay: {max: 10s}")))).To(And(
 			ContainSubstring("<https://social.example/@tiny+bot>. Give"), ContainSubstring("Crawl-delay: 10\n")))
@@ -147,6 +154,16 @@ var _ = Describe("a bot's page", Ordered, ContinueOnFailure, func() {
 			page := ownerpage.New(suite)
 			Expect(page.AddOutcomes(reportOn(suite, ""), suite.Profile)).To(Succeed())
 			Expect(markdown(page)).To(And(ContainSubstring("It is the best. *No test can show this.*"), ContainSubstring("operator's models. *No test can show this.*")))
+		})
+
+		It("takes a report from before the policy inherited the training token, which it leaves unchecked", func() {
+			const crawler = "version: 1\nextends: ai-training\ntoken: Tiny\n"
+			const five = "opt_outs: [content-signal, tdm, tdmrep.json, content-usage, noai"
+			stored, now := reportOn(suiteOf(crawler+five+"]"), ""), suiteOf(crawler)
+			page := ownerpage.New(now)
+			Expect(page.AddOutcomes(stored, now.Profile)).To(Succeed())
+			Expect(markdown(page)).To(MatchRegexp(`shared training token.*\*Not checked\.\*`))
+			Expect(page.AddOutcomes(stored, suiteOf(crawler+five+", training-token]").Profile)).NotTo(Succeed())
 		})
 
 		It("refuses a report on other promises", func() {

@@ -38,6 +38,14 @@ func (w *writer) identity() {
 		saying("If you answer with 401, 403, 429 or a challenge, it does not try to get round that.", "identity.no-bypass", "identity.no-retry"),
 		saying("Whoever asked for the page gets your answer in its place.", "relay.status", "relay.text"),
 	)
+	w.promise(
+		saying("Anyone can copy a name, so every request is also signed, as Web Bot Auth describes (RFC 9421).",
+			"signature.every-request", "signature.parameters"),
+		saying("Your server or CDN can verify its `Signature` header with the public keys at `{key_directory}`, to which its `Signature-Agent` header leads.",
+			"signature.key", "signature.agent"),
+		saying("Each signature is made for your host alone.", "signature.authority", "signature.confined"),
+		saying("Accept none that has expired.", "signature.fresh"),
+	).Lead = "How to check that it is real."
 }
 
 func (w *writer) robots() {

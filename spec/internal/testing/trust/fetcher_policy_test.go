@@ -50,6 +50,9 @@ func (f *fetcher) obey(p policy.Policy) {
 	if p.Revalidate {
 		f.revalidate()
 	}
+	if p.Signatures != nil {
+		f.signAs(p.Signatures.Agent)
+	}
 	if p.Render {
 		f.render()
 	}

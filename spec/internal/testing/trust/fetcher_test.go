@@ -39,6 +39,7 @@ type fetcher struct {
 	siteFile
 	preferences
 	training
+	signer
 	fileTransfer
 	rendering
 
