@@ -9,6 +9,7 @@ package reference
 
 import (
 	"context"
+	"crypto"
 	"crypto/x509"
 	"fmt"
 	"log/slog"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/botpolicy"
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/internal/text/render"
 	"github.com/nodionbot/conformance/spec/policy"
@@ -47,6 +49,8 @@ type Config struct {
 	// Policy, if set, replaces NodionBot's identity and promises; [policy.Load] reads one. It must
 	// have its own token, user agent and contact, and name no other vendor's crawler.
 	Policy *policy.Policy
+	// SigningKey signs every request. A Policy with Signatures needs it, and must publish its public half.
+	SigningKey crypto.Signer
 	// Store, if set, is shared with all who opened it. It stays the caller's to close.
 	Store *Store
 	// BlockedDomains get no request, nor do their subdomains. They add to the Store's blocklist.
@@ -180,11 +184,17 @@ func New(config Config) (*Fetcher, error) {
 		Logger:         config.Logger,
 		Parts:          config.Parts,
 	}
+	var keys []crypto.Signer
+	if config.SigningKey != nil {
+		keys = append(keys, config.SigningKey)
+	}
 	if config.Policy != nil {
 		var err error
-		if inner.Profile, err = botpolicy.Own(*config.Policy); err != nil {
+		if inner.Profile, err = botpolicy.Own(*config.Policy, keys...); err != nil {
 			return nil, err
 		}
+	} else if keys != nil {
+		return nil, signing.ErrNotPromised
 	}
 	if config.Store != nil {
 		inner.Store = store.Unwrap(config.Store)

@@ -4,13 +4,16 @@ package adapter
 
 import (
 	"cmp"
+	"crypto"
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
 	"github.com/nodionbot/conformance/reference"
 	"github.com/nodionbot/conformance/reference/internal/fetch"
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -28,6 +31,8 @@ type Config struct {
 	// Parts are given to each instance. Without a Browser, a profile that renders fetches
 	// without doing so, and the capability "render" is not declared.
 	Parts reference.Parts
+	// SigningKeys are for a policy that promises signatures. The first signs its requests.
+	SigningKeys []crypto.Signer
 }
 
 // A Handler answers the protocol's calls. It is safe for concurrent use.
@@ -52,6 +57,13 @@ func New(config Config) *Handler {
 		jsonhttp.Error(w, http.StatusNotFound, fmt.Sprintf("adapter protocol v1 has no call %s %s", r.Method, r.URL.EscapedPath()))
 	})
 	return h
+}
+
+// LoadSigningKey adds the private key in a PEM file to Config.SigningKeys. Call it before serving.
+func (h *Handler) LoadSigningKey(path string) error {
+	keys, err := signing.LoadKeys(path)
+	h.config.SigningKeys = slices.Concat(h.config.SigningKeys, keys)
+	return err
 }
 
 // ServeHTTP answers one call.
@@ -88,7 +100,7 @@ func (h *Handler) create(w http.ResponseWriter, r *http.Request) {
 	if !jsonhttp.Read(w, r, &asked) {
 		return
 	}
-	config, err := fetchConfig(asked)
+	config, err := fetchConfig(asked, h.config.SigningKeys)
 	if err != nil {
 		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
 		return

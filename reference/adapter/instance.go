@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"crypto"
 	"crypto/x509"
 	"errors"
 	"net/http"
@@ -28,8 +29,8 @@ type instance struct {
 }
 
 // fetchConfig checks the body of a call that creates an instance.
-func fetchConfig(asked protocol.InstanceConfig) (config fetch.Config, err error) {
-	if config.Profile, err = profileFor(asked); err != nil {
+func fetchConfig(asked protocol.InstanceConfig, keys []crypto.Signer) (config fetch.Config, err error) {
+	if config.Profile, err = profileFor(asked, keys); err != nil {
 		return config, err
 	}
 	if config.Profile != nil {

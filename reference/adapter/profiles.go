@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"cmp"
+	"crypto"
 	"fmt"
 	"maps"
 	"regexp"
@@ -76,7 +77,7 @@ var productToken = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 
 // profileFor returns the profile that config asks for; nil is NodionBot's. A built-in
 // profile runs on the reference's own numbers, so that a slip in the harness's shows.
-func profileFor(config protocol.InstanceConfig) (*fetch.Profile, error) {
+func profileFor(config protocol.InstanceConfig, keys []crypto.Signer) (*fetch.Profile, error) {
 	p := config.Policy
 	if p == nil || p.IsBuiltIn() {
 		if p != nil {
@@ -92,7 +93,7 @@ func profileFor(config protocol.InstanceConfig) (*fetch.Profile, error) {
 			base.UserAgent = ""
 		}
 	}
-	return botpolicy.Apply(*p, base)
+	return botpolicy.Apply(*p, base, keys...)
 }
 
 func builtIn(name, token string) (*fetch.Profile, error) {

@@ -18,6 +18,7 @@ import (
 
 func newAdapterCommand() *cobra.Command {
 	var address string
+	var keyFiles signingKeys
 	cmd := &cobra.Command{
 		Use:   "adapter",
 		Short: "Serve the fetcher to the conformance harness",
@@ -34,11 +35,15 @@ It has the capability "render" if it finds Chromium.`,
 			if err != nil {
 				return err
 			}
+			keys, err := keyFiles.load()
+			if err != nil {
+				return err
+			}
 			listener, err := net.ListenTCP("tcp", addr)
 			if err != nil {
 				return err
 			}
-			config := adapter.Config{Version: buildVersion(), Parts: parts.New()}
+			config := adapter.Config{Version: buildVersion(), Parts: parts.New(), SigningKeys: keys}
 			if browser, err := chromium.Find(); err == nil { // it starts with the first page that needs it
 				config.Parts.Browser = browser
 				defer browser.Close()
@@ -60,6 +65,7 @@ It has the capability "render" if it finds Chromium.`,
 		},
 	}
 	registerListen(cmd, &address)
+	keyFiles.register(cmd)
 	return cmd
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/botpolicy"
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 	"github.com/nodionbot/conformance/reference/parts"
 	"github.com/nodionbot/conformance/spec/policy"
@@ -22,12 +23,14 @@ type botFlags struct {
 	network  networkFlags
 	state    stateFlags
 	policy   nonEmpty
+	keys     signingKeys
 	siteRate float64
 }
 
 func (b *botFlags) register(cmd *cobra.Command) {
 	b.network.register(cmd)
 	b.state.register(cmd)
+	b.keys.register(cmd)
 	flags := cmd.Flags()
 	flags.Var(&b.policy, "policy", "fetch as the bot that the policy in `FILE` describes, in place of NodionBot")
 	flags.Float64Var(&b.siteRate, "max-site-rate", 0, "send one site at most `N` requests a second, such as 2 or 0.5, among all who share the state")
@@ -42,14 +45,20 @@ func (b *botFlags) config() (config fetch.Config, warnings []string, err error) 
 		return config, nil, fmt.Errorf("--max-site-rate: %w", err)
 	}
 	config.SiteRate, config.Parts = b.siteRate, parts.New()
-	if b.policy == "" {
+	keys, err := b.keys.load()
+	switch {
+	case err != nil:
+		return config, nil, err
+	case b.policy == "" && keys != nil:
+		return config, nil, signing.ErrNotPromised
+	case b.policy == "":
 		return config, nil, nil
 	}
 	own, err := policy.Load(string(b.policy))
 	if err != nil {
 		return config, nil, err
 	}
-	config.Profile, err = botpolicy.Own(own)
+	config.Profile, err = botpolicy.Own(own, keys...)
 	return config, own.Warnings(), err
 }
 

@@ -83,6 +83,7 @@ func newRootCommand() *cobra.Command {
 		newBlockCommand(),
 		newLogCommand(),
 		newStateCommand(),
+		newKeyCommand(),
 		newAuditCommand(),
 		newVerifyCommand(),
 	)

@@ -42,6 +42,8 @@ func newServeCommand() *cobra.Command {
   GET  /healthz        503 while the store is down or has lost data
   GET  /metrics        for Prometheus
   GET  /openapi.json   describes them all, with their fields; any other field gets 400
+  GET  /.well-known/http-message-signatures-directory
+                       the public keys, with --signing-key; it needs no token
 
 It prints its URL, and logs JSON lines to standard error. On SIGTERM or an interrupt
 it lets the calls in progress finish. Outside loopback it needs a bearer token, from

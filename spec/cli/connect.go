@@ -87,6 +87,9 @@ func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanup
 	if f.url == "" {
 		reference := p.newReference(p.version)
 		later.add(reference.Close)
+		if err := f.giveSigningKey(reference); err != nil {
+			return nil, nil, err
+		}
 		adapter = target.ServeAdapter("reference", reference, f.timeout)
 	} else if adapter, err = target.NewAdapter(f.url, f.timeout); err != nil {
 		return nil, nil, err

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/nodionbot/conformance/spec/policy"
 )
 
 // inputFiles gives the files that the flags of cmd have it read or run, which
@@ -21,7 +23,10 @@ func inputFiles(cmd *cobra.Command) []string {
 		}
 		for _, value := range valuesOf(flag) {
 			switch flag.Name {
-			case "config", "policy", "ca-cert", "ca-key":
+			case "policy":
+				p, _ := policy.Load(value) // a mistake in it is reported where it is used
+				files = append(files, value, p.Signatures.KeysFile())
+			case "config", "signing-key", "ca-cert", "ca-key":
 				files = append(files, value)
 			case "fixtures":
 				files = append(files, scenarioFiles(value)...)

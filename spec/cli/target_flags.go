@@ -22,6 +22,7 @@ type targetFlags struct {
 	command           commandFlags
 	http              httpFlags
 	ca                caFlags
+	signingKey        string
 	crawl             bool
 	skip              []string
 	timeout           time.Duration
@@ -56,6 +57,7 @@ func (f *targetFlags) registerAdapter(cmd *cobra.Command) {
 	flags.DurationVar(&f.timeout, "call-timeout", target.DefaultTimeout, "how long the target may take over one call before it counts as hung")
 	flags.StringVar(&f.listen, "listen", "127.0.0.1", "the fake web's `HOST[:PORT]`; job i listens on PORT+i")
 	flags.StringVar(&f.advertise, "advertise", "", "the `HOST[:PORT]` at which the target finds the fake web (default: as --listen)")
+	flags.StringVar(&f.signingKey, "signing-key", "", "give the built-in reference the private key in `FILE` (PEM, PKCS #8), for a policy with signatures")
 	f.start.register(cmd)
 	f.config.register(cmd)
 	f.ca.register(cmd)
@@ -72,6 +74,8 @@ func (f *targetFlags) validate(cmd *cobra.Command) error {
 		mistake = fmt.Errorf("--config: %s:1: the file names no target; it needs one of the keys fetch, mcp, exec and target", f.config.path)
 	case len(targets) > 1:
 		mistake = fmt.Errorf("%s each name a target; give one of them", strings.Join(targets, " and "))
+	case f.signingKey != "" && (targets != nil || described):
+		mistake = errKeyForOthers
 	case f.crawl && targets == nil && !described:
 		mistake = errors.New("--crawl needs a crawler, such as --exec 'wget -r -t1 -P {state} {url}'")
 	case f.start.Command != "" && givenOf(cmd, "target", "http") == nil && !described:

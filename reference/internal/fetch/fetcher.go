@@ -132,7 +132,7 @@ func New(config Config) (*Fetcher, error) {
 		prefix:      profile.keyPrefix(),
 	}
 	f.client = wire.New(wire.Config{
-		UserAgent: profile.UserAgent, HTTP2: profile.HTTP2,
+		UserAgent: profile.UserAgent, HTTP2: profile.HTTP2, Sign: profile.signing(config.Clock.Now),
 		Timeout: config.Timeout, Proxy: config.Proxy, RootCAs: config.RootCAs, AllowPrivate: config.AllowPrivate,
 	})
 	caching := robotscache.Options{Windows: &profile.Windows, KeyPrefix: f.prefix, MaxBytes: config.CacheBytes, Logger: config.Logger}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
+	"net/http"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/fetch/weburl"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
@@ -57,6 +59,8 @@ type Profile struct {
 	FTP bool
 	// Render makes it run the scripts of pages.
 	Render bool
+	// Signer, if set, signs each HTTP request.
+	Signer *signing.Signer
 	// Permits, if set, turns a page's directives for Tokens[0] into its usage rights.
 	// optedOut says that robots.txt forbids the page to ExtendedToken.
 	Permits       func(directives directive.Set, optedOut bool) protocol.Permits
@@ -86,6 +90,14 @@ func (p *Profile) parseURL(raw string) (weburl.URL, error) {
 		return weburl.ParseWithFTP(raw)
 	}
 	return weburl.Parse(raw)
+}
+
+// signing returns what signs a request at the time that it is sent, or nil.
+func (p *Profile) signing(now func() time.Time) func(*http.Request) error {
+	if p.Signer == nil {
+		return nil
+	}
+	return func(req *http.Request) error { return p.Signer.Sign(req, now()) }
 }
 
 func (p *Profile) paces() bool { return p.MaxCrawlDelay > 0 || p.BackOff }

@@ -2,22 +2,27 @@ package botpolicy
 
 import (
 	"cmp"
+	"crypto"
 	"fmt"
 	"regexp"
 	"strings"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
 // Own returns the profile of a team's own bot, for the real web. It refuses a
 // policy that would make site owners take the bot for someone else's.
-func Own(p policy.Policy) (*fetch.Profile, error) {
+func Own(p policy.Policy, keys ...crypto.Signer) (*fetch.Profile, error) {
 	if err := cmp.Or(p.Check(), checkIdentity(p), checkPromises(p)); err != nil {
 		return nil, err
 	}
-	profile, err := Apply(p, fetch.Profile{Tokens: []string{p.Token}})
+	if len(keys) > 0 && p.Signatures == nil {
+		return nil, signing.ErrNotPromised
+	}
+	profile, err := Apply(p, fetch.Profile{Tokens: []string{p.Token}}, keys...)
 	if err != nil {
 		return nil, err
 	}

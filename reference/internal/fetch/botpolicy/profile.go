@@ -3,11 +3,13 @@ package botpolicy
 
 import (
 	"cmp"
+	"crypto"
 	"time"
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/optout"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
@@ -15,7 +17,8 @@ import (
 const rfcCache = 24 * time.Hour
 
 // Apply returns base, changed to keep p's promises. It does not check the identity: for the real web, use [Own].
-func Apply(p policy.Policy, base fetch.Profile) (*fetch.Profile, error) {
+// If p promises signatures, it needs their keys.
+func Apply(p policy.Policy, base fetch.Profile, keys ...crypto.Signer) (*fetch.Profile, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
@@ -37,6 +40,12 @@ func Apply(p policy.Policy, base fetch.Profile) (*fetch.Profile, error) {
 			return nil, p.Mistake(err.Error(), "opt_outs")
 		}
 		profile.OptOuts = append(profile.OptOuts, o)
+	}
+	if p.Signatures != nil {
+		var err error
+		if profile.Signer, err = signing.New(p, keys); err != nil {
+			return nil, err
+		}
 	}
 	return &profile, nil
 }

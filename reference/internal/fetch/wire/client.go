@@ -52,6 +52,8 @@ type Config struct {
 	AllowPrivate bool
 	// HTTP2 offers HTTP/2 to each https origin until it answers 421.
 	HTTP2 bool
+	// Sign, if set, adds headers to each HTTP request just before it is sent.
+	Sign func(*http.Request) error
 }
 
 // A Client is safe for concurrent use.
@@ -219,11 +221,17 @@ func (c *Client) Get(ctx context.Context, req Request) (Response, error) {
 
 func (c *Client) roundTrip(ctx context.Context, req Request) (*http.Response, error) {
 	header := c.header
-	if len(req.Header) > 0 {
-		header = req.Header.Clone()
+	if len(req.Header) > 0 || c.config.Sign != nil {
+		header = http.Header{}
+		maps.Copy(header, req.Header)
 		maps.Copy(header, c.header)
 	}
 	get := (&http.Request{Method: http.MethodGet, URL: req.URL.Std(), Header: header}).WithContext(ctx)
+	if c.config.Sign != nil {
+		if err := c.config.Sign(get); err != nil {
+			return nil, err
+		}
+	}
 	if c.http2 == nil {
 		return c.http1.RoundTrip(get)
 	}

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 )
 
@@ -16,7 +17,7 @@ var sameOrigin = http.NewCrossOriginProtection()
 // authorize reports whether r may go on, and answers it if not.
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) bool {
 	switch token := s.config.Token; {
-	case r.URL.Path == healthPath:
+	case r.URL.Path == healthPath, r.URL.Path == signing.DirectoryPath:
 		return true
 	case token != "":
 		if bears(r, token) {

@@ -151,6 +151,19 @@ paths:
               schema: {type: object}
         "401": {$ref: "#/components/responses/NoToken"}
         "403": {$ref: "#/components/responses/FromBrowser"}
+  /.well-known/http-message-signatures-directory:
+    get:
+      operationId: keys
+      summary: Give the public keys that verify this bot's requests (Web Bot Auth).
+      security: []
+      responses:
+        "200":
+          description: A JWK Set, signed by each private key that the server has.
+          content:
+            application/http-message-signatures-directory+json:
+              schema: {type: object}
+        "404":
+          description: The server has no signing key.
 components:
   securitySchemes:
     bearer:

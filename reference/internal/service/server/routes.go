@@ -8,6 +8,7 @@ import (
 
 	"github.com/goccy/go-yaml"
 
+	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 )
 
@@ -26,6 +27,8 @@ func (s *Server) routes() http.Handler {
 		healthPath:      {http.MethodGet, s.health},
 		"/metrics":      {http.MethodGet, s.metrics.handler().ServeHTTP},
 		"/openapi.json": {http.MethodGet, describeAPI},
+
+		signing.DirectoryPath: {http.MethodGet, s.keyDirectory},
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reply := &statusRecorder{ResponseWriter: w}
