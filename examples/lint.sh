@@ -6,6 +6,7 @@ cd "$(dirname "$0")"
 tools=$(./install.sh linters)/bin
 ./install.sh crawlee >/dev/null # for their types
 ./install.sh simplecrawler >/dev/null
+./install.sh web-bot-auth >/dev/null
 runtimes=../cmd/conformance/testdata/runtimes
 waits=../spec/internal/drive/process/testdata
 

@@ -11,7 +11,7 @@ import (
 
 var _ = Describe("--policy", func() {
 	guidesPolicy := func() string {
-		return regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(contentOf("../../docs/your-bot.md"))[1]
+		return regexp.MustCompile("(?s)```yaml\n(.*?)```").FindStringSubmatch(contentOf("../../docs/policy.md"))[1]
 	}
 
 	It("leads from the guide's file to a verdict, and to a page that shows it", func() {

@@ -47,6 +47,7 @@ var jobs = []job{
 	{"rule-count", growthHeader, ruleGrowth},
 	{"origin-count", growthHeader, originGrowth},
 	{"worst-rules", limitHeader, worstRules},
+	{"signing", limitHeader, signingCost},
 	{"million-origins", limitHeader, millionOrigins},
 }
 
