@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -39,16 +40,7 @@ func besidePlainLaunch(m meter) ([]row, error) {
 			}
 			cases = sample
 		}
-		run := func(flags ...string) work {
-			return func() error {
-				passed, err := conformance.passedCases(slices.Concat(target, flags, []string{"--case", strings.Join(cases, ",")})...)
-				if err == nil && len(passed) != len(cases) {
-					err = fmt.Errorf("%d cases passed, not %d", len(passed), len(cases))
-				}
-				return err
-			}
-		}
-		c, err := m.compare(run("--clock", "--intercept"), run())
+		c, err := m.compare(conformance.passAll(cases, append(target, "--clock", "--intercept")...), conformance.passAll(cases, target...))
 		if err != nil {
 			return nil, err
 		}
@@ -57,10 +49,57 @@ func besidePlainLaunch(m meter) ([]row, error) {
 	return rows, nil
 }
 
+// serviceBesideAdapter judges the same fetcher as a service under --clock and behind
+// its adapter, on all cases that the service can play.
+func serviceBesideAdapter(m meter) ([]row, error) {
+	var programs []program
+	for _, name := range []string{"conformance", "nodionbot"} {
+		p, err := build(name)
+		defer os.RemoveAll(p.dir)
+		if err != nil {
+			return nil, err
+		}
+		programs = append(programs, p)
+	}
+	conformance, nodionbot := programs[0], programs[1]
+	service := filepath.Join(conformance.dir, "service")
+	if _, err := output(exec.Command("go", "build", "-o", service, "./service")); err != nil {
+		return nil, err
+	}
+	asService := []string{"--config", "service/conformance.yaml", "--start", "exec '" + service + "' 127.0.0.1:{port}"}
+	cases, err := conformance.passedCases(asService...)
+	if err != nil {
+		return nil, err
+	}
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	address := free.Addr().String()
+	if err := free.Close(); err != nil {
+		return nil, err
+	}
+	asAdapter := []string{"--target", "http://" + address, "--start", "exec '" + nodionbot.path + "' adapter --listen " + address}
+	m.rounds = min(m.rounds, 3)
+	c, err := m.compare(conformance.passAll(cases, asService...), conformance.passAll(cases, asAdapter...))
+	return []row{speedRow(fmt.Sprintf("a service under `--clock`, %d cases", len(cases)), "the same code behind an adapter", c, 1, 0.5)}, err
+}
+
+// passAll gives the work of a run in which each of the cases must pass.
+func (p program) passAll(cases []string, args ...string) work {
+	return func() error {
+		passed, err := p.passedCases(slices.Concat(args, []string{"--case", strings.Join(cases, ",")})...)
+		if err == nil && len(passed) != len(cases) {
+			err = fmt.Errorf("%d cases passed, not %d", len(passed), len(cases))
+		}
+		return err
+	}
+}
+
 // passedCases gives the ids of the cases that passed, in a run in which none may fail.
 func (p program) passedCases(args ...string) (ids []string, err error) {
 	file := filepath.Join(p.dir, "report.json")
-	if _, err := output(exec.Command(p.path, append([]string{"run", "--strict", "--json", file}, args...)...)); err != nil {
+	if _, err := output(exec.Command(p.path, append([]string{"run", "--strict", "--require", "none", "--json", file}, args...)...)); err != nil {
 		return nil, err
 	}
 	data, err := os.ReadFile(file)

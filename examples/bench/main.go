@@ -42,6 +42,7 @@ var jobs = []job{
 	{"http", speedHeader, besideBareHTTP},
 	{"command", speedHeader, addedForACommand},
 	{"launch", speedHeader, besidePlainLaunch},
+	{"service", speedHeader, serviceBesideAdapter},
 	{"serve", serveHeader, serveThroughput},
 	{"page-size", growthHeader, pageGrowth},
 	{"rule-count", growthHeader, ruleGrowth},

@@ -49,7 +49,9 @@ type thread struct {
 	wait *wait
 	// resumes is the deadline of an interrupted wait that is about to begin again, or 0.
 	resumes int64
-	socket  socketWait
+	// napsUntil is the end of a short sleep, for which it is left stopped, or 0.
+	napsUntil int64
+	socket    socketWait
 }
 
 func newThread(tid int) (*thread, error) {
@@ -59,6 +61,9 @@ func newThread(tid int) (*thread, error) {
 
 // busy reports whether the thread runs, or would if it had a core, the disk or the tracer.
 func (th *thread) busy() bool {
+	if th.napsUntil != 0 {
+		return false
+	}
 	var start [64]byte // of "tid (name) state ..."
 	n, err := unix.Pread(th.stat, start[:], 0)
 	if err != nil {

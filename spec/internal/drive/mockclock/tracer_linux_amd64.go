@@ -7,7 +7,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -19,7 +21,7 @@ const (
 	shortestTick = time.Millisecond
 	longestTick  = 20 * time.Millisecond
 	// busyTick is the shortest while the program is busy. Runtimes have threads that
-	// take many tiny naps, and to end one stops the thread four times.
+	// take many tiny naps, and each of those costs a stop.
 	busyTick = 8 * time.Millisecond
 	// While a program is busy its clock is this many times slower than a real one.
 	// It cannot stop, since one thread may spin until another's timer fires.
@@ -109,7 +111,7 @@ func (t *Tracer) AtRest(done func()) { t.atRest = append(t.atRest, done) }
 
 // Run serves the programs, and calls read whenever a file can be read, until either fails.
 func (t *Tracer) Run(fd int, read func() error) error {
-	watched := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+	runtime.GOMAXPROCS(2) // this thread keeps one to itself
 	for {
 		stopped, err := t.serveStop()
 		if err != nil {
@@ -118,9 +120,7 @@ func (t *Tracer) Run(fd int, read func() error) error {
 		if stopped && time.Now().Before(t.nextTick) {
 			continue
 		}
-		// The SIGCHLD of the next stop cuts this short.
-		timeout := unix.NsecToTimespec(max(int64(time.Until(t.nextTick)), 0))
-		if ready, _ := unix.Ppoll(watched, &timeout, nil); ready > 0 {
+		if readable(fd, time.Until(t.nextTick)) {
 			if err := read(); err != nil {
 				return err
 			}
@@ -142,6 +142,14 @@ func (t *Tracer) Run(fd int, read func() error) error {
 			t.expect(t.seen)
 		}
 	}
+}
+
+// readable waits for a file. The SIGCHLD of the next stop cuts that short. The
+// call is raw, since Go's scheduler would otherwise wake a thread of its own for each.
+func readable(fd int, within time.Duration) bool {
+	watched, timeout := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}, unix.NsecToTimespec(max(int64(within), 0))
+	ready, _, _ := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&watched)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
+	return ready == 1
 }
 
 // tick lets time pass, and reports whether the programs are at rest with nothing due.
@@ -228,7 +236,7 @@ func (t *Tracer) resume(th *thread, status unix.WaitStatus) (err error) {
 		deliver, th.resumes = int(signal), 0
 	}
 	switch {
-	case err != nil:
+	case err != nil || th.napsUntil != 0:
 		return err
 	case th.wait != nil:
 		return unix.PtraceSyscall(th.tid, deliver)
@@ -241,7 +249,7 @@ func (t *Tracer) beginProgram(th *thread) error {
 	if former, err := unix.PtraceGetEventMsg(th.tid); err == nil && int(former) != th.tid {
 		t.forget(int(former))
 	}
-	th.wait, th.resumes = nil, 0
+	th.wait, th.resumes, th.napsUntil = nil, 0, 0
 	maps.DeleteFunc(t.timers, func(id timerID, _ *timer) bool { return id.pid == th.tid && id.number != alarm })
 	if err := t.runToSyscall(th.tid); err != nil {
 		return err

@@ -95,6 +95,10 @@ func (t *Tracer) timeoutOrigin(regs *unix.PtraceRegs, now int64) (origin int64, 
 	return now, true
 }
 
+// longestNap bounds the sleeps that a thread spends stopped, with its signals put off.
+// Go's runtime takes thousands of them, and each then costs one stop in the place of four.
+const longestNap = time.Millisecond
+
 func (t *Tracer) beginWait(th *thread, regs *unix.PtraceRegs) error {
 	call, now, resumes := timedCalls[regs.Orig_rax], t.dial.now.Load(), th.resumes
 	th.resumes = 0
@@ -114,6 +118,11 @@ func (t *Tracer) beginWait(th *thread, regs *unix.PtraceRegs) error {
 		return nil
 	}
 
+	if deadline := timeout.after(origin, call.unit); regs.Orig_rax == unix.SYS_NANOSLEEP && resumes == 0 && deadline-now <= int64(longestNap) {
+		th.napsUntil = deadline
+		t.expect(deadline)
+		return answer(th, regs, 0)
+	}
 	th.wait = &wait{call: call, original: *register, deadline: resumes}
 	if resumes == 0 {
 		th.wait.deadline = timeout.after(origin, call.unit)
@@ -152,6 +161,11 @@ func (t *Tracer) endWait(th *thread) error {
 func (t *Tracer) wakeWaits(now int64) (woke bool) {
 	for _, th := range t.threads {
 		switch w := th.wait; {
+		case th.napsUntil > now:
+			t.expect(th.napsUntil)
+		case th.napsUntil != 0:
+			th.napsUntil, woke = 0, true
+			_ = unix.PtraceCont(th.tid, 0) // it may have been killed
 		case w == nil || w.woken:
 		case w.deadline <= now:
 			w.woken, woke = true, true
