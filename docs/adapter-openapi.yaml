@@ -96,6 +96,33 @@ paths:
               schema: {$ref: "#/components/schemas/BatchReply"}
         "400": {$ref: "#/components/responses/BadCall"}
         "404": {$ref: "#/components/responses/NoInstance"}
+  /v1/instances/{id}/restart:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: restart
+      summary: End every replica, and start new ones on what they stored (capability restart)
+      responses:
+        "204":
+          description: The new replicas are ready.
+        "400": {$ref: "#/components/responses/BadCall"}
+        "404": {$ref: "#/components/responses/NoInstance"}
+  /v1/instances/{id}/block:
+    parameters:
+      - $ref: "#/components/parameters/id"
+    post:
+      operationId: block
+      summary: Add domains to the blocklist (capability live_block)
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/BlockRequest"}
+      responses:
+        "204":
+          description: The domains are accepted.
+        "400": {$ref: "#/components/responses/BadCall"}
+        "404": {$ref: "#/components/responses/NoInstance"}
 
 components:
   parameters:
@@ -126,11 +153,21 @@ components:
         version: {type: string}
         capabilities:
           type: array
-          items: {type: string, enum: [clock, blocklist, timeout, max_chars, batch, ftp, render]}
+          items: {type: string, enum: [clock, blocklist, timeout, max_chars, batch, ftp, render, restart, replicas, live_block, abandon]}
         max_instances:
           description: How many instances may be open at once; 0 or absent means any number.
           type: integer
           minimum: 0
+        replicas:
+          description: How many replicas each instance has. Under the capability replicas, absent means 2.
+          type: integer
+          minimum: 0
+          maximum: 16
+        block_within_ms:
+          description: How long, on an instance's clock, a block may take to count on every replica.
+          type: integer
+          minimum: 0
+          maximum: 86400000
     InstanceConfig:
       type: object
       required: [proxy, ca_pem, now]
@@ -229,6 +266,13 @@ components:
           items: {type: string}
         max_chars: {$ref: "#/components/schemas/MaxChars"}
         replica: {type: integer, minimum: 1}
+    BlockRequest:
+      type: object
+      required: [domains]
+      properties:
+        domains:
+          type: array
+          items: {type: string}
     BatchReply:
       type: object
       required: [results]

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/nodionbot/conformance/reference"
-	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
@@ -52,6 +51,8 @@ func New(config Config) *Handler {
 	h.routes.HandleFunc("POST /v1/instances/{id}/clock", h.on((*instance).setClock))
 	h.routes.HandleFunc("POST /v1/instances/{id}/fetch", h.on((*instance).fetch))
 	h.routes.HandleFunc("POST /v1/instances/{id}/batch", h.on((*instance).batch))
+	h.routes.HandleFunc("POST /v1/instances/{id}/restart", h.on((*instance).restart))
+	h.routes.HandleFunc("POST /v1/instances/{id}/block", h.on((*instance).block))
 	h.routes.HandleFunc("DELETE /v1/instances/{id}", h.delete)
 	h.routes.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		jsonhttp.Error(w, http.StatusNotFound, fmt.Sprintf("adapter protocol v1 has no call %s %s", r.Method, r.URL.EscapedPath()))
@@ -83,6 +84,7 @@ func (h *Handler) Close() {
 func (h *Handler) info(w http.ResponseWriter, _ *http.Request) {
 	capabilities := []protocol.Capability{
 		protocol.CapClock, protocol.CapBlocklist, protocol.CapTimeout, protocol.CapMaxChars, protocol.CapBatch, protocol.CapFTP,
+		protocol.CapRestart, protocol.CapReplicas, protocol.CapLiveBlock, protocol.CapAbandon,
 	}
 	if h.config.Parts.Browser != nil {
 		capabilities = append(capabilities, protocol.CapRender)
@@ -92,6 +94,7 @@ func (h *Handler) info(w http.ResponseWriter, _ *http.Request) {
 		Version:      cmp.Or(h.config.Version, "(devel)"),
 		Capabilities: capabilities,
 		MaxInstances: maxInstances,
+		Replicas:     replicas,
 	})
 }
 
@@ -119,7 +122,7 @@ func (h *Handler) create(w http.ResponseWriter, r *http.Request) {
 		unrendered := *config.Profile
 		unrendered.Render, config.Profile = false, &unrendered
 	}
-	if in.fetcher, err = fetch.New(config); err != nil {
+	if in.fleet, err = newFleet(config); err != nil {
 		in.close()
 		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
 		return

@@ -4,6 +4,7 @@ import (
 	"crypto"
 	"crypto/x509"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -19,13 +20,16 @@ import (
 
 const maxTimeoutMS = 3_600_000
 
-var errNoTime = errors.New(`"now" is required, as in "2030-01-01T00:00:00Z"`)
+var (
+	errNoTime  = errors.New(`"now" is required, as in "2030-01-01T00:00:00Z"`)
+	errDeleted = errors.New("the instance has been deleted")
+)
 
-// An instance is one fetcher with an empty cache and a clock of its own.
+// An instance is one service with an empty cache and a clock of its own.
 type instance struct {
-	fetcher *fetch.Fetcher
-	clock   *standingClock
-	store   *reference.Store // nil for memory
+	fleet *fleet
+	clock *standingClock
+	store *reference.Store // nil for memory
 }
 
 // fetchConfig checks the body of a call that creates an instance.
@@ -62,8 +66,8 @@ func onlyTestHosts(host string) error {
 }
 
 func (in *instance) close() {
-	if in.fetcher != nil {
-		in.fetcher.Close()
+	if in.fleet != nil {
+		in.fleet.stop(true)
 	}
 	if in.store != nil {
 		in.store.Close()
@@ -82,16 +86,38 @@ func (in *instance) setClock(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func (in *instance) restart(w http.ResponseWriter, _ *http.Request) {
+	in.fleet.stop(false)
+	w.WriteHeader(http.StatusNoContent)
+}
+
+func (in *instance) block(w http.ResponseWriter, r *http.Request) {
+	var req protocol.BlockRequest
+	if !jsonhttp.Read(w, r, &req) {
+		return
+	}
+	if req.Domains == nil {
+		jsonhttp.Error(w, http.StatusBadRequest, `"domains" is required`)
+	} else if err := in.fleet.block(req.Domains); err != nil {
+		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
+	} else {
+		w.WriteHeader(http.StatusNoContent)
+	}
+}
+
 // A call is the body of a fetch or of a batch. The protocol ignores any other field.
 type call struct {
 	// An empty URL gets a result, as any invalid one does; an absent one is a mistake.
 	URL      *string  `json:"url"`
 	URLs     []string `json:"urls"`
 	MaxChars int      `json:"max_chars"`
+	Replica  int      `json:"replica"`
+
+	fetcher *fetch.Fetcher
 }
 
 // readCall returns false if the body has a mistake, which it has then answered.
-func readCall(w http.ResponseWriter, r *http.Request, batch bool) (c call, ok bool) {
+func (in *instance) readCall(w http.ResponseWriter, r *http.Request, batch bool) (c call, ok bool) {
 	switch {
 	case !jsonhttp.Read(w, r, &c):
 	case !batch && c.URL == nil:
@@ -100,24 +126,30 @@ func readCall(w http.ResponseWriter, r *http.Request, batch bool) (c call, ok bo
 		jsonhttp.Error(w, http.StatusBadRequest, `"urls" is required`)
 	case c.MaxChars < 0:
 		jsonhttp.Error(w, http.StatusBadRequest, `"max_chars" must not be negative`)
+	case c.Replica < 0 || c.Replica > replicas:
+		jsonhttp.Error(w, http.StatusBadRequest, fmt.Sprintf(`"replica" must be from 1 to %d`, replicas))
 	default:
-		return c, true
+		var err error
+		if c.fetcher, err = in.fleet.replica(c.Replica); err == nil {
+			return c, true
+		}
+		jsonhttp.Error(w, http.StatusNotFound, err.Error())
 	}
 	return c, false
 }
 
 func (in *instance) fetch(w http.ResponseWriter, r *http.Request) {
-	if c, ok := readCall(w, r, false); ok {
-		jsonhttp.Write(w, http.StatusOK, in.fetcher.Fetch(r.Context(), *c.URL, fetch.Options{MaxChars: c.MaxChars}))
+	if c, ok := in.readCall(w, r, false); ok {
+		jsonhttp.Write(w, http.StatusOK, c.fetcher.Fetch(r.Context(), *c.URL, fetch.Options{MaxChars: c.MaxChars}))
 	}
 }
 
 func (in *instance) batch(w http.ResponseWriter, r *http.Request) {
-	c, ok := readCall(w, r, true)
+	c, ok := in.readCall(w, r, true)
 	if !ok {
 		return
 	}
-	results, err := in.fetcher.Batch(r.Context(), c.URLs, fetch.Options{MaxChars: c.MaxChars})
+	results, err := c.fetcher.Batch(r.Context(), c.URLs, fetch.Options{MaxChars: c.MaxChars})
 	if err != nil {
 		jsonhttp.Error(w, http.StatusBadRequest, err.Error())
 		return

@@ -37,6 +37,10 @@ type Info struct {
 	Capabilities []Capability `json:"capabilities"`
 	// MaxInstances is how many instances may be open at once; 0 means any number.
 	MaxInstances int `json:"max_instances"`
+	// Replicas is how many each instance has, under the capability "replicas"; 0 means 2.
+	Replicas int `json:"replicas,omitempty"`
+	// BlockWithinMS is how long, on an instance's clock, a block call may take to count on every replica.
+	BlockWithinMS int `json:"block_within_ms,omitempty"`
 }
 
 // InstanceConfig is the body of POST /v1/instances. An instance is one fetcher
@@ -85,6 +89,11 @@ type BatchRequest struct {
 	URLs     []string `json:"urls"`
 	MaxChars int      `json:"max_chars,omitempty"`
 	Replica  int      `json:"replica,omitempty"`
+}
+
+// BlockRequest is the body of POST /v1/instances/{id}/block.
+type BlockRequest struct {
+	Domains []string `json:"domains"`
 }
 
 // BatchReply holds one result for each URL of a BatchRequest, in the same order.

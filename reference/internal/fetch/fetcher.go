@@ -152,6 +152,9 @@ func (f *Fetcher) Renders() bool { return f.profile.Render }
 // Token returns the name that the Fetcher goes by in robots.txt.
 func (f *Fetcher) Token() string { return f.profile.token() }
 
+// ReloadBlocks makes the store's new blocks count at once.
+func (f *Fetcher) ReloadBlocks() { f.blocklist.Forget() }
+
 // Close ends the fetches in flight and closes every connection.
 func (f *Fetcher) Close() {
 	// The caches first, so that they do not take a broken read for an origin's outage.

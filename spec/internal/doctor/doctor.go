@@ -79,6 +79,10 @@ var steps = []step{
 	{name: "timeout", needs: scenario.NeedTimeout, check: (*doctor).timeout, calls: timeoutFix},
 	{name: "max_chars", needs: scenario.NeedMaxChars, check: (*doctor).maxChars, calls: fetchCall},
 	{name: "batch", needs: scenario.NeedBatch, check: (*doctor).batch, calls: batchFix},
+	{name: "restart", needs: scenario.NeedRestart, check: (*doctor).restart, calls: restartFix},
+	{name: "replicas", needs: scenario.NeedReplicas, check: (*doctor).replicas, calls: replicasFix},
+	{name: "live_block", needs: scenario.NeedLiveBlock, check: (*doctor).liveBlock, calls: liveBlockFix},
+	{name: "abandon", needs: scenario.NeedAbandon, check: (*doctor).abandon, calls: abandonFix},
 	{name: "errors", check: (*doctor).errorReplies, calls: errorsFix},
 }
 
@@ -164,7 +168,7 @@ func info(description target.Description, err error) Finding {
 	if unknown != nil {
 		return Finding{
 			Status: Warned, Seen: fmt.Sprintf("the capabilities %.40q mean nothing to the harness", unknown),
-			Fix: "The capabilities are clock, blocklist, timeout, max_chars, batch, ftp and render.",
+			Fix: "The capabilities are clock, blocklist, timeout, max_chars, batch, ftp, render, restart, replicas, live_block and abandon.",
 		}
 	}
 	return ok("%.80s %.40s; capabilities: %s", description.Name, description.Version, cmp.Or(strings.Join(known, ", "), "none"))

@@ -90,6 +90,7 @@ func (s Search) play(ctx context.Context, generator *generate.Generator, first, 
 		if number%streakEvery == 0 {
 			themes = append(themes, generate.Streaks)
 		}
+		themes = append(themes, generate.Deployments[number%len(generate.Deployments)])
 		if number%crowdEvery == 0 {
 			themes = append(themes, generate.Crowd)
 		}

@@ -55,8 +55,14 @@ func edits(c *scenario.Case, p policy.Policy) []edit {
 		all = slices.Concat(all,
 			removals(c, func(c *scenario.Case) *[]scenario.Call { return &at(c).Calls }),
 			removals(c, func(c *scenario.Case) *[]scenario.Script { return &at(c).Serve }),
+			removals(c, func(c *scenario.Case) *[]string { return &at(c).Domains }),
 			[]edit{func(c *scenario.Case) { at(c).MaxChars = 0 }},
 		)
+		for n, call := range step.Calls {
+			if call.Replica == scenario.EveryReplica {
+				all = append(all, func(c *scenario.Case) { at(c).Calls[n].Replica = 0 })
+			}
+		}
 		if len(step.Calls) == 1 {
 			all = append(all, func(c *scenario.Case) { at(c).Kind = scenario.Fetch })
 		}
@@ -130,7 +136,7 @@ func tidy(c *scenario.Case) {
 	var steps []scenario.Step
 	for _, step := range c.Steps {
 		switch last := len(steps) - 1; {
-		case len(step.Calls)+len(step.Serve) == 0 && step.Wait == 0:
+		case len(step.Calls)+len(step.Serve)+len(step.Domains) == 0 && step.Wait == 0 && step.Kind != scenario.Restart:
 		case step.Kind == scenario.Wait && last >= 0 && steps[last].Kind == scenario.Wait:
 			steps[last].Wait += step.Wait
 		default:

@@ -63,6 +63,13 @@ func (l *List) Blocked(ctx context.Context, host string) (domain string, blocked
 	return domain, domain != "", nil
 }
 
+// Forget drops the store's answers, so that a new block counts at once.
+func (l *List) Forget() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.expires = time.Time{}
+}
+
 func (l *List) find(ctx context.Context, host string) (string, error) {
 	domains := Covering(host)
 	for _, domain := range domains {

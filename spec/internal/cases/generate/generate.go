@@ -120,6 +120,8 @@ type maker struct {
 	paths []string
 	// serial makes names unique.
 	serial int
+	// hangUps is how many callers of a history may still hang up.
+	hangUps int
 }
 
 // tests notes that the case bears on these rules or families, as far as the target can be judged by them.

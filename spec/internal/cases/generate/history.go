@@ -86,17 +86,18 @@ func (h *history) round(s *site, changes bool) {
 	case !s.down && h.percent(55):
 		h.change(s, 45)
 	}
+	visit := func() { h.visit(s) }
 	if edges := h.edges(s); len(edges) > 0 && h.percent(80) {
 		edge := pick(h.maker, edges...)
 		if edge-margin > h.now && h.percent(55) {
 			h.waitUntil(edge - margin)
-			h.visit(s)
+			h.onEveryReplica(visit)
 		}
 		h.waitUntil(edge + margin)
 	} else if changes {
 		h.waitUntil(h.now + pick(h.maker, margin, h.retry/2, h.retryStale*7/10, h.cache/24, h.cache*13/24, h.cache*25/24, h.stale*3/10, h.stale*4/3, 400*day).Truncate(time.Second))
 	}
-	h.visit(s)
+	h.onEveryReplica(visit)
 	if h.percent(30) {
 		h.waitUntil(h.now + pick(h.maker, 0, margin))
 		h.visit(s)
@@ -150,6 +151,8 @@ func (h *history) follow(s *site) {
 func (h *history) visit(s *site) {
 	page := h.respell(s.origin) + pick(h.maker, "/a", "/a", "/b", "/b", "/private")
 	switch chance := h.random.IntN(100); {
+	case h.hangUps > 0 && h.now > h.due(s) && h.percent(60):
+		h.hangUp(s, page)
 	case chance < 8:
 		h.fetch(h.leadTo(page))
 	case chance < 18:

@@ -1,6 +1,8 @@
 package generate
 
 import (
+	"slices"
+
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
@@ -12,7 +14,10 @@ type share struct {
 	bare, total int
 }
 
-var shares = []share{{Crowd, 0, 1}, {Streaks, 0, 13}, {Histories, 0, 24}, {Chains, 20, 60}, {Pages, 15, 60}, {Files, 30, 90}}
+var shares = []share{
+	{Crowd, 0, 1}, {HangUps, 0, 4}, {Blocks, 0, 6}, {Restarts, 0, 12}, {Replicas, 0, 20},
+	{Streaks, 0, 13}, {Histories, 0, 24}, {Chains, 20, 60}, {Pages, 15, 60}, {Files, 30, 90},
+}
 
 // sliceSeed is not the default of `conformance explore`, which therefore tries other cases.
 const sliceSeed = 0
@@ -25,7 +30,7 @@ func Slice(p rule.Profile) []*scenario.Case {
 		for number := 1; number <= s.total; number++ {
 			// A service or an MCP server has a memory, and under --clock a clock, but nothing more.
 			offers := func(need scenario.Need) bool {
-				return number > s.bare && (number%3 != 0 || need == scenario.NeedMemory || need == scenario.NeedClock)
+				return number > s.bare && (number%3 != 0 || need == scenario.NeedMemory || need == scenario.NeedClock || slices.Contains(s.theme.needs, need))
 			}
 			if g.Fits(s.theme, offers) {
 				cases = append(cases, g.Case(s.theme, number, offers))

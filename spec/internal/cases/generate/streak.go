@@ -77,12 +77,11 @@ func tour(earlier func(*history) scenario.Answer) func(*history, *site, int) {
 func (h *history) crossNextEdge(s *site, round int) {
 	next := h.due(s) + margin
 	if far := slices.DeleteFunc(h.edges(s), func(edge time.Duration) bool { return edge <= next }); len(far) > 0 && round%2 == 0 {
-		h.waitUntil(slices.Min(far) - margin)
-		h.fetch(s.origin + "/c")
-		h.follow(s)
-		h.waitUntil(h.now + 2*margin)
-		h.fetch(s.origin + "/c")
-		h.follow(s)
+		for _, at := range []time.Duration{slices.Min(far) - margin, slices.Min(far) + margin} {
+			h.waitUntil(at)
+			h.onEveryReplica(func() { h.fetch(s.origin + "/c") })
+			h.follow(s)
+		}
 		return
 	}
 	h.waitUntil(max(h.now, next))

@@ -42,22 +42,48 @@ func YAML(c *scenario.Case) string {
 	out.WriteString("    steps:\n")
 	for _, step := range c.Steps {
 		fmt.Fprintf(&out, "      - %s:", step.Kind)
+		replica := 0 // the step's own
 		switch step.Kind {
 		case scenario.Serve:
 			out.WriteString("\n")
 			scripts("          ", step.Serve)
 		case scenario.Wait:
 			fmt.Fprintf(&out, " %s\n", scenario.FormatDuration(step.Wait))
+		case scenario.Restart:
+			out.WriteString(" true\n")
+		case scenario.Block:
+			fmt.Fprintf(&out, " %s\n", listYAML(step.Domains, strconv.Quote))
 		case scenario.Fetch:
+			replica = step.Calls[0].Replica
 			fmt.Fprintf(&out, " %q\n        expect: any\n", short(step.Calls[0].URL))
-		case scenario.Together, scenario.Batch:
-			fmt.Fprintf(&out, " %s\n", listYAML(step.Calls, func(call scenario.Call) string { return fmt.Sprintf("{%q: any}", short(call.URL)) }))
+		case scenario.Together:
+			fmt.Fprintf(&out, " %s\n", listYAML(step.Calls, callYAML))
+		case scenario.Batch:
+			replica = step.Calls[0].Replica
+			fmt.Fprintf(&out, " %s\n", listYAML(step.Calls, func(call scenario.Call) string { return callYAML(scenario.Call{URL: call.URL}) }))
+		case scenario.Abandon:
+			replica = step.Calls[0].Replica
+			if fmt.Fprintf(&out, " %q\n", short(step.Calls[0].URL)); len(step.Calls) > 1 {
+				fmt.Fprintf(&out, "        meanwhile: %s\n", listYAML(step.Calls[1:], callYAML))
+			}
+		}
+		if replica == scenario.EveryReplica {
+			out.WriteString("        replica: every\n")
+		} else if replica > 0 {
+			fmt.Fprintf(&out, "        replica: %d\n", replica)
 		}
 		if step.MaxChars > 0 {
 			fmt.Fprintf(&out, "        max_chars: %d\n", step.MaxChars)
 		}
 	}
 	return out.String()
+}
+
+func callYAML(call scenario.Call) string {
+	if call.Replica > 0 {
+		return fmt.Sprintf("{%q: {replica: %d}}", short(call.URL), call.Replica)
+	}
+	return fmt.Sprintf("{%q: any}", short(call.URL))
 }
 
 func short(url string) string {

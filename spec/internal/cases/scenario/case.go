@@ -159,17 +159,27 @@ const (
 	Batch    Kind = "batch"
 	Serve    Kind = "serve"
 	Wait     Kind = "wait"
+	// Restart, Block and Abandon are what only happens to a deployed service.
+	Restart Kind = "restart"
+	Block   Kind = "block"
+	Abandon Kind = "abandon"
 )
+
+// EveryReplica, as the replica of a Fetch, sends the call to each replica in turn.
+const EveryReplica = -1
 
 // A Step is one thing that the harness does.
 type Step struct {
 	Position Position
 	Kind     Kind
-	// Calls has one entry for a Fetch, and several for Together and Batch.
+	// Calls has one entry for a Fetch, and several for Together and Batch. In an Abandon step,
+	// the first is the one that hangs up, and the others are made while it waits.
 	Calls    []Call
 	MaxChars int
 	Serve    []Script
-	Wait     time.Duration
+	// Domains are those that a Block step adds to the blocklist.
+	Domains []string
+	Wait    time.Duration
 	// Short marks a wait that ends just before the edge of a window, as "cache - 1s" does.
 	Short   bool
 	Traffic Traffic
@@ -182,6 +192,9 @@ type Step struct {
 // Limit is the max_chars of one of the step's calls, or 0.
 func (s Step) Limit(call Call) int { return cmp.Or(call.MaxChars, s.MaxChars) }
 
+// CallFor gives the call behind the nth that was played: a Fetch is played once for each replica that it goes to.
+func (s Step) CallFor(n int) Call { return s.Calls[min(n, len(s.Calls)-1)] }
+
 // A Call asks the target for one URL.
 type Call struct {
 	Position Position
@@ -189,7 +202,9 @@ type Call struct {
 	URL string
 	// MaxChars, in a Together step, replaces the step's.
 	MaxChars int
-	Expect   Expect
+	// Replica is counted from 1, and round again past the last. 0 means any. The calls of a Batch have the same.
+	Replica int
+	Expect  Expect
 }
 
 // Expect holds the checks on one result. Zero fields check nothing.

@@ -8,6 +8,7 @@ func (c *Case) Clone() *Case {
 	clone.Needs, clone.Web, clone.Steps = slices.Clone(c.Needs), cloneScripts(c.Web), slices.Clone(c.Steps)
 	for i, step := range c.Steps {
 		clone.Steps[i].Calls, clone.Steps[i].Serve = slices.Clone(step.Calls), cloneScripts(step.Serve)
+		clone.Steps[i].Domains = slices.Clone(step.Domains)
 	}
 	return &clone
 }

@@ -24,6 +24,10 @@ func (c *Case) complete(under rule.Profile) error {
 	if err := c.findMarkers(); err != nil {
 		return err
 	}
+	abandons := slices.IndexFunc(c.Steps, func(s Step) bool { return s.Kind == Abandon })
+	if abandons >= 0 && !c.Modelled && !slices.ContainsFunc(c.Answers(), func(a Answer) bool { return a.Hold }) {
+		return &Error{Position: c.Steps[abandons].Position, Cause: "the caller hangs up while an answer is held, so one needs `hold: true`"}
+	}
 	if !c.Modelled && !c.checks(func(e Expect) bool { return e.Outcome != "" || e.Lacks != nil }) {
 		return &Error{Position: c.Position, Cause: "the case checks nothing"}
 	}
@@ -120,7 +124,11 @@ func (c *Case) gatherNeeds() {
 		scripts, traffic = append(scripts, step.Serve...), append(traffic, step.Traffic)
 		need(NeedClock, step.Kind == Wait)
 		need(NeedBatch, step.Kind == Batch)
+		need(NeedRestart, step.Kind == Restart)
+		need(NeedLiveBlock, step.Kind == Block)
+		need(NeedAbandon, step.Kind == Abandon)
 		for _, call := range step.Calls {
+			need(NeedReplicas, call.Replica > 0)
 			need(NeedMaxChars, step.Limit(call) > 0)
 			need(NeedFTP, call.Expect.Outcome == protocol.Delivered && fakeweb.IsFTP(call.Expect.Page))
 		}

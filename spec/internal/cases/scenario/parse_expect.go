@@ -32,12 +32,15 @@ func (d *decoder) call(url, n *node, step *Step) Call {
 	e := &call.Expect
 	if n.Kind == yamltree.Mapping {
 		known := d.resultFields(e)
+		if step.Kind != Batch {
+			known["replica"] = func(v *node) { call.Replica = d.replica(v, step.Kind) }
+		}
 		switch step.Kind {
 		case Fetch:
 			maps.Copy(known, d.trafficFields(&step.Traffic))
-		case Together:
+		case Together, Abandon:
 			known["max_chars"] = func(v *node) { call.MaxChars = d.Number(v, 1, math.MaxInt32) }
-		case Batch, Serve, Wait:
+		case Batch, Serve, Wait, Restart, Block:
 		}
 		d.Fields(n, "this expectation", known)
 	} else {

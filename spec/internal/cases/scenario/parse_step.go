@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -13,8 +14,14 @@ const maxCalls = 256
 // steps reads one entry of `steps`. A fetch table gives several.
 func (d *decoder) steps(n *node, caseRules []string) []Step {
 	step := Step{Position: d.Position(n), Rules: caseRules}
-	var action, expect *node
+	if n.Kind == yamltree.Scalar && d.Word(n) == string(Restart) {
+		step.Kind = Restart
+		return []Step{step}
+	}
+	var action, expect, meanwhile, replica *node
 	known := fields{
+		"meanwhile": func(v *node) { meanwhile = v },
+		"replica":   func(v *node) { replica = v },
 		"expect":    func(v *node) { expect = v },
 		"max_chars": func(v *node) { step.MaxChars = d.Number(v, 1, math.MaxInt32) },
 		"rules": func(v *node) {
@@ -24,7 +31,7 @@ func (d *decoder) steps(n *node, caseRules []string) []Step {
 			}
 		},
 	}
-	for _, kind := range []Kind{Fetch, Together, Batch, Serve, Wait} {
+	for _, kind := range []Kind{Fetch, Together, Batch, Serve, Wait, Restart, Block, Abandon} {
 		known[string(kind)] = func(v *node) {
 			if action != nil {
 				d.Fail(v, "a step does one thing, but this has both %s and %s; start the second with a dash", step.Kind, kind)
@@ -33,20 +40,31 @@ func (d *decoder) steps(n *node, caseRules []string) []Step {
 		}
 	}
 	d.Fields(n, "a step", known)
+	if meanwhile != nil && step.Kind != Abandon {
+		d.Fail(meanwhile, "meanwhile belongs to an abandon step")
+	}
 
 	switch step.Kind {
 	case Fetch:
-		return d.fetches(step, action, expect)
+		return d.sentTo(replica, d.fetches(step, action, expect))
 	case Together, Batch:
-		for _, row := range d.rows(action) {
-			step.Calls = append(step.Calls, d.call(row.Key, row.Value, &step))
+		d.addCalls(&step, action)
+	case Abandon:
+		if step.Calls = []Call{{Position: d.Position(action), URL: d.absolute(action)}}; meanwhile != nil {
+			d.addCalls(&step, meanwhile)
+		}
+	case Restart:
+		yamltree.OneOf(&d.Reader, action, "true")
+	case Block:
+		if step.Domains = yamltree.ListOf(action, d.Text); len(step.Domains) == 0 {
+			d.Fail(action, "a block needs a domain")
 		}
 	case Serve:
 		step.Serve = d.scripts(action)
 	case Wait:
 		step.Wait, step.Short = d.duration(action), strings.HasSuffix(strings.ReplaceAll(action.Text, " ", ""), "-1s")
 	default:
-		d.Fail(n, "a step needs one of fetch, together, batch, serve and wait")
+		d.Fail(n, "a step needs one of fetch, together, batch, serve, wait, restart, block and abandon")
 	}
 	if step.MaxChars > 0 && step.Calls == nil {
 		d.Fail(n, "max_chars means nothing in a %s step", step.Kind)
@@ -54,7 +72,39 @@ func (d *decoder) steps(n *node, caseRules []string) []Step {
 	if expect != nil {
 		step.Traffic = d.traffic(expect)
 	}
-	return []Step{step}
+	return d.sentTo(replica, []Step{step})
+}
+
+func (d *decoder) addCalls(step *Step, table *node) {
+	for _, row := range d.rows(table) {
+		step.Calls = append(step.Calls, d.call(row.Key, row.Value, step))
+	}
+}
+
+// sentTo gives a step's replica, if it names one, to those of its calls that name none.
+func (d *decoder) sentTo(replica *node, steps []Step) []Step {
+	if replica == nil {
+		return steps
+	}
+	for _, step := range steps {
+		if step.Calls == nil {
+			d.Fail(replica, "replica means nothing in a %s step", step.Kind)
+		}
+		for i, call := range step.Calls {
+			step.Calls[i].Replica = cmp.Or(call.Replica, d.replica(replica, step.Kind))
+		}
+	}
+	return steps
+}
+
+func (d *decoder) replica(n *node, in Kind) int {
+	if d.Word(n) != "every" {
+		return d.Number(n, 1, maxCalls)
+	}
+	if in != Fetch {
+		d.Fail(n, "only a fetch can go to every replica; in a %s step, give a number", in)
+	}
+	return EveryReplica
 }
 
 func (d *decoder) fetches(step Step, action, expect *node) []Step {

@@ -77,6 +77,7 @@ func writeSchema() []byte {
 		"cut":        about("The text is a rightly cut prefix of an earlier fetch of the same URL.", flag),
 		"permits":    orPlaceholder(object(schema{"index": flag, "snippet": flag, "follow": flag, "ai_input": flag, "ai_train": flag})),
 		"max_chars":  about("In a `together` step, the limit of this call alone.", number),
+		"replica":    ref("replica"),
 	}
 	maps.Copy(expect, traffic)
 
@@ -91,6 +92,7 @@ func writeSchema() []byte {
 		"duration":    orPlaceholder(schema{"type": "string", "pattern": `^(\d+[dhms]|cache|stale|retry|retry_stale|open_after|max_delay|min|/ ?\d+|[-+(), ])+$`}),
 		"profiles":    oneOrMore(enum(append(policy.Names(), AnyProfile)...)),
 		"outcome":     enum(outcomes...),
+		"replica":     about("The replica that is called, from 1. A fetch may go to every one in turn.", anyOf(number, enum("every"))),
 		"traffic":     orPlaceholder(object(traffic)),
 		"expect":      anyOf(object(expect), ref("outcome")),
 		"calls":       oneOrMore(mapOf(ref("expect"))),
@@ -109,15 +111,19 @@ func writeSchema() []byte {
 			"hold":     about("Keeps the answer back while overlapping calls arrive.", flag),
 			"takes":    about("The clock moves this far before the answer is sent.", duration),
 		}), about("A 200 with this body.", schema{"type": "string"}), about("A status.", schema{"type": "integer"})),
-		"step": orPlaceholder(object(schema{
-			"expect": ref("expect"), "max_chars": number,
-			"fetch":    about("A URL, or a table of URLs and expectations.", anyOf(text, ref("calls"))),
-			"together": about("Overlapping calls.", ref("calls")),
-			"batch":    about("One batch call.", ref("calls")),
-			"serve":    about("Changes the web.", web),
-			"wait":     about("Moves the clock.", duration),
-			"rules":    about("Those of the case's rules that a failure here counts against.", texts),
-		})),
+		"step": anyOf(object(schema{
+			"expect": ref("expect"), "max_chars": number, "replica": ref("replica"),
+			"restart":   about("Ends every replica, and starts new ones.", schema{"const": true}),
+			"block":     about("Adds domains to the blocklist of the running service.", texts),
+			"abandon":   about("A URL whose caller hangs up while an answer is held.", text),
+			"meanwhile": about("Calls that are made before that caller hangs up.", ref("calls")),
+			"fetch":     about("A URL, or a table of URLs and expectations.", anyOf(text, ref("calls"))),
+			"together":  about("Overlapping calls.", ref("calls")),
+			"batch":     about("One batch call.", ref("calls")),
+			"serve":     about("Changes the web.", web),
+			"wait":      about("Moves the clock.", duration),
+			"rules":     about("Those of the case's rules that a failure here counts against.", texts),
+		}), enum(Restart)),
 		"case": object(schema{
 			"level": enum("MUST", "SHOULD"), "profiles": profiles, "except": profiles,
 			"id":         schema{"type": "string", "pattern": idForm.String()},

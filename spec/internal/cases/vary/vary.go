@@ -28,7 +28,7 @@ type variation struct {
 	apply func(*scenario.Case) bool
 }
 
-var variations = slices.Concat(pageVariations, robotsVariations, callVariations)
+var variations = slices.Concat(pageVariations, robotsVariations, callVariations, deploymentVariations)
 
 // Cases varies the built-in cases of a profile: for each variation the first
 // case of each rule that it suits or, if thorough is set, every case.
@@ -45,7 +45,7 @@ func Cases(p rule.Profile, written []*scenario.Case, thorough bool) []*scenario.
 				kind += " delivered"
 			}
 			enough := done[kind] || v.most > 0 && len(done) >= v.most
-			if !parent.BuiltIn || parent.Modelled || !slices.ContainsFunc(v.about, parent.Tests) || enough && !thorough {
+			if !parent.BuiltIn || parent.Modelled || isDeployed(parent) || !slices.ContainsFunc(v.about, parent.Tests) || enough && !thorough {
 				continue
 			}
 			if c := v.of(parent); c != nil {

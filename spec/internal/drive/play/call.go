@@ -131,7 +131,7 @@ func (p *play) send(ctx context.Context, step scenario.Step, pending []int, repl
 		replies[pending[n]] = reply
 	}
 	if step.Kind == scenario.Batch {
-		batch, err := p.instance.Batch(ctx, protocol.BatchRequest{URLs: urls, MaxChars: step.MaxChars})
+		batch, err := p.instance.Batch(ctx, protocol.BatchRequest{URLs: urls, MaxChars: step.MaxChars, Replica: step.Calls[0].Replica})
 		for n, reply := range batch {
 			keep(n, reply)
 		}
@@ -139,7 +139,8 @@ func (p *play) send(ctx context.Context, step scenario.Step, pending []int, repl
 	}
 	fetch := func(ctx context.Context, n int) error {
 		began := time.Now()
-		reply, err := p.instance.Fetch(ctx, protocol.FetchRequest{URL: urls[n], MaxChars: step.Limit(step.Calls[pending[n]])})
+		call := step.Calls[pending[n]]
+		reply, err := p.instance.Fetch(ctx, protocol.FetchRequest{URL: urls[n], MaxChars: step.Limit(call), Replica: call.Replica})
 		if step.Kind == scenario.Fetch {
 			p.latency.note(time.Since(began))
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nodionbot/conformance/fakeweb"
@@ -43,6 +44,10 @@ type play struct {
 	clock   sync.Mutex
 	marks   []mark
 	drift   drift
+	// deployment is what the target said of its replicas and its blocks.
+	deployment target.Description
+	// hangUp is set during an abandon step.
+	hangUp atomic.Pointer[hangUp]
 }
 
 // A mark notes the length of the log when a step, or a new round of its calls, began.
@@ -61,7 +66,7 @@ func (s *Stage) prepare(ctx context.Context, stalls bool) (*play, protocol.Insta
 	}
 	hasClock := s.description.Has(scenario.NeedClock)
 	l.startClock(hasClock, s.description.MaxInstances == 1)
-	return &play{lane: l, zone: s.newZone(), mayWait: s.options.Wait + s.description.BlockWithin, tempo: Quick, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
+	return &play{lane: l, zone: s.newZone(), mayWait: s.options.Wait + s.description.BlockWithin, tempo: Quick, deployment: s.description, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
 		Profile: s.options.Profile.Name, Token: s.options.Profile.Token, Policy: &s.options.Profile.Policy,
 		Proxy: l.proxy, CAPEM: string(l.web.CAPEM()), Now: l.now(),
 	}, nil
@@ -131,7 +136,8 @@ func (p *play) perform(ctx context.Context, c *scenario.Case, h *history.History
 		return err
 	}
 	for i, step := range c.Steps {
-		played := history.Step{Began: p.mark(i + 1)}
+		step = p.spread(step)
+		played := history.Step{Began: p.mark(i + 1), InTurn: step.Kind == scenario.Fetch, Blocked: step.Domains}
 		replies, err := p.act(ctx, i+1, step)
 		if step.Calls == nil && step.Traffic.Checks() {
 			pause(ctx, p.latency.beyond(listenFor))
@@ -139,7 +145,9 @@ func (p *play) perform(ctx context.Context, c *scenario.Case, h *history.History
 		err = cmp.Or(context.Cause(ctx), err)
 		played.Ended, played.Unanswered = p.lane.now(), err != nil
 		for n, call := range step.Calls {
-			played.Calls = append(played.Calls, history.Call{URL: call.URL, MaxChars: step.Limit(call)})
+			played.Calls = append(played.Calls, history.Call{
+				URL: call.URL, MaxChars: step.Limit(call), Replica: call.Replica, Abandoned: step.Kind == scenario.Abandon && n == 0,
+			})
 			if err == nil {
 				played.Calls[n].Reply = replies[n]
 			}
@@ -153,16 +161,24 @@ func (p *play) perform(ctx context.Context, c *scenario.Case, h *history.History
 
 // act does what a step says. index is the step's place in the history.
 func (p *play) act(ctx context.Context, index int, step scenario.Step) (replies []target.Reply, err error) {
+	began := p.lane.now()
 	switch step.Kind {
 	case scenario.Serve:
 		err = p.serve(ctx, step.Serve)
 	case scenario.Wait:
-		err = p.advance(ctx, p.drift.wait(step))
-	case scenario.Fetch, scenario.Together, scenario.Batch:
-		began := p.lane.now()
+		return nil, p.advance(ctx, p.drift.wait(step))
+	case scenario.Fetch:
+		replies, err = p.callInTurn(ctx, index, step)
+	case scenario.Together, scenario.Batch:
 		replies, err = p.call(ctx, index, step)
-		p.drift.gained += p.lane.now().Sub(began)
+	case scenario.Abandon:
+		replies, err = p.abandon(ctx, index, step)
+	case scenario.Restart:
+		err = p.instance.Restart(ctx)
+	case scenario.Block:
+		err = p.block(ctx, step.Domains)
 	}
+	p.drift.gained += p.lane.now().Sub(began)
 	return replies, err
 }
 
@@ -197,7 +213,9 @@ func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.
 	case <-ctx.Done():
 		return
 	}
-	if answer.Hold {
+	if h := p.hangUp.Load(); h != nil && answer.Hold {
+		h.keepBack()
+	} else if answer.Hold {
 		pause(ctx, p.latency.beyond(holdFor))
 	}
 	if answer.Takes > 0 {

@@ -95,8 +95,12 @@ func NewStage(ctx context.Context, t target.Target, options Options) (*Stage, er
 	if options.Crawl {
 		s.Crawler = &Crawler{}
 		s.description.Offers = slices.DeleteFunc(slices.Clone(s.description.Offers), func(n scenario.Need) bool {
-			return n == scenario.NeedResults || n == scenario.NeedMaxChars || n == scenario.NeedBatch
+			return slices.Contains([]scenario.Need{
+				scenario.NeedResults, scenario.NeedMaxChars, scenario.NeedBatch,
+				scenario.NeedRestart, scenario.NeedReplicas, scenario.NeedLiveBlock, scenario.NeedAbandon,
+			}, n)
 		})
+		s.description.Replicas = 1 // a crawler may remember a link, so no call is repeated
 	}
 	return s, nil
 }

@@ -23,6 +23,9 @@ const (
 	DefaultTimeout = 15 * time.Second
 	// MaxReplyBytes is twice the largest body that a case can serve.
 	MaxReplyBytes = 32 << 20
+
+	maxReplicas    = 16
+	maxBlockWithin = 24 * time.Hour
 )
 
 // An Adapter is a target that speaks adapter protocol v1.
@@ -82,8 +85,13 @@ func (a *Adapter) Describe(ctx context.Context) (Description, error) {
 		if info.Name == "" {
 			return errors.New(`"name" is missing`)
 		}
-		if info.MaxInstances < 0 {
+		switch {
+		case info.MaxInstances < 0:
 			return errors.New(`"max_instances" is negative`)
+		case info.Replicas < 0 || info.Replicas > maxReplicas:
+			return fmt.Errorf(`"replicas" is not between 1 and %d`, maxReplicas)
+		case info.BlockWithinMS < 0 || info.BlockWithinMS > int(maxBlockWithin.Milliseconds()):
+			return errors.New(`"block_within_ms" is not between 0 and a day`)
 		}
 		return nil
 	})
@@ -94,7 +102,14 @@ func (a *Adapter) Describe(ctx context.Context) (Description, error) {
 	for _, capability := range info.Capabilities {
 		offers = append(offers, scenario.Need(capability))
 	}
-	return Description{Name: info.Name, Version: info.Version, MaxInstances: info.MaxInstances, Offers: offers}, nil
+	d := Description{
+		Name: info.Name, Version: info.Version, MaxInstances: info.MaxInstances, Offers: offers,
+		Replicas: info.Replicas, BlockWithin: time.Duration(info.BlockWithinMS) * time.Millisecond,
+	}
+	if d.Has(scenario.NeedReplicas) {
+		d.Replicas = cmp.Or(d.Replicas, 2)
+	}
+	return d, nil
 }
 
 // Open implements [Target].
@@ -116,7 +131,6 @@ func (a *Adapter) Open(ctx context.Context, config protocol.InstanceConfig) (Ins
 }
 
 type adapterInstance struct {
-	fetchOnly
 	adapter *Adapter
 	path    string
 }
@@ -142,6 +156,14 @@ func (i *adapterInstance) Batch(ctx context.Context, request protocol.BatchReque
 		return err
 	})
 	return replies, err
+}
+
+func (i *adapterInstance) Restart(ctx context.Context) error {
+	return i.adapter.call(ctx, http.MethodPost, i.path+"/restart", struct{}{}, http.StatusNoContent, nil)
+}
+
+func (i *adapterInstance) Block(ctx context.Context, domains []string) error {
+	return i.adapter.call(ctx, http.MethodPost, i.path+"/block", protocol.BlockRequest{Domains: domains}, http.StatusNoContent, nil)
 }
 
 func (i *adapterInstance) Close(ctx context.Context) error {

@@ -171,9 +171,7 @@ func (e Endpoint) read(result []byte) (reply Reply) {
 		return reply
 	}
 	reply.Outcome, reply.Status, reply.Truncated = protocol.Delivered, status, field(e.Truncated).Bool()
-	if e.FinalURL != "" {
-		reply.URL = cmp.Or(field(e.FinalURL).Str, "(none)") // an empty URL is not judged
-	}
+	reply.URL, reply.URLUnknown = field(e.FinalURL).Str, e.FinalURL == ""
 	return reply
 }
 

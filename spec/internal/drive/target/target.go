@@ -123,6 +123,8 @@ type Reply struct {
 	TextAbsent bool
 	// TruncatedUnknown is set where a service's reply has no field for Truncated.
 	TruncatedUnknown bool `json:"-"`
+	// URLUnknown is set for a service whose file names no final_url. Any other result is judged on its URL.
+	URLUnknown bool `json:"-"`
 	// API is how a service itself answered the call.
 	API APIStatus `json:"-"`
 	// Raw is a service's result as it was sent, in which to look for a field.

@@ -161,7 +161,7 @@ func (j *judge) delivered(call scenario.Call, played history.Call) {
 	if e.LastWords != "" {
 		j.truncated(!hasWords(reply.Text, e.LastWords), limit, reply)
 	}
-	if named, _ := fakeweb.Normalize(reply.URL); e.URL != "" && reply.URL != "" && named != e.URL {
+	if named, _ := fakeweb.Normalize(reply.URL); e.URL != "" && !reply.URLUnknown && named != e.URL {
 		j.wrongContent("the result names "+e.URL, "its url is %s", quote(reply.URL))
 	}
 	if e.Cut {

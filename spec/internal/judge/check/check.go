@@ -62,9 +62,10 @@ type judge struct {
 // step checks the history's step i, which played the case's step i-1.
 func (j *judge) step(i int) {
 	written, played := j.scenario.Steps[i-1], j.history.Steps[i]
-	for n, call := range written.Calls {
+	for n, made := range played.Calls {
+		call := written.CallFor(n)
 		j.at = finding.Finding{Step: i, Line: call.Position.Line, Rules: written.Rules, Call: n + 1}
-		j.call(call, played.Calls[n])
+		j.call(call, made)
 	}
 	j.at = finding.Finding{Step: i, Line: written.Position.Line, Rules: written.Rules}
 	j.traffic(written.Traffic, j.history.Steps[i:i+1])

@@ -34,12 +34,16 @@ type History struct {
 	ClockSlack time.Duration
 }
 
-// A Step is what happened from the start of one step of a case to the start of the next. Its calls overlap.
+// A Step is what happened from the start of one step of a case to the start of the next.
 type Step struct {
 	// Began and Ended are mock times.
 	Began, Ended time.Time
 	Calls        []Call
 	Requests     []Request
+	// InTurn is set if each call was made after the last had ended. Otherwise they overlap.
+	InTurn bool
+	// Blocked holds the domains that the step added to the blocklist. They count from its end.
+	Blocked []string
 	// Unanswered is set if the calls got no replies.
 	Unanswered bool
 	// Omitted counts the requests that [History.Abridged] has left out.
@@ -50,7 +54,11 @@ type Step struct {
 type Call struct {
 	URL      string
 	MaxChars int
-	Reply    target.Reply
+	// Replica is the one that was called, from 1, or 0 if the target chose.
+	Replica int
+	// Abandoned is set if the caller meant to hang up. Its reply is then empty.
+	Abandoned bool
+	Reply     target.Reply
 }
 
 // A Request is an entry of the fake web's log.

@@ -82,6 +82,8 @@ func (r *round) findRole(s *sent) bool {
 		return r.called[origin] && r.site(origin).wantedIn >= r.index-1
 	case w != nil:
 		r.checkRepeat(s, previous)
+	case r.leftOver[s.URL]:
+		delete(r.leftOver, s.URL)
 	default:
 		s.forPage = true
 		return false

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
@@ -36,6 +37,8 @@ type judge struct {
 	siteFiles map[string][]*page.Page
 	// called holds the hosts and origins that calls have led to.
 	called map[string]bool
+	// leftOver holds the pages that abandoned calls were free to request, and have not yet.
+	leftOver map[string]bool
 	// past holds the requests of all earlier steps.
 	past     []history.Request
 	identity identity
@@ -51,7 +54,8 @@ func newJudge(s Subject, h history.History, level rule.Level) *judge {
 		Subject: s, history: h, level: level, strict: level == rule.Should, promised: make(map[string]bool, len(s.rules)), blocked: blocklist(h.Blocked),
 		sites: map[string]*site{}, files: map[string]*robotstxt.File{}, copies: map[robotsCopy]*robotsCopy{}, siteFiles: map[string][]*page.Page{},
 		answers: map[question]permission{}, agents: map[string][]naming{}, called: map[string]bool{}, secrets: map[string]secret{},
-		notes: Notes{Tested: map[string]bool{}, Decisions: map[int]string{}},
+		leftOver: map[string]bool{},
+		notes:    Notes{Tested: map[string]bool{}, Decisions: map[int]string{}},
 	}
 	for _, r := range s.rules {
 		lacking := slices.ContainsFunc(r.Presumes(), func(need string) bool { return !s.Target.Has(scenario.Need(need)) })
@@ -84,6 +88,8 @@ func judgeAt(s Subject, h history.History, level rule.Level) *judge {
 		}
 		j.notes.CallDecisions = append(j.notes.CallDecisions, r.callDecisions())
 		j.past = append(j.past, step.Requests...)
+		r.noteLeftOvers()
+		maps.Copy(j.blocked, blocklist(step.Blocked))
 	}
 	return j
 }

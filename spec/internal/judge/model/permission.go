@@ -236,7 +236,7 @@ func (r *round) unreadComplaint(url string, due window, rule, actualFormat strin
 
 // stepRules are those that any breach among overlapping calls may come from.
 func (r *round) stepRules() []string {
-	if len(r.step.Calls) > 1 {
+	if r.overlaps() {
 		return []string{"cache.concurrent", "demand.search-copies"}
 	}
 	return nil

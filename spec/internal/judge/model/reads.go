@@ -51,7 +51,7 @@ func (r *round) followRead(s *sent) {
 		r.checkLimit(s, site.memories)
 	}
 	// A crawler that reads when it need not may be refreshing behind a call, and still use the old copy.
-	kept := own && (r.promised["demand.only-on-request"] || len(r.usable(site.memories)) == 0)
+	kept := own && !r.mayDrop(origin) && (r.keepsOneCopy() || len(r.usable(site.memories)) == 0)
 	// Where some of the step's requests for it are not own reads, the log does not tell which.
 	mixed := slices.ContainsFunc(r.byURL[s.URL], func(other *sent) bool { return !other.ownRead })
 	chain := r.followChain(s, kept && !mixed)
@@ -127,7 +127,7 @@ func (r *round) checkLimit(s *sent, memories []memory) {
 	if last.failing {
 		c = c.orElse("outage.retry-5m", "outage.retry-10m", "outage.stale")
 	}
-	if len(r.step.Calls) > 1 && r.previous(s) != nil {
+	if r.overlaps() && r.previous(s) != nil {
 		c = c.given(ruling.Ruling{Rules: []string{"cache.concurrent"}})
 	}
 	r.blameRequest(s, c)

@@ -28,7 +28,7 @@ type ending struct {
 func (r *round) checkReplies() {
 	for n, call := range r.step.Calls {
 		endings, settled := r.endings(r.addresses[n], nil)
-		if !settled {
+		if !settled || call.Abandoned {
 			continue
 		}
 		var complaints []complaint
@@ -205,7 +205,7 @@ func (r *round) answerMisfit(e ending, call history.Call, reserved ruling.Ruling
 	if reply.Status != s.Status && reply.Status != s.statusAsServed() && (s.isBlock() || r.strict) && r.promised["relay.status"] {
 		return new(complain("relay.status", fmt.Sprintf("the status of %s is %d", brief(e.url), s.Status), "it is %d", reply.Status))
 	}
-	if named, _ := fakeweb.Normalize(reply.URL); reply.URL != "" && named != e.url && r.strict && r.promised["demand.redirects"] {
+	if named, _ := fakeweb.Normalize(reply.URL); !reply.URLUnknown && named != e.url && r.strict && r.promised["demand.redirects"] {
 		return new(complain("demand.redirects", "the result names "+brief(e.url), "its url is %.200q", reply.URL))
 	}
 	return r.textMisfit(s, call, ruling.Ruling{})

@@ -31,6 +31,10 @@ var remedies = map[scenario.Need]string{
 	target.NeedPermits:     "an adapter, whose results have permits",
 	scenario.NeedFTP:       `an adapter with the capability "ftp", to fetch ftp and ftps URLs`,
 	scenario.NeedRender:    `an adapter with the capability "render", to run a page's scripts`,
+	scenario.NeedRestart:   "`start` in a --config file, or an adapter with the capability \"restart\"",
+	scenario.NeedReplicas:  "`start` and `replicas: 2` in a --config file, or an adapter with the capability \"replicas\"",
+	scenario.NeedLiveBlock: "`block` in a --config file, or an adapter with the capability \"live_block\"",
+	scenario.NeedAbandon:   `--config, --http, or an adapter with the capability "abandon"`,
 }
 
 // Remedy names what would give a target a capability.

@@ -57,6 +57,8 @@ const (
 	Called      EventKind = "call"
 	OriginAsked EventKind = "request"
 	Replied     EventKind = "reply"
+	// Operated is a restart or a block.
+	Operated EventKind = "operator"
 	// Elided stands for the events that a long timeline leaves out.
 	Elided EventKind = "elided"
 )
@@ -106,8 +108,12 @@ func (n *narrator) begin(step scenario.Step, played history.Step) {
 		for _, script := range step.Serve {
 			n.add(played.Began, WebChanged, describeScript(script))
 		}
-	case scenario.Fetch, scenario.Together, scenario.Batch:
-		for i, call := range step.Calls {
+	case scenario.Restart:
+		n.add(played.Began, Operated, "restart")
+	case scenario.Block:
+		n.add(played.Began, Operated, "block "+history.Clip(strings.Join(step.Domains, ", ")))
+	case scenario.Fetch, scenario.Together, scenario.Batch, scenario.Abandon:
+		for i, call := range played.Calls {
 			if event := n.add(played.Began, Called, describeCall(step, call)); n.step < len(n.CallDecisions) {
 				event.Decision = n.CallDecisions[n.step][i]
 			}
@@ -138,9 +144,12 @@ func (n *narrator) requests(played history.Step) {
 
 func (n *narrator) replies(played history.Step) {
 	for i, call := range played.Calls {
+		if call.Abandoned {
+			continue
+		}
 		text := describeReply(call.Reply, n.History)
 		if len(played.Calls) > 1 {
-			text = call.URL + " " + text
+			text = call.URL + onReplica(call) + " " + text
 		}
 		event := n.add(played.Ended, Replied, text)
 		if n.History.Results {
@@ -168,13 +177,25 @@ func gavePage(reply target.Reply, requests []history.Request, h history.History)
 	return &gave
 }
 
-func describeCall(step scenario.Step, call scenario.Call) string {
-	text := "fetch " + call.URL
-	if step.Kind != scenario.Fetch {
+func onReplica(call history.Call) string {
+	if call.Replica == 0 {
+		return ""
+	}
+	return fmt.Sprint(" on replica ", call.Replica)
+}
+
+func describeCall(step scenario.Step, call history.Call) string {
+	text := "fetch " + call.URL + onReplica(call)
+	switch {
+	case call.Abandoned:
+		text += ", and hang up"
+	case step.Kind == scenario.Abandon:
+		text += " (meanwhile)"
+	case step.Kind != scenario.Fetch:
 		text += " (" + string(step.Kind) + ")"
 	}
-	if limit := step.Limit(call); limit > 0 {
-		text += fmt.Sprintf(", max_chars %d", limit)
+	if call.MaxChars > 0 {
+		text += fmt.Sprintf(", max_chars %d", call.MaxChars)
 	}
 	if step.Control {
 		text += ", a control that nothing forbids"

@@ -62,12 +62,21 @@ func tellStep(step scenario.Step) string {
 	case scenario.Wait:
 		text = "The clock moves on by " + tellDuration(step.Wait) + "."
 	case scenario.Fetch:
-		text = "A client asks for " + address(step.Calls[0].URL) + tellLimit(step.Limit(step.Calls[0])) + "."
+		text = "A client asks" + tellReplica(step.Calls[0]) + " for " + address(step.Calls[0].URL) + tellLimit(step.Limit(step.Calls[0])) + "."
 		if result := tellResult(step.Calls[0]); result != "" {
 			text += " " + sentence(result)
 		}
 	case scenario.Together, scenario.Batch:
 		text = tellCalls(step)
+	case scenario.Abandon:
+		text = "A client asks" + tellReplica(step.Calls[0]) + " for " + address(step.Calls[0].URL) + ", and hangs up while an answer is held back."
+		if step.Calls = step.Calls[1:]; len(step.Calls) > 0 {
+			text += " " + tellCalls(step)
+		}
+	case scenario.Restart:
+		text = "The service is restarted."
+	case scenario.Block:
+		text = "The operator blocks " + series(each(step.Domains, code), "and") + "."
 	}
 	if checks := tellTraffic(step.Traffic); checks != nil {
 		text += " " + sentence(strings.Join(checks, "; "))
@@ -76,10 +85,17 @@ func tellStep(step scenario.Step) string {
 }
 
 func tellCalls(step scenario.Step) string {
-	urls := series(each(step.Calls, func(c scenario.Call) string { return address(c.URL) }), "and")
+	urls := series(each(step.Calls, func(c scenario.Call) string {
+		if c.Replica > 0 && step.Kind != scenario.Batch {
+			return fmt.Sprintf("%s (replica %d)", address(c.URL), c.Replica)
+		}
+		return address(c.URL)
+	}), "and")
 	text := "Clients ask at the same time for " + urls
 	if step.Kind == scenario.Batch {
-		text = "A client asks in one batch for " + urls
+		text = "A client asks" + tellReplica(step.Calls[0]) + " in one batch for " + urls
+	} else if step.Kind == scenario.Abandon {
+		text = "Just before it does, others ask for " + urls
 	}
 	text += tellLimit(step.MaxChars) + "."
 	for _, call := range step.Calls {
@@ -88,6 +104,16 @@ func tellCalls(step scenario.Step) string {
 		}
 	}
 	return text
+}
+
+func tellReplica(call scenario.Call) string {
+	switch call.Replica {
+	case 0:
+		return ""
+	case scenario.EveryReplica:
+		return " each replica in turn"
+	}
+	return fmt.Sprintf(" replica %d", call.Replica)
 }
 
 func tellLimit(maxChars int) string {
