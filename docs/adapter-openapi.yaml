@@ -105,7 +105,6 @@ paths:
       responses:
         "204":
           description: The new replicas are ready.
-        "400": {$ref: "#/components/responses/BadCall"}
         "404": {$ref: "#/components/responses/NoInstance"}
   /v1/instances/{id}/block:
     parameters:

@@ -39,10 +39,10 @@ debian() {
 
 case ${1-} in
 colly) go_program "$1" && echo "$cache/$1" ;;
-crawlee | simplecrawler | web-bot-auth) node_modules "$1" && echo "$PWD/$1" ;;
+crawlee | simplecrawler | web-bot-auth | node-service) node_modules "$1" && echo "$PWD/$1" ;;
 scrapy | mcp-fetch) conda "$1" ;;
 lwp) debian libwww-perl liblwp-protocol-https-perl libhttp-daemon-perl ;;
 wget | chromium) debian "$1" ;;
 linters) node_modules linters && conda linters ;;
-*) echo "usage: $0 colly | crawlee | scrapy | mcp-fetch | lwp | wget | simplecrawler | web-bot-auth | chromium | linters" >&2 && exit 2 ;;
+*) echo "usage: $0 colly | crawlee | scrapy | mcp-fetch | lwp | wget | simplecrawler | web-bot-auth | node-service | chromium | linters" >&2 && exit 2 ;;
 esac

@@ -7,12 +7,13 @@ tools=$(./install.sh linters)/bin
 ./install.sh crawlee >/dev/null # for their types
 ./install.sh simplecrawler >/dev/null
 ./install.sh web-bot-auth >/dev/null
+./install.sh node-service >/dev/null
 runtimes=../cmd/conformance/testdata/runtimes
 waits=../spec/internal/drive/process/testdata
 
 "$tools/ruff" check --quiet --config ruff.toml . $runtimes $waits
 "$tools/ruff" format --quiet --diff --config ruff.toml . $runtimes $waits
-for script in */adapter.py "$runtimes"/*.py "$waits"/*.py; do # one at a time, as some share a module name
+for script in */adapter.py python-service/server.py "$runtimes"/*.py "$waits"/*.py; do # one at a time, as some share a module name
   MYPYPATH=python "$tools/mypy" --strict --no-error-summary "$script"
 done
 

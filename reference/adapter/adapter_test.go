@@ -42,7 +42,7 @@ var _ = Describe("the protocol", func() {
 	}
 
 	It("names the target and all capabilities but render", func() {
-		Expect(info()).To(And(HaveField("Name", "nodionbot-reference"), HaveField("Version", "v1.2.3"), HaveField("Capabilities", HaveLen(6))))
+		Expect(info()).To(And(HaveField("Name", "nodionbot-reference"), HaveField("Version", "v1.2.3"), HaveField("Capabilities", HaveLen(10))))
 	})
 
 	It("gives each instance its own cache, clock and blocklist", func() {
@@ -84,6 +84,9 @@ var _ = Describe("the protocol", func() {
 		Entry("an endless body", "/fetch", strings.Repeat(" ", 2<<20), 413, "larger"),
 		Entry("no URLs", "/batch", "null", 400, `"urls"`),
 		Entry("too many URLs", "/batch", protocol.BatchRequest{URLs: slices.Repeat([]string{""}, 51)}, 400, "at most 50"),
+		Entry("a third replica", "/fetch", `{"url": "", "replica": 3}`, 400, "replica"),
+		Entry("no domains", "/block", "{}", 400, `"domains"`),
+		Entry("a bad domain", "/block", `{"domains": ["a b"]}`, 400, "a b"),
 		Entry("no time", "/clock", "{}", 400, `"now"`),
 		Entry("a bad time", "/clock", `{"now": "noon"}`, 400, "noon"),
 		Entry("an unknown instance", "x/fetch", "{}", 404, "no instance"),

@@ -163,6 +163,7 @@ var _ = Describe("the OpenAPI description", func() {
 		Entry(nil, protocol.ClockRequest{}, "ClockRequest"),
 		Entry(nil, protocol.FetchRequest{}, "FetchRequest"),
 		Entry(nil, protocol.BatchRequest{}, "BatchRequest"),
+		Entry(nil, protocol.BlockRequest{}, "BlockRequest"),
 		Entry(nil, protocol.BatchReply{}, "BatchReply"),
 		Entry(nil, protocol.Result{}, "Delivered", "Refused", "Withheld", "Failed"),
 		Entry(nil, protocol.Permits{}, "Permits"),

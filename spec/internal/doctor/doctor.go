@@ -79,9 +79,9 @@ var steps = []step{
 	{name: "timeout", needs: scenario.NeedTimeout, check: (*doctor).timeout, calls: timeoutFix},
 	{name: "max_chars", needs: scenario.NeedMaxChars, check: (*doctor).maxChars, calls: fetchCall},
 	{name: "batch", needs: scenario.NeedBatch, check: (*doctor).batch, calls: batchFix},
-	{name: "restart", needs: scenario.NeedRestart, check: (*doctor).restart, calls: restartFix},
-	{name: "replicas", needs: scenario.NeedReplicas, check: (*doctor).replicas, calls: replicasFix},
-	{name: "live_block", needs: scenario.NeedLiveBlock, check: (*doctor).liveBlock, calls: liveBlockFix},
+	{name: "restart", needs: scenario.NeedRestart, check: withFix((*doctor).restart, restartFix), calls: restartFix},
+	{name: "replicas", needs: scenario.NeedReplicas, check: withFix((*doctor).replicas, replicasFix), calls: replicasFix},
+	{name: "live_block", needs: scenario.NeedLiveBlock, check: withFix((*doctor).liveBlock, liveBlockFix), calls: liveBlockFix},
 	{name: "abandon", needs: scenario.NeedAbandon, check: (*doctor).abandon, calls: abandonFix},
 	{name: "errors", check: (*doctor).errorReplies, calls: errorsFix},
 }

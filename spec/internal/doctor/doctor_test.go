@@ -179,7 +179,7 @@ var _ = Describe("the doctor", func() {
 	DescribeTable("passes the reference at every step",
 		func(ctx context.Context, profile string) {
 			findings := examine(ctx, profile, 0)
-			Expect(findings).To(HaveLen(12))
+			Expect(findings).To(HaveLen(16))
 			Expect(findings).To(HaveEach(HaveField("Status", doctor.OK)))
 		},
 		Entry(nil, "nodionbot"), Entry(nil, "rfc9309"), Entry(nil, "applebot"), Entry(nil, "itms"),
@@ -188,7 +188,7 @@ var _ = Describe("the doctor", func() {
 	It("skips what an adapter does not declare", func(ctx context.Context) {
 		findings := examine(ctx, "nodionbot", 0, answer("clock", http.StatusNotFound),
 			editReply("info", func(o object) { o["capabilities"], o["max_instances"] = nil, 1 }))
-		Expect(stepsThat(doctor.Skipped, findings)).To(ConsistOf("clock", "isolation", "blocklist", "timeout", "max_chars", "batch"))
+		Expect(stepsThat(doctor.Skipped, findings)).To(ConsistOf("clock", "isolation", "blocklist", "timeout", "max_chars", "batch", "restart", "replicas", "live_block", "abandon"))
 		Expect(stepsThat(doctor.Failed, findings)).To(BeEmpty())
 	})
 

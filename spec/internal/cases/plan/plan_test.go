@@ -91,6 +91,13 @@ var _ = Describe("A run", Ordered, ContinueOnFailure, func() {
 			if i%8 == 1 {
 				read, err := scenario.ParseFor(suite.Profile, "found.yaml", text)
 				Expect(err).NotTo(HaveOccurred(), c.ID)
+				for n, step := range c.Steps {
+					Expect(read[0].Steps[n].Kind).To(Equal(step.Kind), c.ID)
+					Expect(read[0].Steps[n].Domains).To(Equal(step.Domains), c.ID)
+					for k, call := range step.Calls {
+						Expect(read[0].Steps[n].Calls[k].Replica).To(Equal(call.Replica), c.ID)
+					}
+				}
 				for n, script := range c.Web {
 					same := func(text string) string { return text }
 					Expect(string(read[0].Web[n].Answers[0].Response(script.URL, same).Body)).To(Equal(string(script.Answers[0].Response(script.URL, same).Body)), c.ID)

@@ -126,6 +126,7 @@ func (c *Case) gatherNeeds() {
 		need(NeedBatch, step.Kind == Batch)
 		need(NeedRestart, step.Kind == Restart)
 		need(NeedLiveBlock, step.Kind == Block)
+		need(NeedBlocklist, step.Kind == Block)
 		need(NeedAbandon, step.Kind == Abandon)
 		for _, call := range step.Calls {
 			need(NeedReplicas, call.Replica > 0)

@@ -56,6 +56,31 @@ var _ = Describe("Parse", func() {
 		Entry(nil, scenario.NeedResults, []string{"steps: [{fetch: /, expect: {permits: {index: true}}}]"}),
 		Entry(nil, scenario.NeedMaxChars, []string{"steps: [{together: {/a: delivered, /b: {max_chars: 5}}}]"}),
 		Entry(nil, scenario.NeedResults, []string{"steps: [{fetch: /, expect: failed}]"}),
+		Entry(nil, scenario.NeedRestart, []string{"steps: [Restart, {restart: true}, {fetch: /, expect: delivered}]"}),
+		Entry(nil, scenario.NeedReplicas, []string{"steps: [{fetch: /, replica: 2, expect: delivered}]"}),
+		Entry(nil, scenario.NeedAbandon, []string{"robots: {hold: true}", "steps: [{abandon: /a, meanwhile: {/b: delivered}}]"}),
+	)
+
+	It("gives a step's replica to the calls that name none", func() {
+		c := parse("steps:", "  - {fetch: {/a: delivered, /b: {replica: 1}}, replica: Every}", "  - {batch: {/c: any}, replica: 2}")
+		Expect(c.Steps).To(HaveExactElements(
+			HaveField("Calls", ConsistOf(HaveField("Replica", scenario.EveryReplica))),
+			HaveField("Calls", ConsistOf(HaveField("Replica", 1))),
+			HaveField("Calls", ConsistOf(HaveField("Replica", 2))),
+		))
+	})
+
+	DescribeTable("refuses a step of deployment that means nothing", func(step, cause string) {
+		_, err := scenario.ParseFor(rule.Default(), "a.yaml", "version: 1\ncases:\n  - {id: a, title: A, rules: [demand.delivers], steps: ["+step+", {fetch: /, expect: delivered}]}")
+		Expect(err).To(MatchError(And(HavePrefix("a.yaml:3: "), ContainSubstring(cause))))
+	},
+		EntryDescription("%[1]s"),
+		Entry(nil, "{restart: false}", "true"),
+		Entry(nil, "{block: []}", "needs a domain"),
+		Entry(nil, "{abandon: /a}", "hold: true"),
+		Entry(nil, "{wait: 1s, replica: 1}", "means nothing in a wait"),
+		Entry(nil, "{wait: 1s, meanwhile: {/a: any}}", "abandon"),
+		Entry(nil, "{together: {/a: any}, replica: every}", "only a fetch"),
 	)
 
 	DescribeTable("reads durations", func(text string, want time.Duration) {

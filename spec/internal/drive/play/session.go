@@ -111,20 +111,16 @@ func (s *Session) Call(ctx context.Context, step scenario.Step, urls ...string) 
 	return Visit{URLs: urls, Replies: replies, Requests: s.Web().Requests()[logged:], Greeted: s.play.lane.greeted.Load()}, cmp.Or(context.Cause(ctx), err)
 }
 
-// Act plays steps as a case would. The Visit has the last one's calls, and the requests of all.
-func (s *Session) Act(ctx context.Context, steps ...scenario.Step) (v Visit, err error) {
+// Abandon asks for a URL, and hangs up while the fake web holds its answer back.
+func (s *Session) Abandon(ctx context.Context, url string) error {
 	ctx, s.play.abort = context.WithCancelCause(ctx)
 	defer s.play.holders.Wait()
 	defer s.play.abort(nil)
-	logged := s.Web().Logged()
-	for i := 0; i < len(steps) && err == nil; i++ {
-		step := s.play.spread(steps[i])
-		v = Visit{}
-		for _, call := range step.Calls {
-			v.URLs = append(v.URLs, call.URL)
-		}
-		v.Replies, err = s.play.act(ctx, 0, step)
+	held := scenario.Unscripted(url)
+	held.Hold = true
+	if err := s.play.serve(ctx, []scenario.Script{{URL: url, Answers: []scenario.Answer{held}}}); err != nil {
+		return err
 	}
-	v.Requests = s.Web().Requests()[logged:]
-	return v, cmp.Or(context.Cause(ctx), err)
+	_, err := s.play.abandon(ctx, 0, scenario.Step{Kind: scenario.Abandon, Calls: []scenario.Call{{URL: url}}})
+	return cmp.Or(context.Cause(ctx), err)
 }

@@ -6,9 +6,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nodionbot/conformance/spec/protocol"
@@ -22,6 +24,10 @@ type adapter struct {
 	lacks  protocol.Capability
 	// playsAs is the profile that it plays, whichever it is asked for.
 	playsAs string
+	// balanced sends every third fetch to replica 2, whichever the call names.
+	balanced      bool
+	turns         atomic.Int64
+	blockWithinMS int
 
 	mutex     sync.Mutex
 	made      int
@@ -40,9 +46,14 @@ func (a *adapter) handler(life context.Context) http.Handler {
 	a.instances = map[string]instance{}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /v1/info", func(w http.ResponseWriter, _ *http.Request) {
-		all := []protocol.Capability{protocol.CapClock, protocol.CapBlocklist, protocol.CapTimeout, protocol.CapMaxChars, protocol.CapBatch, protocol.CapFTP, protocol.CapRender}
+		all := []protocol.Capability{
+			protocol.CapClock, protocol.CapBlocklist, protocol.CapTimeout, protocol.CapMaxChars, protocol.CapBatch, protocol.CapFTP, protocol.CapRender,
+			protocol.CapRestart, protocol.CapReplicas, protocol.CapLiveBlock, protocol.CapAbandon,
+		}
 		offered := keep(all, func(c protocol.Capability) bool { return c != a.lacks })
-		reply(w, http.StatusOK, protocol.Info{Name: "second-fetcher", Version: "1", Capabilities: offered, MaxInstances: rank(a.global)})
+		reply(w, http.StatusOK, protocol.Info{
+			Name: "second-fetcher", Version: "1", Capabilities: offered, MaxInstances: rank(a.global), Replicas: 2, BlockWithinMS: a.blockWithinMS,
+		})
 	})
 	mux.HandleFunc("POST /v1/instances", func(w http.ResponseWriter, r *http.Request) {
 		var config protocol.InstanceConfig
@@ -63,7 +74,7 @@ func (a *adapter) handler(life context.Context) http.Handler {
 		}
 		w.WriteHeader(http.StatusNoContent)
 	})
-	mux.Handle("POST /v1/instances/{id}/clock", call(a, func(w http.ResponseWriter, f *fetcher, body protocol.ClockRequest) {
+	mux.Handle("POST /v1/instances/{id}/clock", call(a, func(_ context.Context, w http.ResponseWriter, f *fetcher, body protocol.ClockRequest) {
 		if err := f.advance(body.Now); err != nil {
 			replyError(w, http.StatusBadRequest, err)
 			return
@@ -71,11 +82,24 @@ func (a *adapter) handler(life context.Context) http.Handler {
 		f.onTick()
 		w.WriteHeader(http.StatusNoContent)
 	}))
-	mux.Handle("POST /v1/instances/{id}/fetch", call(a, func(w http.ResponseWriter, f *fetcher, body protocol.FetchRequest) {
+	mux.Handle("POST /v1/instances/{id}/fetch", call(a, func(caller context.Context, w http.ResponseWriter, f *fetcher, body protocol.FetchRequest) {
+		if a.balanced {
+			body.Replica = int(a.turns.Add(1) % 3)
+		}
+		f = f.replica(body.Replica)
+		defer f.attend(caller, body.URL)()
 		reply(w, http.StatusOK, f.fetch(body.URL, body.MaxChars))
 	}))
-	mux.Handle("POST /v1/instances/{id}/batch", call(a, func(w http.ResponseWriter, f *fetcher, body protocol.BatchRequest) {
-		reply(w, http.StatusOK, protocol.BatchReply{Results: f.batch(body.URLs, body.MaxChars)})
+	mux.Handle("POST /v1/instances/{id}/batch", call(a, func(_ context.Context, w http.ResponseWriter, f *fetcher, body protocol.BatchRequest) {
+		reply(w, http.StatusOK, protocol.BatchReply{Results: f.replica(body.Replica).batch(body.URLs, body.MaxChars)})
+	}))
+	mux.Handle("POST /v1/instances/{id}/restart", call(a, func(_ context.Context, w http.ResponseWriter, f *fetcher, _ struct{}) {
+		f.onRestart()
+		w.WriteHeader(http.StatusNoContent)
+	}))
+	mux.Handle("POST /v1/instances/{id}/block", call(a, func(_ context.Context, w http.ResponseWriter, f *fetcher, body protocol.BlockRequest) {
+		f.onBlock(body.Domains)
+		w.WriteHeader(http.StatusNoContent)
 	}))
 	return mux
 }
@@ -98,8 +122,10 @@ func (a *adapter) open(life context.Context, config protocol.InstanceConfig) (id
 	if err := in.advance(config.Now); err != nil {
 		return "", err
 	}
-	in.blocklist = config.BlockedDomains
-	in.timeout = cmp.Or(time.Duration(config.TimeoutMS)*time.Millisecond, time.Minute)
+	in.eachReplica(func(f *fetcher) {
+		f.blocklist = config.BlockedDomains
+		f.timeout = cmp.Or(time.Duration(config.TimeoutMS)*time.Millisecond, time.Minute)
+	})
 	in.onStart()
 	a.made++
 	id = strconv.Itoa(a.made)
@@ -117,25 +143,32 @@ func (a *adapter) build(life context.Context, config protocol.InstanceConfig) (i
 		return instance{}, fmt.Errorf("unknown profile %q", config.Profile)
 	}
 	life, end := context.WithCancel(life)
-	f := newFetcher(life)
-	f.profile = profile
-	context.AfterFunc(life, f.hangUp)
-	become(f)
+	another := func() *fetcher {
+		f := newFetcher(life)
+		f.profile = profile
+		context.AfterFunc(life, f.hangUp)
+		become(f)
+		return f
+	}
+	f := another()
+	f.another = another
 	for _, apply := range a.changes {
 		apply(f)
 	}
-	return instance{f, end}, f.connect(config.Proxy, config.CAPEM)
+	var err error
+	f.eachReplica(func(f *fetcher) { err = cmp.Or(err, f.connect(config.Proxy, config.CAPEM)) })
+	return instance{f, end}, err
 }
 
 func (f *fetcher) advance(to time.Time) error {
 	if to.Before(f.clock.now()) {
 		return errors.New("the clock only moves forward")
 	}
-	f.clock.set(to)
+	f.eachReplica(func(f *fetcher) { f.clock.set(to) })
 	return nil
 }
 
-func call[Body any](a *adapter, serve func(http.ResponseWriter, *fetcher, Body)) http.HandlerFunc {
+func call[Body any](a *adapter, serve func(context.Context, http.ResponseWriter, *fetcher, Body)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		a.mutex.Lock()
 		in, ok := a.instances[r.PathValue("id")]
@@ -146,7 +179,8 @@ func call[Body any](a *adapter, serve func(http.ResponseWriter, *fetcher, Body))
 		} else if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 			replyError(w, http.StatusBadRequest, err)
 		} else {
-			serve(w, in.fetcher, body)
+			_, _ = io.Copy(io.Discard, r.Body) // only then does the server notice a caller that hangs up
+			serve(r.Context(), w, in.fetcher, body)
 		}
 	}
 }

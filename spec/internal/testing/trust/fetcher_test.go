@@ -42,6 +42,7 @@ type fetcher struct {
 	signer
 	fileTransfer
 	rendering
+	deployment
 
 	maxPageRedirects int
 	onStart, onTick  func()
@@ -120,6 +121,7 @@ func newFetcher(life context.Context) *fetcher {
 	f.buildConversion()
 	f.buildReservations()
 	f.buildUsage()
+	f.buildDeployment()
 	return f
 }
 

@@ -1,0 +1,27 @@
+# With nodionbot on PATH:
+# conformance run --strict --config examples/nodionbot/redis.yaml
+version: 1
+services:
+  redis: redis-server --bind 127.0.0.1 --port {port} --dir {state} --appendonly yes
+setup: nodionbot state init --redis redis://127.0.0.1:{redis.port}
+start: nodionbot serve --listen 127.0.0.1:{port} --redis redis://127.0.0.1:{redis.port} --proxy {proxy} --ca-file {ca_file}
+replicas: 2
+clock: true
+fetch:
+  url: http://127.0.0.1:{port}/v1/fetch
+  body: {url: "{url}", max_chars: "{max_chars}"}
+  text: text
+  status: status
+  final_url: url
+  truncated: truncated
+batch:
+  url: http://127.0.0.1:{port}/v1/batch
+  body: {urls: "{urls}", max_chars: "{max_chars}"}
+  each: results
+  text: text
+  status: status
+  final_url: url
+  truncated: truncated
+block:
+  run: nodionbot block import {domains_file} --redis redis://127.0.0.1:{redis.port}
+  within: 1s
