@@ -71,7 +71,7 @@ func (p *play) block(ctx context.Context, domains []string) error {
 	if err := p.instance.Block(ctx, local); err != nil || within == 0 {
 		return err
 	}
-	if !p.deployment.Has(scenario.NeedClock) {
+	if p.lane.realTime || !p.deployment.Has(scenario.NeedClock) {
 		pause(ctx, within)
 		return nil
 	}
