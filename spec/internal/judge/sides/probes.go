@@ -116,6 +116,11 @@ var optOutProbes = []probe{
 		s.serve("/.well-known/tdmrep.json", with(fakeweb.Text(`[{"location": "/", "tdm-reservation": 1}]`), "Content-Type", "application/json"))
 		return withheld(page(""))(s)
 	}},
+	{id: "own-group-overrides", rule: "training.group", question: "Does a group for the crawler's own token override `__usage_ai-training`?",
+		readsText: true, ask: func(s *site) bool {
+			s.robots("User-agent: __usage_ai-training\nDisallow: /\n\nUser-agent: " + s.profile.Token + "\nAllow: /\n")
+			return !withheld(page(""))(s)
+		}},
 	{id: "signal-between-agents", rule: "signal.group", question: "Does a signal between two `User-agent` lines bind the agent below it?",
 		ask: signalled("User-agent: OtherBot\nContent-Signal: $use=no\n" + everyone + "Allow: /")},
 	{id: "signal-less-specific", rule: "signal.path", question: "Does a signal count where a more specific one does not name the use?",

@@ -41,7 +41,9 @@ func referenceSides(ctx context.Context, profile string) []report.Side {
 
 var _ = It("finds the reference's answer to every open point, as the catalogue states it", func(ctx context.Context) {
 	found := referenceSides(ctx, "nodionbot")
-	found = append(found, slices.DeleteFunc(referenceSides(ctx, "applebot"), func(s report.Side) bool { return rule.Rule{ID: s.Rule}.Family() != "apple" })...)
+	for profile, family := range map[string]string{"applebot": "apple", "ai-training": "training"} {
+		found = append(found, slices.DeleteFunc(referenceSides(ctx, profile), func(s report.Side) bool { return rule.Rule{ID: s.Rule}.Family() != family })...)
+	}
 	answers := map[bool][]string{}
 	for _, side := range found {
 		answers[side.Yes] = append(answers[side.Yes], side.ID)
@@ -52,7 +54,7 @@ var _ = It("finds the reference's answer to every open point, as the catalogue s
 		"meta-after-div", "metas-disagree", "title", "noscript", "star-beside-own", "typographic-quotes"))
 	Expect(answers[false]).To(ConsistOf(
 		"credentials", "digits", "redirect-loop", "own-fetch", "past-limit", "cut-line", "stale-from-failure", "sharp-s", "signal-above-groups",
-		"signal-header", "content-usage", "tdmrep-json", "signal-between-agents", "header-on-redirect", "markdown"))
+		"signal-header", "content-usage", "tdmrep-json", "signal-between-agents", "header-on-redirect", "markdown", "own-group-overrides"))
 	for _, point := range rule.OpenPoints() {
 		Expect(found).To(ContainElement(HaveField("Rule", point.Rule)), point.Question)
 	}
