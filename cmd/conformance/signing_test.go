@@ -44,7 +44,7 @@ var _ = Describe("a policy with signatures", func() {
 	)
 
 	It("gives no verdict without the key, or with an output in the place of a key", func() {
-		Expect(judge()).To(givesNoVerdict("--signing-key"))
+		Expect(judge()).To(givesNoVerdict("bot.yaml:5: the policy promises signatures", "--signing-key"))
 		Expect(judge("--signing-key", key, "--exec", "true {url}")).To(givesNoVerdict("for the built-in reference"))
 		for _, file := range []string{key, keys} {
 			Expect(judge("--signing-key", key, "--json", file)).To(givesNoVerdict("would be overwritten"))

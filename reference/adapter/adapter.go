@@ -8,13 +8,13 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
-	"slices"
 	"sync"
 
 	"github.com/nodionbot/conformance/reference"
 	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/reference/internal/service/jsonhttp"
 	"github.com/nodionbot/conformance/reference/internal/state/store"
+	"github.com/nodionbot/conformance/spec/policy"
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
@@ -60,10 +60,15 @@ func New(config Config) *Handler {
 	return h
 }
 
-// LoadSigningKey adds the private key in a PEM file to Config.SigningKeys. Call it before serving.
-func (h *Handler) LoadSigningKey(path string) error {
-	keys, err := signing.LoadKeys(path)
-	h.config.SigningKeys = slices.Concat(h.config.SigningKeys, keys)
+// LoadSigningKey makes the private key in a PEM file the only one of Config.SigningKeys, and checks that
+// it is the key that p needs. An empty path stands for no key. Call it before serving.
+func (h *Handler) LoadSigningKey(path string, p policy.Policy) (err error) {
+	if path != "" {
+		if h.config.SigningKeys, err = signing.LoadKeys(path); err != nil {
+			return err
+		}
+	}
+	_, err = signing.New(p, h.config.SigningKeys)
 	return err
 }
 

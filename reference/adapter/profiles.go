@@ -93,6 +93,9 @@ func profileFor(config protocol.InstanceConfig, keys []crypto.Signer) (*fetch.Pr
 			base.UserAgent = ""
 		}
 	}
+	if p.Signatures == nil {
+		keys = nil // they are for other policies
+	}
 	return botpolicy.Apply(*p, base, keys...)
 }
 

@@ -40,7 +40,7 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 		}
 		later.add(f.launcher.Close)
 	}
-	t, restart, err := f.open(ctx, p, later)
+	t, restart, err := f.open(ctx, p, profile, later)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +68,7 @@ func (f *targetFlags) makeLauncher(ctx context.Context, ca *tls.Certificate) (*t
 
 // open gives the target and, for an adapter that the harness starts, the function
 // that starts it anew after a hang. The other targets do that by themselves.
-func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (t target.Target, restart func(context.Context) error, err error) {
+func (f *targetFlags) open(ctx context.Context, p program, profile rule.Profile, later *cleanups) (t target.Target, restart func(context.Context) error, err error) {
 	switch {
 	case f.service != nil:
 		f.service.Launcher = f.launcher
@@ -80,14 +80,14 @@ func (f *targetFlags) open(ctx context.Context, p program, later *cleanups) (t t
 		t, err = f.command.open(&f.config, f.launcher, f.timeout, later)
 		return t, nil, err
 	}
-	return f.openAdapter(ctx, p, later)
+	return f.openAdapter(ctx, p, profile, later)
 }
 
-func (f *targetFlags) openAdapter(ctx context.Context, p program, later *cleanups) (adapter *target.Adapter, restart func(context.Context) error, err error) {
+func (f *targetFlags) openAdapter(ctx context.Context, p program, profile rule.Profile, later *cleanups) (adapter *target.Adapter, restart func(context.Context) error, err error) {
 	if f.url == "" {
 		reference := p.newReference(p.version)
 		later.add(reference.Close)
-		if err := f.giveSigningKey(reference); err != nil {
+		if err := f.giveSigningKey(reference, profile.Policy); err != nil {
 			return nil, nil, err
 		}
 		adapter = target.ServeAdapter("reference", reference, f.timeout)

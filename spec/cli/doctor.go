@@ -90,7 +90,7 @@ func (c *doctorCommand) examine(ctx context.Context, profile rule.Profile, tell 
 	defer later.run()
 	t := &c.target
 	if t.service == nil && t.command.exec == "" && t.command.mcp == "" && !t.launch.clock && !t.launch.intercept {
-		adapter, _, err := t.openAdapter(ctx, c.program, &later)
+		adapter, _, err := t.openAdapter(ctx, c.program, profile, &later)
 		if err != nil {
 			return "", err
 		}

@@ -2,24 +2,24 @@ package cli
 
 import (
 	"errors"
-	"fmt"
+
+	"github.com/nodionbot/conformance/spec/policy"
 )
 
 // A signingAdapter is an [Adapter] that can take --signing-key. It reads the file itself, so the harness never holds a private key.
-type signingAdapter interface{ LoadSigningKey(path string) error }
+type signingAdapter interface {
+	LoadSigningKey(path string, p policy.Policy) error
+}
 
 var errKeyForOthers = errors.New("--signing-key is for the built-in reference; give your own fetcher its key as you do in production")
 
-func (f *targetFlags) giveSigningKey(reference Adapter) error {
-	if f.signingKey == "" {
-		return nil
+// giveSigningKey also stops a run whose key is missing or wrong before its first case.
+func (f *targetFlags) giveSigningKey(reference Adapter, p policy.Policy) error {
+	if signing, can := reference.(signingAdapter); can {
+		return signing.LoadSigningKey(f.signingKey, p)
 	}
-	signing, can := reference.(signingAdapter)
-	if !can {
+	if f.signingKey != "" {
 		return errors.New("--signing-key: the built-in fetcher cannot sign")
-	}
-	if err := signing.LoadSigningKey(f.signingKey); err != nil {
-		return fmt.Errorf("--signing-key: %w", err)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/nodionbot/conformance/reference/internal/fetch"
 	"github.com/nodionbot/conformance/reference/internal/fetch/robotscache"
-	"github.com/nodionbot/conformance/reference/internal/fetch/signing"
 	"github.com/nodionbot/conformance/spec/policy"
 )
 
@@ -18,9 +17,6 @@ import (
 func Own(p policy.Policy, keys ...crypto.Signer) (*fetch.Profile, error) {
 	if err := cmp.Or(p.Check(), checkIdentity(p), checkPromises(p)); err != nil {
 		return nil, err
-	}
-	if len(keys) > 0 && p.Signatures == nil {
-		return nil, signing.ErrNotPromised
 	}
 	profile, err := Apply(p, fetch.Profile{Tokens: []string{p.Token}}, keys...)
 	if err != nil {

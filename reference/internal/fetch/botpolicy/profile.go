@@ -41,11 +41,9 @@ func Apply(p policy.Policy, base fetch.Profile, keys ...crypto.Signer) (*fetch.P
 		}
 		profile.OptOuts = append(profile.OptOuts, o)
 	}
-	if p.Signatures != nil {
-		var err error
-		if profile.Signer, err = signing.New(p, keys); err != nil {
-			return nil, err
-		}
+	var err error
+	if profile.Signer, err = signing.New(p, keys); err != nil {
+		return nil, err
 	}
 	return &profile, nil
 }

@@ -45,9 +45,14 @@ type Signer struct {
 	directory         []byte
 }
 
-// New returns the Signer of a checked policy that promises signatures. The policy must publish each of the keys.
+// New returns the Signer of a checked policy, which must publish each of the keys. With no promise and no key, it returns nil.
 func New(p policy.Policy, keys []crypto.Signer) (*Signer, error) {
-	if len(keys) == 0 {
+	switch {
+	case p.Signatures == nil && len(keys) == 0:
+		return nil, nil
+	case p.Signatures == nil:
+		return nil, ErrNotPromised
+	case len(keys) == 0:
 		return nil, p.Mistake("the policy promises signatures, so it needs a private key: give --signing-key FILE", "signatures")
 	}
 	published := slices.Clone(p.Signatures.Keys.Keys)
