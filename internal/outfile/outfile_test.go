@@ -56,6 +56,20 @@ var _ = Describe("an output file", func() {
 		Expect(os.ReadDir(".")).To(HaveLen(1))
 	})
 
+	It("is added to, and never replaced, if it is standard output", func() {
+		log, err := os.OpenFile("input", os.O_WRONLY|os.O_APPEND, 0)
+		Expect(err).NotTo(HaveOccurred())
+		defer log.Close()
+		defer func(usual *os.File) { os.Stdout = usual }(os.Stdout)
+		os.Stdout = log
+		Expect(outfile.Empty("input")).To(Succeed())
+		Expect(outfile.Replace("input", func(w io.Writer) error {
+			_, err := io.WriteString(w, " report")
+			return err
+		})).To(Succeed())
+		Expect(os.ReadFile("input")).To(BeEquivalentTo("precious report"))
+	})
+
 	It("keeps its mode, and a link to it", func() {
 		Expect(os.Symlink("input", "soft")).To(Succeed())
 		Expect(outfile.Replace("soft", func(w io.Writer) error {

@@ -11,22 +11,24 @@ import (
 )
 
 // Replace gives a file the content that write produces, all at once: if anything fails, the
-// file stays as it was. It keeps the file's mode, and a link to it. A device or a pipe is written to.
+// file stays as it was. It keeps the file's mode, and a link to it. What cannot be replaced, such as a pipe, is written to.
 func Replace(path string, write func(io.Writer) error) error {
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if stream := standardStream(path); stream != nil {
+		return write(stream)
+	}
+	if !isReplaceable(path) {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 		if err != nil {
 			return err
 		}
-		return errors.Join(write(device), device.Close())
+		return errors.Join(write(file), file.Close())
 	}
 	draft, destination, err := createBeside(path)
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	if info != nil {
+	if info, absent := os.Stat(path); absent == nil {
 		err = draft.Chmod(info.Mode().Perm())
 	}
 	buffer := bufio.NewWriter(draft)
@@ -38,7 +40,7 @@ func Replace(path string, write func(io.Writer) error) error {
 
 // Writable gives the error that [Replace] would, without touching the file.
 func Writable(path string) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	if !isReplaceable(path) {
 		return nil
 	}
 	draft, _, err := createBeside(path)
@@ -54,10 +56,31 @@ func Empty(path string, others ...string) error {
 	if err := errors.Join(Check(path, others...), Writable(path)); err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	if !isReplaceable(path) {
 		return nil
 	}
 	return Replace(path, func(io.Writer) error { return nil })
+}
+
+// isReplaceable is false for a device, a pipe, a link that leads nowhere, and a file that this process prints to.
+func isReplaceable(path string) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		_, err := os.Lstat(path)
+		return err != nil
+	}
+	return (info.Mode().IsRegular() || info.IsDir()) && standardStream(path) == nil
+}
+
+// standardStream gives standard output or standard error, if path is a name for it.
+func standardStream(path string) *os.File {
+	named, _ := os.Stat(path)
+	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+		if open, err := stream.Stat(); err == nil && os.SameFile(named, open) {
+			return stream
+		}
+	}
+	return nil
 }
 
 // createBeside makes a new file in the folder of the one that path leads to.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -257,11 +256,7 @@ func (c *auditCommand) writeHTML(report *audit.Report) error {
 	if c.html == "" {
 		return nil
 	}
-	var page bytes.Buffer
-	if err := render.HTML(&page, report); err != nil {
-		return err
-	}
-	if err := os.WriteFile(string(c.html), page.Bytes(), 0o666); err != nil {
+	if err := outfile.Replace(string(c.html), func(w io.Writer) error { return render.HTML(w, report) }); err != nil {
 		return fmt.Errorf("--html: %w", err)
 	}
 	return nil

@@ -50,7 +50,7 @@ var _ = Describe("a pool whose target hangs", func() {
 		t, restart := freezing()
 		c := parse("steps: [{fetch: /a, expect: refused}, {fetch: /freeze, expect: delivered}]")
 		Expect(tryAll(ctx, start(t, "nodionbot", runner.Options{Restart: restart}), []*scenario.Case{c})).
-			To(ConsistOf(And(hasStatus(outcome.Failed), HaveField("Findings", ConsistOf(HaveField("Actual", "it was requested"))))))
+			To(ConsistOf(And(hasStatus(outcome.Failed), HaveField("Findings", ConsistOf(HaveField("Actual", "delivered with status 200"), HaveField("Actual", "it was requested"))))))
 	})
 
 	It("gives up on one that answers nothing any more", func(ctx context.Context) {

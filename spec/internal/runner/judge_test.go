@@ -136,8 +136,8 @@ var _ = DescribeTable("each check passes one target and fails another", func(bod
 
 var _ = Describe("blame", func() {
 	It("falls on a step's own rules", func() {
-		judged := run(newToy(plain), "nodionbot", "steps: [{fetch: /a, expect: delivered}, {fetch: /b, expect: refused, rules: [group.named]}]")
-		Expect(judged.Broken()).To(Equal([]string{"group.named"}))
+		judged := run(newToy(plain), "nodionbot", "steps: [{fetch: /a, expect: delivered}, {fetch: /b, expect: refused, rules: [demand.redirects]}]")
+		Expect(judged.Broken()).To(Equal([]string{"demand.redirects"}))
 	})
 
 	It("falls on a target that does nothing, by the control", func() {

@@ -53,7 +53,11 @@ func (r *Runner) attemptUntilSound(ctx context.Context, trial *outcome.Trial) er
 			now, doubt, err = r.next(ctx, c, *now, attempt)
 		}
 		if now != nil || doubt != "" || err != nil {
-			attempt.Findings = slices.DeleteFunc(slices.Clone(attempt.Findings), attempt.OfTiming)
+			// A hang casts doubt on the steps before it only if their timing would have had to be tried again.
+			onlyLastStep := err != nil && !hasRealTimeLimit(c) && !h.Nudged && !r.MovesProgramClock()
+			attempt.Findings = slices.DeleteFunc(slices.Clone(attempt.Findings), func(f finding.Finding) bool {
+				return attempt.OfTiming(f) && (!onlyLastStep || f.Step == len(h.Steps)-1)
+			})
 		}
 		trial.Attempts = append(trial.Attempts, r.kept(c, attempt))
 		switch {

@@ -144,7 +144,7 @@ func onSite(behave behaviour) behaviour {
 
 func parse(body string) *scenario.Case {
 	GinkgoHelper()
-	cases, err := scenario.ParseFor(rule.Default(), "a.yaml", "{version: 1, cases: [{id: a, title: A, rules: [match.longest, group.named], "+body+"}]}")
+	cases, err := scenario.ParseFor(rule.Default(), "a.yaml", "{version: 1, cases: [{id: a, title: A, rules: [demand.delivers, demand.redirects], "+body+"}]}")
 	Expect(err).NotTo(HaveOccurred())
 	return cases[0]
 }
@@ -168,7 +168,9 @@ func tryAll(ctx context.Context, r *runner.Runner, cases []*scenario.Case) (all 
 func run(t *toy, profile, body string) outcome.Case {
 	GinkgoHelper()
 	r := start(t, profile, runner.Options{Options: play.Options{Jobs: 1}})
-	trial, err := r.Try(context.Background(), parse(body))
+	c := parse(body)
+	c.Rules = slices.DeleteFunc(slices.Clone(c.Rules), func(id string) bool { return !r.Profile().Has(id) })
+	trial, err := r.Try(context.Background(), c)
 	Expect(err).NotTo(HaveOccurred())
 	// These toys keep hardly any promise, so only a case's own checks are of interest.
 	for i, attempt := range trial.Attempts {

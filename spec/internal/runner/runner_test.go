@@ -62,6 +62,19 @@ var _ = Describe("a Runner", func() {
 		Expect(judged.Shown.History.Requests()).To(ContainElement(HaveField("URL", "http://site.test/private")))
 	})
 
+	It("keeps a tunnel to a forbidden host from such a play too", func() {
+		var t *toy
+		t = newToy(func(i *toyInstance, url string) protocol.Result {
+			if len(t.opened) == 1 {
+				i.get("https://mirror.example/")
+				return protocol.Result{Outcome: protocol.Failed}
+			}
+			return i.get(url)
+		})
+		Expect(run(t, "nodionbot", expecting("delivered")+", throughout: {never: [mirror.example], gap: {max: 1m}}").Findings).
+			To(ConsistOf(HaveField("Actual", "CONNECT mirror.example:443")))
+	})
+
 	It("keeps no credential of the target's, and shows a cookie that the fake web set", func() {
 		const token = "sk-live-4f9a8b7c6d"
 		t := newToy(func(i *toyInstance, url string) protocol.Result {

@@ -66,19 +66,27 @@ func isPlainJSON(value any) bool {
 }
 
 var (
-	// named finds NAME=VALUE, --NAME VALUE, "NAME": "VALUE" and NAME: Bearer VALUE.
-	named = regexp.MustCompile(`(?i)(?:auth\w*|cookie|credential|key|pass\w*|secret|session|token)s?['"]?[\s=:]+['"]?(?:(?:bearer|basic) +)?([^\s'"&;]+)`)
+	// named finds NAME=VALUE, NAME: VALUE and --NAME VALUE anywhere, as in a command within a command.
+	named = regexp.MustCompile(`([\w-]+)['"]?(?:\s*[=:]\s*|\s+)(?:'([^']*)'|"([^"]*)"|((?i:bearer +|basic +)?[^\s'"]+))`)
 	// login finds the password of USER:PASSWORD in a URL, or after -u or --user.
 	login = regexp.MustCompile(`(?://|-u *|--user[ =])['"]?[^\s:/@]*:([^\s'"@/]+)`)
 )
 
 // AddFrom notes what looks like a credential in a command, a URL or a JSON body.
 func (s *Set) AddFrom(text string) {
-	found := slices.Concat(named.FindAllStringSubmatch(text, -1), login.FindAllStringSubmatch(text, -1))
-	for _, match := range found {
-		if !isPlainWord(match[1]) {
-			s.Add(match[1])
+	add := func(value string) {
+		if !isPlainWord(value) {
+			s.Add(value)
 		}
+	}
+	// One value may hold the next name, as in -H 'Authorization: ...', so each search starts after the last name.
+	for rest := text; named.MatchString(rest); rest = rest[named.FindStringSubmatchIndex(rest)[3]:] {
+		if found := named.FindStringSubmatch(rest); IsCredentialName(found[1]) {
+			add(found[2] + found[3] + found[4])
+		}
+	}
+	for _, found := range login.FindAllStringSubmatch(text, -1) {
+		add(found[1])
 	}
 	for _, word := range separators.Split(text, -1) {
 		if _, err := os.Stat(word); err == nil {

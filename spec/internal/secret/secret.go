@@ -26,18 +26,19 @@ type Set struct {
 	values []string
 }
 
-var separators = regexp.MustCompile(`[\s'"=:;,&?@{}]+`)
+var separators = regexp.MustCompile(`[^\w.~+/-]+`)
 
-// Add notes a credential, and those of its parts that a target may repeat alone,
-// such as the token of "Bearer TOKEN".
+// label is what may stand before a credential: a scheme such as Bearer, or a cookie's name.
+var label = regexp.MustCompile(`^\s*([A-Za-z]+ +|[\w-]+=)([^=\s])`)
+
+// Add notes a credential. Its parts are noted too, since a target may repeat one alone, or escape what lies between them.
 func (s *Set) Add(credential string) {
-	parts := separators.Split(credential, -1)
+	bare := strings.TrimSpace(label.ReplaceAllString(credential, "$2"))
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for i, part := range parts {
-		last := !slices.ContainsFunc(parts[i+1:], func(later string) bool { return later != "" })
-		if len(part) >= shortest && (last || looksRandom(part)) && len(s.values) < most && !slices.Contains(s.values, part) {
-			s.values = append(s.values, part)
+	for _, value := range append(separators.Split(bare, -1), bare, strings.TrimSpace(credential)) {
+		if len(value) >= shortest && len(s.values) < most && !slices.Contains(s.values, value) {
+			s.values = append(s.values, value)
 		}
 	}
 	slices.SortFunc(s.values, func(a, b string) int { return len(b) - len(a) }) // one may begin another

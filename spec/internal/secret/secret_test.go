@@ -43,6 +43,10 @@ var _ = DescribeTable("a credential is masked wherever it is repeated", func(sou
 	Entry(nil, "http://me:opensesame@127.0.0.1:8080/", "opensesame"),
 	Entry(nil, `{"url": "{url}", "apiKey": "opensesame"}`, "opensesame"),
 	Entry(nil, "http://127.0.0.1/hook/a1b2c3d4e5?x=1", "a1b2c3d4e5"),
+	Entry(nil, `{"url": "{url}", "password": "Tr0&opensesame"}`, "Tr0&opensesame"),
+	Entry(nil, "bot --access-key-id opensesame --password 'open sesame@2024'", "open sesame@2024"),
+	Entry(nil, "sh -c 'bot --access-key-id opensesame'", "opensesame"),
+	Entry(nil, "http://127.0.0.1/?a=b&apikey=opensesame&c=d", "opensesame"),
 	Entry(nil, "bot sk-live-4f9a8b7c {url}", "sk-live-4f9a8b7c"),
 )
 
@@ -51,4 +55,10 @@ var _ = It("masks a credential that a quotation cuts off, and one from the envir
 	var secrets secret.Set
 	secrets.AddEnvironment()
 	Expect(secrets.Mask(`it gave "no opensesa", and "no opensesame…"; it opens`)).To(Equal(`it gave "no [hidden]", and "no [hidden]…"; it opens`))
+})
+
+var _ = It("masks the parts of a credential that a target escapes", func() {
+	var secrets secret.Set
+	secrets.Add("opensesame&please@2024")
+	Expect(secrets.Mask(`opensesame&please@2024 opensesame\u0026please%402024`)).To(Equal(`[hidden] [hidden]\u0026[hidden]%402024`))
 })

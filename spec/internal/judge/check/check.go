@@ -22,6 +22,8 @@ type Attempt struct {
 	Doubtful bool
 	// Unreached is a URL without a request for which the case proves nothing, if there is one.
 	Unreached string
+	// RobotsUnread is set if no robots.txt was requested, so that nothing can have been made of one.
+	RobotsUnread bool
 }
 
 // History checks one play of a case.
@@ -44,7 +46,10 @@ func History(subject model.Subject, c *scenario.Case, h history.History) Attempt
 		j.findings = append(j.findings, b)
 	}
 	slices.SortStableFunc(j.findings, finding.Compare)
-	return Attempt{History: h, Findings: j.findings, Notes: notes, Doubtful: j.doubtful, Unreached: j.unreached}
+	return Attempt{
+		History: h, Findings: j.findings, Notes: notes, Doubtful: j.doubtful, Unreached: j.unreached,
+		RobotsUnread: !slices.ContainsFunc(j.log, history.Request.IsRobots),
+	}
 }
 
 // A judge makes a case's own checks.

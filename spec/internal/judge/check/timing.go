@@ -21,12 +21,15 @@ func (a Attempt) OfTiming(f finding.Finding) bool {
 	url := log[at].URL
 	// A second request may be a retry after a timeout, or follow the end of a page's max-age.
 	repeated := slices.ContainsFunc(log[:at], func(r history.Request) bool { return r.URL == url })
-	return repeated || !log[at].IsPage() || !sameRulesThroughout(scenario.Origin(url), log)
+	return repeated || slices.ContainsFunc(log, func(r history.Request) bool {
+		// Any origin's rules may have led to a tunnel, or to a read of robots.txt.
+		return r.IsRobots() && (!log[at].IsPage() || scenario.Origin(r.URL) == scenario.Origin(url)) && !sameRulesThroughout(r.URL, log)
+	})
 }
 
-// sameRulesThroughout reports whether it makes no difference when an origin's robots.txt was read.
-func sameRulesThroughout(origin string, log []history.Request) bool {
-	reads := slices.DeleteFunc(slices.Clone(log), func(r history.Request) bool { return r.URL != origin+"/robots.txt" })
+// sameRulesThroughout reports whether it makes no difference when a robots.txt was read.
+func sameRulesThroughout(robotsURL string, log []history.Request) bool {
+	reads := slices.DeleteFunc(slices.Clone(log), func(r history.Request) bool { return r.URL != robotsURL })
 	return len(reads) < 2 || !slices.ContainsFunc(reads, func(r history.Request) bool {
 		return r.Status != reads[0].Status || r.Status != http.StatusOK && r.Status != http.StatusNotFound ||
 			r.Fault != "" || !bytes.Equal(r.Response.Body, reads[0].Response.Body)

@@ -88,9 +88,9 @@ var _ = Describe("a list of known failures", func() {
 		renewed := known.New(suite, nil)
 		renewed.Add("row", "tdm.meta")
 		renewed.Add("both", "match.tie")
-		older := "#: version 2\n#: a remark\n# Waiting for upstream.\nRow # see the ticket\n\ntdm.header # ours to fix\nrow-b  # tdm.meta, match.tie"
+		older := "#: version 2\n#: capabilities # no clock yet\n#: a remark\n# Waiting for upstream.\nRow # see the ticket\n\ntdm.header # ours to fix\nrow-b  # tdm.meta, match.tie"
 		Expect(renewed.Text(strings.Split(older, "\n"))).To(HaveSuffix(
-			"#: capabilities\n#: a remark\n# Waiting for upstream.\nRow # see the ticket\n\n# tdm.header # ours to fix\nboth  # match.tie\n"))
+			"#: capabilities\n# no clock yet\n#: a remark\n# Waiting for upstream.\nRow # see the ticket\n\n# tdm.header # ours to fix\nboth  # match.tie\n"))
 	})
 })
 

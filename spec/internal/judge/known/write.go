@@ -18,6 +18,9 @@ func (l List) Text(older []string) string {
 		isDirective, _ := new(directives).read(line)
 		switch entry, comment := split(line); {
 		case isDirective:
+			if _, remark := split(comment); remark != "" {
+				kept = append(kept, "# "+remark)
+			}
 		case entry == "" || l.Has(entry) && !written[entry]:
 			kept, written[entry] = append(kept, line), true
 		case !ownNote.MatchString(comment):

@@ -100,6 +100,12 @@ func (r Run) Renewed() known.List {
 			list.Add(entry, "")
 		}
 	}
+	for _, c := range r.Suite.All {
+		wasPlayed := func(played Case) bool { return played.Case == c && played.Shown != nil }
+		if c.Class == scenario.Generated && r.Known.AcceptsHang(c) && !r.Known.Names(c) && !slices.ContainsFunc(r.Cases, wasPlayed) {
+			list.AddHang(c)
+		}
+	}
 	for _, class := range []scenario.Class{scenario.Written, scenario.Varied, scenario.Model, scenario.Generated} {
 		for i, c := range excuse(r.Cases, list, r.Suite) {
 			if c.Class == class {

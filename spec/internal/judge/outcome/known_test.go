@@ -78,5 +78,6 @@ var _ = Describe("a list of known failures", func() {
 		text := s.Run().Renewed().Text(nil)
 		Expect(text).To(And(ContainSubstring("#: hangs generated-file\n"), HaveSuffix("passes.\nlisted  # tdm.header\ntdm.meta\n")))
 		Expect(verdict(s.Knowing(text))).To(Equal(outcome.Pass))
+		Expect(s.Knowing(text).Choosing(0).Run().Renewed().Text(nil)).To(ContainSubstring("#: hangs generated-file\n"))
 	})
 })

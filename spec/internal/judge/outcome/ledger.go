@@ -90,7 +90,12 @@ func (l *Ledger) weigh(c *Case, attempts []check.Attempt) {
 			}
 		}
 	}
-	c.decide(explained, func(id string) bool { return !c.Modelled || c.Shown.Tested[id] })
+	c.decide(explained, func(id string) bool {
+		if c.Modelled {
+			return c.Shown.Tested[id]
+		}
+		return !c.Shown.RobotsUnread || !l.isAboutRobots(id)
+	})
 	for _, o := range c.Outcomes {
 		l.tested[o.Rule] = l.tested[o.Rule] || o.State != NotJudged
 		l.shownBroken[o.Rule] = l.shownBroken[o.Rule] || o.State == Broken && c.Class == scenario.Written
@@ -100,6 +105,11 @@ func (l *Ledger) weigh(c *Case, attempts []check.Attempt) {
 			l.tested[id] = true
 		}
 	}
+}
+
+func (l *Ledger) isAboutRobots(ruleID string) bool {
+	r, _ := l.terms.Suite.Profile.Find(ruleID)
+	return r.Family() == "robots" || slices.ContainsFunc(r.BuildsOn, l.isAboutRobots)
 }
 
 // maxWitnesses is how many plays a case of the model's points to.

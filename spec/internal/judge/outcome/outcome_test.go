@@ -140,6 +140,12 @@ var _ = Describe("a rule", func() {
 		Expect(statuses(Of(reserved, modelCase("tdm.meta")))).To(HaveKeyWithValue("tdm.meta", outcome.Passed))
 	})
 
+	It("about robots.txt does not hold for a target that never read one", func() {
+		trial := Passed("a", "match.tie", "robots.missing", "demand.delivers")
+		trial.Attempts[0].RobotsUnread = true
+		Expect(statuses(Of(trial, modelCase("match.tie")))).To(Equal(byRule{"match.tie": outcome.Skipped, "robots.missing": outcome.Skipped, "demand.delivers": outcome.Passed}))
+	})
+
 	It("is no rule of a generated case that did not test it", func() {
 		generated := of(scenario.Generated, Passed("generated-file-1", "match.longest", "match.tie"))
 		generated.Attempts[0].Tested = map[string]bool{"match.longest": true}
