@@ -122,6 +122,14 @@ var _ = Describe("a Service that the harness starts", func() {
 		}
 	})
 
+	It("names --jobs where only a second fleet fails to start", func(ctx context.Context) {
+		options.Setup = target.Script{Line: "mkdir only-one", Dir: GinkgoT().TempDir()}
+		service := target.NewService(options)
+		DeferCleanup(service.Close)
+		Expect(service.Open(ctx, someWeb)).Error().NotTo(HaveOccurred())
+		Expect(service.Open(ctx, protocol.InstanceConfig{Proxy: "http://proxy.test:2"})).Error().To(MatchError(HaveSuffix("set --jobs 1")))
+	})
+
 	It("names the script that fails, and not its command", func(ctx context.Context) {
 		options.Setup = target.Script{Line: "echo no database; exit 4"}
 		_, err := open(ctx, someWeb)

@@ -111,13 +111,16 @@ func (s *Service) Describe(context.Context) (Description, error) {
 // Open implements [Target]. It starts the fake web's fleet, and replaces one that has hung.
 func (s *Service) Open(ctx context.Context, config protocol.InstanceConfig) (Instance, error) {
 	s.mu.Lock()
-	f := s.fleets[config.Proxy]
-	if f == nil {
+	f, known := s.fleets[config.Proxy]
+	besideOthers := !known && len(s.fleets) > 0
+	if !known {
 		f = &fleet{options: s.options}
 		s.fleets[config.Proxy] = f
 	}
 	s.mu.Unlock()
-	if err := f.ensure(ctx, config.Proxy, config.CAPEM); err != nil {
+	if err := f.ensure(ctx, config.Proxy, config.CAPEM); err != nil && besideOthers {
+		return nil, fmt.Errorf("%w\nEach job starts the service anew. If two cannot run at once, as with a fixed port or folder, set --jobs 1", err)
+	} else if err != nil {
 		return nil, err
 	}
 	i := &serviceInstance{Service: s, fleet: f}
