@@ -35,6 +35,7 @@ batch:
   truncated: truncated
 block:
   run: ./nodionbot block import {domains_file} --state {state}
+  within: 1s
 `
 
 // configFile writes a config file, with the reference beside it, after replacing pairs of old and new.
@@ -47,12 +48,12 @@ func configFile(text string, changes ...string) string {
 
 var _ = Describe("--config", func() {
 	It("judges statuses, limits, batches and blocks through a service's own calls", func() {
-		Expect(conformance("run", "--config", configFile(referenceConfig), "--strict", "--class", "written", "--require", "results,max_chars,batch,blocklist",
+		Expect(conformance("run", "--config", configFile(referenceConfig), "--jobs", "8", "--strict", "--class", "written", "--require", "results,max_chars,batch,blocklist",
 			"--rule", "block.domain,relay.truncate,demand.search-results")).To(gexec.Exit(0))
 	})
 
 	It("fails a service whose block does nothing", func() {
-		Expect(conformance("run", "--config", configFile(referenceConfig, "./nodionbot block import", "true"), "--class", "written", "--rule", "block.domain")).To(gexec.Exit(1))
+		Expect(conformance("run", "--config", configFile(referenceConfig, "./nodionbot block import", "true"), "--case", "new-block-counts-everywhere-http")).To(gexec.Exit(1))
 	})
 
 	It("leaves unjudged what the file does not map, and fails nothing for it", func() {

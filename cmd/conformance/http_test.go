@@ -71,9 +71,9 @@ var _ = Describe("--http", func() {
 
 		It("says which flag is missing or wrong", func() {
 			for advice, session := range map[string]*gexec.Session{
-				"(?s)who are you.*--http-header": run(),
-				"`conformance ca`":               run("--http-header", "Authorization: "+secret),
-				"the text is at data.0.markdown": loggedIn("--http-text", "data.markdown"),
+				"refused the key, with status 401": run(),
+				"`conformance ca`":                 run("--http-header", "Authorization: "+secret),
+				"the text is at data.0.markdown":   loggedIn("--http-text", "data.markdown"),
 			} {
 				Expect(session).To(gexec.Exit(2))
 				Expect(stderr(session)).To(MatchRegexp(advice))

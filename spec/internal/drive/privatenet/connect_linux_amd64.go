@@ -68,11 +68,10 @@ func trapConnect() (uintptr, error) {
 func (s *switchboard) serveConnects(fd uintptr) error {
 	for {
 		var n notice
-		switch _, _, errno := unix.Syscall(unix.SYS_IOCTL, fd, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); errno {
-		case 0:
-		case unix.EINTR, unix.ENOENT: // a signal came to this thread, or to the caller
+		switch _, _, errno := unix.Syscall(unix.SYS_IOCTL, fd, unix.SECCOMP_IOCTL_NOTIF_RECV, uintptr(unsafe.Pointer(&n))); {
+		case errno == unix.EINTR, errno == unix.ENOENT: // a signal came to this thread, or to the caller
 			continue
-		default:
+		case errno != 0:
 			return errno
 		}
 		r := response{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}

@@ -135,7 +135,7 @@ func dialInside(ctx context.Context, port, namespace int, ready chan<- struct{},
 	probe := dialLoopback(port)
 	for ; probe == nil; probe = dialLoopback(port) {
 		if time.Sleep(20 * time.Millisecond); ctx.Err() != nil {
-			return nil
+			return ctx.Err()
 		}
 	}
 	_ = probe.Close()

@@ -216,7 +216,7 @@ func (c *child) giveUp(cause error) {
 }
 
 func killChildren() {
-	own := []byte(fmt.Sprintf("\nPPid:\t%d\n", os.Getpid()))
+	own := fmt.Appendf(nil, "\nPPid:\t%d\n", os.Getpid())
 	entries, _ := os.ReadDir("/proc") // it is there, since the supervisor was started from it
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry.Name()); err == nil {

@@ -18,7 +18,7 @@ func (c Config) Environment() ([]string, error) {
 	}
 	// Python and Java write to fixed places by themselves, and can do without.
 	env = append(env, "PYTHONDONTWRITEBYTECODE=1")
-	java := os.Getenv("_JAVA_OPTIONS") + ` -XX:-UsePerfData "-Djava.io.tmpdir=` + temp + `"`
+	java := []string{os.Getenv("_JAVA_OPTIONS"), "-XX:-UsePerfData", `"-Djava.io.tmpdir=` + temp + `"`}
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"} {
 		own := os.Getenv(name)
 		if own == "" && name != "HOME" || within(resolve(own), c.Writable...) {
@@ -26,10 +26,10 @@ func (c Config) Environment() ([]string, error) {
 		}
 		substitute := filepath.Join(c.Folder, name)
 		if env, err = append(env, name+"="+substitute), cmp.Or(err, linkEntries(own, substitute)); name == "HOME" {
-			java += ` "-Duser.home=` + substitute + `"`
+			java = append(java, `"-Duser.home=`+substitute+`"`)
 		}
 	}
-	return append(env, "_JAVA_OPTIONS="+java), err
+	return append(env, "_JAVA_OPTIONS="+strings.Join(java, " ")), err
 }
 
 // linkEntries makes a folder in which the entries of another can be read, and new ones made.

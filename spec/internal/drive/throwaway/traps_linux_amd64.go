@@ -58,28 +58,29 @@ func (c Config) Traps(wrote func(path string, lasts bool)) []seccomp.Trap {
 	unstored := append(notStored(), c.Folder)
 	stored := func(path string) bool { return path != "" && !within(path, unstored...) }
 	refused := func(path string) bool { return c.Method == Landlock && stored(path) && !within(path, c.Writable...) }
-	write := func(path string) (bool, error) {
+	write := func(path string) error {
 		if refused(path) && mayWrite(path) {
-			return false, refusal(path)
+			return refusal(path)
 		}
-		return false, nil
+		return nil
 	}
 	all := traps(opening, resolve, func(path string) (bool, error) {
 		if stored(path) && !refused(path) {
 			wrote(path, within(path, c.Writable...))
 		}
-		return write(path)
+		return false, write(path)
 	})
 	if c.Method != Landlock {
 		return all
 	}
 	pretend := func(path string) (bool, error) { return refused(path) && exists(path), nil }
-	return slices.Concat(all, traps(altering, resolve, pretend), traps(removing, resolveFolder, pretend), traps(moving, resolveFolder, write),
+	return slices.Concat(all, traps(altering, resolve, pretend), traps(removing, resolveFolder, pretend),
+		traps(moving, resolveFolder, func(path string) (bool, error) { return false, write(path) }),
 		traps(making, resolveFolder, func(path string) (bool, error) {
 			if exists(path) {
 				return false, nil
 			}
-			return write(path)
+			return false, write(path)
 		}))
 }
 
