@@ -89,6 +89,10 @@ func (k Key) Public() (crypto.PublicKey, error) {
 
 var errPrivateKey = errors.New("it holds a private key; a key set is public, so give only the public half")
 
+func errKeyCount(n int) error {
+	return fmt.Errorf("it has %d keys, and must have from 1 to %d", n, maxKeys)
+}
+
 // ParseKeySet reads a JWK Set. It refuses one with a private key, and no error quotes the text.
 func ParseKeySet(text []byte) (KeySet, error) {
 	var read struct {
@@ -117,7 +121,7 @@ func ParseKeySet(text []byte) (KeySet, error) {
 // Check returns an error unless the set has from 1 to 32 keys, all of them usable.
 func (s KeySet) Check() error {
 	if len(s.Keys) == 0 || len(s.Keys) > maxKeys {
-		return fmt.Errorf("it has %d keys, and must have from 1 to %d", len(s.Keys), maxKeys)
+		return errKeyCount(len(s.Keys))
 	}
 	for i, k := range s.Keys {
 		if _, err := k.Public(); err != nil {
@@ -165,8 +169,7 @@ func (d *decoder) signatures(n *node) *Signatures {
 // keySet reads a JWK Set that stands in the policy, or in a file that is named relative to it.
 func (d *decoder) keySet(n *node) (set KeySet, file string, err error) {
 	if n.Kind == yamltree.Mapping {
-		text, _ := json.Marshal(plain(n, "")) // what is no number leaves no text, which is no JWK Set
-		set, err = ParseKeySet(text)
+		set, err = keySetIn(n)
 		return set, "", err
 	}
 	switch file = strings.TrimSpace(d.Text(n)); {
@@ -179,21 +182,25 @@ func (d *decoder) keySet(n *node) (set KeySet, file string, err error) {
 	return set, file, err
 }
 
-// plain gives the node under a key of a JWK Set as a value for JSON.
-func plain(n *node, key string) any {
-	switch {
-	case n.Kind == yamltree.Mapping:
-		members := map[string]any{}
-		for _, p := range n.Pairs {
-			members[p.Key.Text] = plain(p.Value, p.Key.Text)
+// keySetIn reads no deeper than a key's members, so that aliases cannot multiply the work.
+func keySetIn(n *node) (KeySet, error) {
+	var keys []map[string]any
+	if list := n.Lookup("keys"); list != nil {
+		if len(list.Items) > maxKeys {
+			return KeySet{}, errKeyCount(len(list.Items))
 		}
-		return members
-	case key == "keys":
-		return yamltree.ListOf(n, func(item *node) any { return plain(item, "") })
-	case key == "nbf" || key == "exp":
-		return json.Number(n.Text)
+		for _, item := range list.Items {
+			members := map[string]any{}
+			for _, p := range item.Pairs {
+				if members[p.Key.Text] = p.Value.Text; p.Key.Text == "nbf" || p.Key.Text == "exp" {
+					members[p.Key.Text] = json.Number(p.Value.Text)
+				}
+			}
+			keys = append(keys, members)
+		}
 	}
-	return n.Text
+	text, _ := json.Marshal(map[string]any{"keys": keys}) // a time that is no number leaves no text, which is no JWK Set
+	return ParseKeySet(text)
 }
 
 func (p Policy) checkSignatures() error {
