@@ -22,7 +22,10 @@ func (f *targetFlags) explain(ctx context.Context, err error) error {
 
 // advice says which flag to add or change after an error, or is empty.
 func (f *targetFlags) advice(err error) string {
-	elsewhere := f.service != nil && f.start.Command == ""
+	if advice := f.hosted.advice(err); advice != "" {
+		return advice
+	}
+	elsewhere := f.service != nil && f.start.Command == "" || target.IsURL(f.command.mcp)
 	switch {
 	case errors.Is(err, target.ErrProtocol):
 		return "`conformance doctor --target URL` checks an adapter step by step, and says what to fix"

@@ -21,7 +21,7 @@ type commandFlags struct {
 func (f *commandFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.exec, "exec", "", "run `COMMAND` for each fetch, with {url}, {proxy}, {ca_file} and {state} filled in; its output is the text")
-	flags.StringVar(&f.mcp, "mcp", "", "judge the fetch tool of the MCP server that `COMMAND` starts, with {proxy}, {ca_file} and {state} filled in")
+	flags.StringVar(&f.mcp, "mcp", "", "judge the fetch tool of the MCP server that `COMMAND` starts, with {proxy}, {ca_file} and {state} filled in; or of the one at a URL")
 	flags.StringVar(&f.mcpOptions.Tool, "mcp-tool", "", "the `NAME` of that tool (default: the one that takes a URL and has fetch in its name)")
 	flags.StringVar(&f.mcpOptions.URLArgument, "mcp-url-arg", "", "the `NAME` of its argument for the URL (default: url, urls or uri)")
 	flags.StringVar(&f.mcpArguments, "mcp-args", "", "its other arguments, as a `JSON` object")

@@ -38,7 +38,7 @@ func (f *configFlags) register(cmd *cobra.Command) {
 var targetKinds = map[string][]string{
 	"target": {"start"},
 	"exec":   nil,
-	"mcp":    {"mcp-tool", "mcp-url-arg", "mcp-args"},
+	"mcp":    {"mcp-tool", "mcp-url-arg", "mcp-args", "http-header"},
 	"http":   {"start", "http-body", "http-text", "http-header"},
 }
 

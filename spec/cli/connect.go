@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/pem"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/drive/play"
@@ -30,6 +32,13 @@ func (f *targetFlags) connect(ctx context.Context, p program, profile rule.Profi
 	options := runner.Options{
 		Options: play.Options{Profile: profile, Jobs: f.jobs, Listen: f.listen, Advertise: f.advertise, Crawl: f.crawl},
 		Skip:    f.skip, Secrets: p.secrets,
+	}
+	options.Public, options.Wait, options.Budget, options.Rate = f.hosted.public, f.hosted.wait, f.hosted.budget, f.hosted.rateFor(f.address())
+	options.Retold, options.Notify = f.hosted.retold, f.notify
+	if profile.Paces && !f.launch.clock { // in real time, a call may be held for a whole pause
+		if f.timeout += f.hosted.wait; f.service != nil {
+			f.service.Timeout = f.timeout
+		}
 	}
 	if options.CA, err = f.ca.load(); err != nil {
 		return nil, err
@@ -76,11 +85,29 @@ func (f *targetFlags) open(ctx context.Context, p program, profile rule.Profile,
 		f.start.running = service
 		later.add(service.Close)
 		return service, nil, nil
+	case target.IsURL(f.command.mcp):
+		t, err = f.openRemoteMCP(later)
+		return t, nil, err
 	case f.command.exec != "" || f.command.mcp != "":
+		f.command.mcpOptions.NoProxy = f.hosted.public != nil
 		t, err = f.command.open(&f.config, f.launcher, f.timeout, later)
 		return t, nil, err
 	}
 	return f.openAdapter(ctx, p, profile, later)
+}
+
+func (f *targetFlags) openRemoteMCP(later *cleanups) (target.Target, error) {
+	header, err := f.http.header()
+	if err != nil {
+		return nil, err
+	}
+	f.command.mcpOptions.Timeout = f.timeout
+	server, err := target.NewRemoteMCP(strings.TrimSpace(f.command.mcp), header, f.command.mcpOptions)
+	if err != nil {
+		return nil, fmt.Errorf("--mcp: %w", err)
+	}
+	later.add(server.Close)
+	return server, nil
 }
 
 func (f *targetFlags) openAdapter(ctx context.Context, p program, profile rule.Profile, later *cleanups) (adapter *target.Adapter, restart func(context.Context) error, err error) {

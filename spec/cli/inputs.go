@@ -26,7 +26,7 @@ func inputFiles(cmd *cobra.Command) []string {
 			case "policy":
 				p, _ := policy.Load(value) // a mistake in it is reported where it is used
 				files = append(files, value, p.Signatures.KeysFile())
-			case "config", "signing-key", "ca-cert", "ca-key":
+			case "config", "signing-key", "ca-cert", "ca-key", "tls-cert", "tls-key":
 				files = append(files, value)
 			case "fixtures":
 				files = append(files, scenarioFiles(value)...)

@@ -146,18 +146,23 @@ func (c *runCommand) judge(cmd *cobra.Command, run *report.Run) {
 	ctx := cmd.Context()
 	var later cleanups
 	defer later.run()
+	var progress *report.Progress // nothing is told before it is set
+	c.target.notify = func(text string) { progress.Note(c.program.secrets.Mask(text)) }
 	r, err := c.target.connect(ctx, c.program, run.Suite.Profile, &later)
 	if err != nil {
 		run.Run = unplayed(run.Terms, err)
 		return
 	}
 	mask := c.program.secrets.Mask
-	progress := report.StartProgress(cmd.ErrOrStderr(), report.Target{Name: mask(r.Target().Name), Version: mask(r.Target().Version)}, run.Suite)
+	progress = report.StartProgress(cmd.ErrOrStderr(), report.Target{Name: mask(r.Target().Name), Version: mask(r.Target().Version)}, run.Suite)
 	defer progress.Close()
 	run.Run = r.Judge(ctx, run.Terms, progress.Add)
 	run.Hints = append(r.Hints(), c.target.launcher.Hints()...)
 	if flags := cmd.Flags(); run.Obstacles.Err == nil && !flags.Changed("case") && (flags.Changed("json") || flags.Changed("html")) {
 		run.Sides = sides.Find(ctx, r.Stage, run.Suite)
+	}
+	for _, client := range r.Clients() {
+		run.Clients = append(run.Clients, report.Client(client))
 	}
 	run.Obstacles.Err = c.target.explain(ctx, run.Obstacles.Err)
 }

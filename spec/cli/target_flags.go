@@ -31,15 +31,19 @@ type targetFlags struct {
 	start             startFlags
 	launch            launchFlags
 	config            configFlags
+	hosted            hostedFlags
 
 	// service is set by validate, for --http or a file with the key fetch.
 	service *target.ServiceOptions
+	// notify, if set, is told what the user should know while a run goes on.
+	notify func(string)
 	// launcher is set by connect, for --clock or --intercept.
 	launcher *target.Launcher
 }
 
 func (f *targetFlags) registerJobs(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, or 1 if --listen fixes a port)", play.DefaultJobs))
+	cmd.Flags().IntVar(&f.jobs, "jobs", 0, fmt.Sprintf("play `N` cases at once (default %d, 4 under a --rate, or 1 if --listen fixes a port)", play.DefaultJobs))
+	f.hosted.registerRate(cmd)
 }
 
 // registerOthers adds the flags for targets that have no adapter.
@@ -47,6 +51,7 @@ func (f *targetFlags) registerOthers(cmd *cobra.Command) {
 	f.command.register(cmd)
 	f.launch.register(cmd)
 	f.http.register(cmd)
+	f.hosted.register(cmd)
 	cmd.Flags().BoolVar(&f.crawl, "crawl", false, "give the target a page that links to each URL, and judge its requests alone")
 }
 
@@ -82,13 +87,21 @@ func (f *targetFlags) validate(cmd *cobra.Command) error {
 		mistake = errors.New("--start needs --target or --http, the URL at which the command will answer")
 	case cmd.Flags().Changed("jobs") && (f.jobs < 1 || f.jobs > maxJobs):
 		mistake = fmt.Errorf("--jobs must be from 1 to %d", maxJobs)
+	case f.hosted.domain != "" && (f.launch.clock || f.launch.intercept):
+		mistake = errors.New("--clock and --intercept need the proxy, and under --domain there is none; see --wait")
+	case target.IsURL(f.command.mcp) && f.hosted.domain == "" && !f.fixesPort():
+		mistake = errors.New("a remote MCP server must find the fake web: " + waysToFakeWeb)
 	case f.timeout <= 0:
 		mistake = errors.New("--call-timeout must be positive")
 	case f.start.timeout <= 0:
 		mistake = errors.New("--start-timeout must be positive")
 	}
 	command := cmp.Or(f.command.exec, f.command.mcp, f.start.Command)
-	return cmp.Or(requireValues(cmd), mistake, f.command.validate(cmd), f.findService(cmd), f.launch.validate(command))
+	if target.IsURL(f.command.mcp) {
+		command = ""
+	}
+	named := described || givenOf(cmd, "target", "exec", "mcp", "http") != nil
+	return cmp.Or(requireValues(cmd), mistake, f.hosted.validate(cmd, named), f.command.validate(cmd), f.findService(cmd), f.launch.validate(command))
 }
 
 func (f *targetFlags) findService(cmd *cobra.Command) (err error) {
@@ -99,14 +112,28 @@ func (f *targetFlags) findService(cmd *cobra.Command) (err error) {
 		return nil
 	}
 	f.service.Start, f.service.Timeout, f.service.StartTimeout = f.config.script("start", f.start.Command), f.timeout, f.start.timeout
-	_, port, _ := net.SplitHostPort(f.listen)
 	switch {
 	case f.start.Command != "":
 		return nil
 	case strings.Contains(f.service.Fetch.URL, "{port}") || f.service.Backends != nil:
 		return errors.New("{port} and services need start, the command that runs the service")
-	case port == "" || port == "0":
-		return errors.New("the service must know the fake web's address: let --start run it, or fix the address with --listen HOST:PORT and make that its proxy")
+	case f.hosted.domain == "" && !f.fixesPort():
+		return errors.New("the service must know the fake web's address: let --start run it, or " + waysToFakeWeb)
 	}
 	return nil
+}
+
+const waysToFakeWeb = "fix the address with --listen HOST:PORT and make that its proxy. For one that takes no proxy, give `conformance run` --domain"
+
+func (f *targetFlags) fixesPort() bool {
+	_, port, _ := net.SplitHostPort(f.listen)
+	return port != "" && port != "0"
+}
+
+// address is where the target is called: a URL, or else a command or nothing.
+func (f *targetFlags) address() string {
+	if f.service != nil {
+		return f.service.Fetch.URL
+	}
+	return cmp.Or(f.url, f.command.mcp)
 }

@@ -30,6 +30,11 @@ func (r *Runner) Try(ctx context.Context, c *scenario.Case) (outcome.Trial, erro
 	if errors.Is(err, target.ErrHangs) && ctx.Err() == nil {
 		err = r.afterHang(ctx, &trial, err)
 	}
+	if why := whyCutShort(err, trial); why.Reason != "" {
+		if err = nil; trial.Why.Reason != outcome.Hung {
+			trial.Why = why
+		}
+	}
 	if trial.Duration = time.Since(began); err == nil {
 		return trial, nil
 	}

@@ -13,7 +13,13 @@ import (
 
 // TryAll tries many cases at once, and hands over their trials in order. It goes on
 // after a hang. Any other error stops it, and the cases that it has not finished are left out.
-func (r *Runner) TryAll(ctx context.Context, cases []*scenario.Case, each func(outcome.Trial)) (err error) {
+func (r *Runner) TryAll(ctx context.Context, cases []*scenario.Case, each func(outcome.Trial)) error {
+	return r.tryEach(ctx, cases, r.Try, each)
+}
+
+type tryFunc func(context.Context, *scenario.Case) (outcome.Trial, error)
+
+func (r *Runner) tryEach(ctx context.Context, cases []*scenario.Case, try tryFunc, each func(outcome.Trial)) (err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	queue, trials := make(chan int, len(cases)), make([]chan outcome.Trial, len(cases))
@@ -27,7 +33,7 @@ func (r *Runner) TryAll(ctx context.Context, cases []*scenario.Case, each func(o
 	for range r.Jobs() {
 		workers.Go(func() {
 			for i := range queue {
-				trial, err := r.Try(ctx, cases[i])
+				trial, err := try(ctx, cases[i])
 				if err != nil {
 					stop(err)
 				}

@@ -28,6 +28,9 @@ var (
 // mistake there would look like a broken rule. A target that reaches the fake web
 // and then refuses is left to the cases.
 func (r *Runner) Preflight(ctx context.Context, cases []*scenario.Case) (err error) {
+	if r.Public() != nil {
+		return r.preflightInPublic(ctx, slices.DeleteFunc(slices.Clone(cases), func(c *scenario.Case) bool { return !r.plays(c) }))
+	}
 	hasResults := r.Target().Has(scenario.NeedResults) && r.Target().Mapping == nil // a mapping may itself be wrong
 	switch {
 	case hasResults || !slices.ContainsFunc(cases, r.plays):
@@ -157,17 +160,4 @@ func (r *Runner) learnCrawler(ctx context.Context) error {
 		return t.mistake(ErrUnreached, "")
 	}
 	return t.mistake(errors.New("the target did not follow the link"), "; --crawl is for a program that follows the links of the page that it is given")
-}
-
-func usesHTTPS(c *scenario.Case) bool {
-	var urls []string
-	for _, step := range c.Steps {
-		for _, call := range step.Calls {
-			urls = append(urls, call.URL)
-		}
-	}
-	for _, answer := range c.Answers() {
-		urls = append(urls, answer.Header.Get("Location"))
-	}
-	return slices.ContainsFunc(urls, func(url string) bool { return strings.HasPrefix(strings.ToLower(url), "https:") })
 }

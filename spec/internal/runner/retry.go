@@ -11,6 +11,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/check"
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
@@ -35,41 +36,66 @@ type take struct {
 	margin time.Duration
 	// careful counts the plays that had to show the target's own waiting. See [Runner.carefully].
 	careful int
+	// repeated is set once the case is played again because a hosted API, or a stranger, spoiled a play.
+	repeated bool
 }
 
 // attemptUntilSound adds attempts to a trial until the last can be trusted, or until it is clear that none can.
 func (r *Runner) attemptUntilSound(ctx context.Context, trial *outcome.Trial) error {
-	c := trial.Case
+	c, played := trial.Case, trial.Case
+	if r.waitsInRealTime(c) {
+		played = withHeadStart(c)
+	}
 	for now := (&take{tempo: play.Quick, margin: time.Second}); now != nil; {
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
-		h, err := r.Play(ctx, widened(c, now.margin), now.tempo)
+		h, err := r.Play(ctx, widened(played, now.margin), now.tempo)
+		if errors.Is(err, play.ErrUnavailable) && !now.repeated {
+			now.repeated = true
+			continue
+		}
 		if err != nil && (!errors.Is(err, target.ErrHangs) || h.Steps == nil) {
 			return err
 		}
-		attempt, doubt := check.History(r.subject, c, h), ""
-		if err == nil {
-			now, doubt, err = r.next(ctx, c, *now, attempt)
-		}
-		if now != nil || doubt != "" || err != nil {
-			// A hang casts doubt on the steps before it only if their timing would have had to be tried again.
-			onlyLastStep := err != nil && !hasRealTimeLimit(c) && !h.Nudged && !r.MovesProgramClock()
-			attempt.Findings = slices.DeleteFunc(slices.Clone(attempt.Findings), func(f finding.Finding) bool {
-				return attempt.OfTiming(f) && (!onlyLastStep || f.Step == len(h.Steps)-1)
-			})
-		}
-		trial.Attempts = append(trial.Attempts, r.kept(c, attempt))
-		switch {
-		case err != nil:
+		if now, err = r.weigh(ctx, trial, *now, h, err); err != nil {
 			return err
-		case doubt != "":
-			trial.Why = outcome.Why{Reason: outcome.InDoubt, Detail: "Its timing stayed in doubt: " + doubt}
-		case now == nil && attempt.Unreached != "":
-			trial.Why = outcome.Why{Reason: outcome.Untested, Detail: "The target stopped short of what the case tests: it never requested " + attempt.Unreached + "."}
 		}
 	}
 	return nil
+}
+
+// weigh adds a play to its trial, and gives the take for another, or nil. hang is set if the play ended in one.
+func (r *Runner) weigh(ctx context.Context, trial *outcome.Trial, last take, h history.History, hang error) (again *take, err error) {
+	c, doubt := trial.Case, ""
+	attempt, spoilt, mayClear := r.screen(c, h)
+	switch err = hang; {
+	case err != nil:
+	case mayClear && !last.repeated:
+		last.repeated = true
+		again = &last
+	case spoilt.Reason != "":
+		trial.Why = spoilt
+	case r.waitsInRealTime(c):
+		doubt = doubtInRealTime(c, attempt)
+	default:
+		again, doubt, err = r.next(ctx, c, last, attempt)
+	}
+	if again != nil || doubt != "" || err != nil {
+		// A hang casts doubt on the steps before it only if their timing would have had to be tried again.
+		onlyLastStep := err != nil && !hasRealTimeLimit(c) && !h.Nudged && !r.MovesProgramClock() && !r.waitsInRealTime(c)
+		attempt.Findings = slices.DeleteFunc(slices.Clone(attempt.Findings), func(f finding.Finding) bool {
+			return attempt.OfTiming(f) && (!onlyLastStep || f.Step == len(h.Steps)-1)
+		})
+	}
+	trial.Attempts = append(trial.Attempts, r.kept(c, attempt))
+	switch {
+	case doubt != "":
+		trial.Why = outcome.Why{Reason: outcome.InDoubt, Detail: "Its timing stayed in doubt: " + doubt}
+	case err == nil && again == nil && spoilt.Reason == "" && attempt.Unreached != "":
+		trial.Why = outcome.Why{Reason: outcome.Untested, Detail: "The target stopped short of what the case tests: it never requested " + attempt.Unreached + "."}
+	}
+	return again, err
 }
 
 const (

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/model"
@@ -24,6 +25,8 @@ type Options struct {
 	Restart func(context.Context) error
 	// Secrets are masked in all that is kept of a play. The credentials that the target sends are added to them.
 	Secrets *secret.Set
+	// Retold says that the target gives pages in other words. The preflight of a public fake web may find that out.
+	Retold bool
 }
 
 // A Runner runs cases against one target. It is safe for concurrent use.
@@ -34,6 +37,9 @@ type Runner struct {
 	// playing is read-locked by each case, and locked to have the target alone after a hang.
 	playing sync.RWMutex
 	hints   []string
+	clients *clients
+	// affordable holds the cases on which the budget is spent. It is nil without one.
+	affordable map[*scenario.Case]bool
 }
 
 // New asks the target what it offers, and starts the fake webs.
@@ -46,24 +52,64 @@ func New(ctx context.Context, t target.Target, options Options) (*Runner, error)
 		options.Secrets = &secret.Set{}
 	}
 	options.Secrets.Spare(options.Profile.Token + " " + options.Profile.Policy.UserAgent)
-	return &Runner{Stage: stage, options: options, subject: model.NewSubject(options.Profile, stage.Target())}, nil
+	return &Runner{Stage: stage, options: options, clients: newClients(options.Profile.Token), subject: model.NewSubject(options.Profile, stage.Target())}, nil
 }
 
-// Judge plays the cases of a suite, and gives the verdict on them. progress is told of each in order.
+// Judge plays the cases of a suite, and gives the verdict on them. progress is told of each.
 func (r *Runner) Judge(ctx context.Context, terms outcome.Terms, progress func(outcome.Case)) outcome.Run {
-	terms.Skip = r.options.Skip
-	ledger := outcome.NewLedger(terms, r.Target())
 	all := slices.Concat(terms.Suite.Witnesses, terms.Suite.Cases)
-	err := r.Preflight(ctx, all)
+	err := r.spendBudget(all)
+	terms.Skip, terms.Unreached = r.options.Skip, r.unreachedWindows(all)
 	if err == nil {
-		err = r.TryAll(ctx, all, func(trial outcome.Trial) {
-			if c := ledger.Enter(trial); !slices.Contains(terms.Suite.Witnesses, c.Case) {
-				progress(c)
-			}
-		})
+		err = r.Preflight(ctx, all)
 	}
+	// Blame depends on the order of the cases, so the verdict comes from a second ledger that gets them in the suite's.
+	soFar, trials := outcome.NewLedger(terms, r.Target()), map[*scenario.Case]outcome.Trial{}
+	note := func(trial outcome.Trial) {
+		trials[trial.Case] = trial
+		if c := soFar.Enter(trial); !slices.Contains(terms.Suite.Witnesses, c.Case) {
+			progress(c)
+		}
+	}
+	if err == nil {
+		err = r.tryInPhases(ctx, all, note)
+	}
+	ledger := outcome.NewLedger(terms, r.Target())
 	if errors.Is(err, ErrUnreached) { // its failures are those of its set-up
-		ledger = outcome.NewLedger(terms, r.Target())
+		return ledger.Close(terms.Suite.Cases, err)
+	}
+	for _, c := range all {
+		trial, tried := trials[c]
+		// A run that is cut short keeps the breaches that the model has found, but vouches for no rule by it.
+		if !tried && c.Class == scenario.Model && len(trials) > 0 {
+			trial = outcome.Trial{Case: c, Why: r.whyNotPlayed(c)}
+			tried = soFar.Enter(trial).Outcome().State == outcome.Broken
+		}
+		if tried {
+			ledger.Enter(trial)
+		}
 	}
 	return ledger.Close(terms.Suite.Cases, err)
+}
+
+// tryInPhases tries the cases that really wait after the others, and the model's last.
+func (r *Runner) tryInPhases(ctx context.Context, cases []*scenario.Case, each func(outcome.Trial)) error {
+	var first, waiting, last []*scenario.Case
+	for _, c := range cases {
+		switch {
+		case c.Class == scenario.Model:
+			last = append(last, c)
+		case r.waitsApart(c):
+			waiting = append(waiting, c)
+		default:
+			first = append(first, c)
+		}
+	}
+	if err := r.TryAll(ctx, first, each); err != nil {
+		return err
+	}
+	if err := r.tryWaiting(ctx, waiting, each); err != nil {
+		return err
+	}
+	return r.TryAll(ctx, last, each)
 }

@@ -32,6 +32,15 @@ func aboutReplies(c *scenario.Case) bool {
 
 // whyNotPlayed is the one place that leaves a case out. It gives the zero value for a case that is played.
 func (r *Runner) whyNotPlayed(c *scenario.Case) outcome.Why {
+	why := r.whyUnfit(c)
+	if why.Reason == "" && r.affordable != nil && !r.affordable[c] && c.Class != scenario.Model {
+		return overBudget
+	}
+	return why
+}
+
+// whyUnfit says why a case would not be played, whatever the budget.
+func (r *Runner) whyUnfit(c *scenario.Case) outcome.Why {
 	skipped := func(name string) bool { return c.Under(name) || c.Tests(name) && c.Class != scenario.Generated }
 	if slices.ContainsFunc(r.options.Skip, skipped) {
 		return outcome.Why{Reason: outcome.LeftOut, Detail: "It is named by --skip."}
@@ -46,7 +55,10 @@ func (r *Runner) whyNotPlayed(c *scenario.Case) outcome.Why {
 	if missing := r.Target().Lacks(c); len(missing) > 0 {
 		return outcome.Why{Reason: outcome.Lacking, Missing: missing}
 	}
-	return outcome.Why{}
+	if detail := r.whyNotPublic(c); detail != "" {
+		return outcome.Why{Reason: outcome.NotPublic, Detail: detail}
+	}
+	return r.whyNotInRealTime(c)
 }
 
 func (r *Runner) plays(c *scenario.Case) bool { return r.whyNotPlayed(c).Reason == "" }

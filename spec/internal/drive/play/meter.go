@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
 // The errors that leave one case unjudged, and do not end the run.
@@ -120,4 +122,19 @@ func (s *Stage) Calls() int {
 	s.meter.mu.Lock()
 	defer s.meter.mu.Unlock()
 	return s.meter.calls
+}
+
+// CallsOf counts the calls of one play of a case, if none has to be repeated.
+func (s *Stage) CallsOf(c *scenario.Case) (calls int) {
+	if len(c.Blocked) > 0 && s.description.Shared {
+		calls++
+	}
+	for _, step := range c.Steps {
+		if step.Kind == scenario.Batch {
+			calls++
+		} else {
+			calls += len(step.Calls)
+		}
+	}
+	return calls
 }

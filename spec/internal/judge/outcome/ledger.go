@@ -24,6 +24,8 @@ type Terms struct {
 	Partial bool
 	// Skip names the cases, tables, rules and families that the user left out.
 	Skip []string
+	// Unreached holds the rules about a time window for which no case really waits, under --wait.
+	Unreached map[string]Why
 }
 
 // Demand adds requirements by their names: capabilities, or "none" to drop the default.
@@ -142,6 +144,9 @@ func (l *Ledger) lacking(ruleID string) (why Why) {
 		if need := scenario.Need(name); !l.target.Has(need) {
 			why = Why{Reason: Lacking, Missing: append(why.Missing, need)}
 		}
+	}
+	if why.Reason == "" {
+		return l.terms.Unreached[ruleID]
 	}
 	return why
 }

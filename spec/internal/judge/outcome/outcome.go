@@ -111,6 +111,18 @@ const (
 	Untested Reason = "untested"
 	// Explained means that a check of the rule failed, but another broken rule accounts for that.
 	Explained Reason = "explained"
+	// NotPublic means that the case cannot be played under --domain, as when it needs another port.
+	NotPublic Reason = "not_public"
+	// TooLong means that the case would take longer than --wait.
+	TooLong Reason = "too_long"
+	// OverBudget means that --budget had no calls for the case.
+	OverBudget Reason = "over_budget"
+	// Unavailable means that a hosted API's own error, or its quota, spoiled the case.
+	Unavailable Reason = "unavailable"
+	// Stranger means that requests of an unknown client spoiled the case.
+	Stranger Reason = "stranger"
+	// Retold means that the case is about a page's text, which the target gives in other words.
+	Retold Reason = "retold"
 	// Unplayed means that the run ended before the case was played.
 	Unplayed Reason = "unplayed"
 )
@@ -118,5 +130,5 @@ const (
 // mayHideFailure reports whether the case should have been judged, and could have
 // shown what no other does. Then the others are not enough for a pass.
 func (w Why) mayHideFailure() bool {
-	return slices.Contains([]Reason{NotPromised, Hung, InDoubt, Unplayed}, w.Reason)
+	return slices.Contains([]Reason{NotPromised, Hung, InDoubt, Unavailable, Stranger, Unplayed}, w.Reason)
 }

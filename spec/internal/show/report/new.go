@@ -19,8 +19,9 @@ type Run struct {
 	// Command repeats the run when the choice of a case is added to it.
 	Command string
 	// Hints come from the preflight.
-	Hints []string
-	Sides []Side
+	Hints   []string
+	Sides   []Side
+	Clients []Client
 	// TextOnly leaves out the timelines of passed cases, which only the files show.
 	TextOnly bool
 }
@@ -34,7 +35,7 @@ func New(run Run) *Report {
 		Profile: profile.Name, Token: profile.Token, Strict: run.Strict, Command: run.Command,
 		Started: run.Started.UTC().Truncate(time.Second), Seconds: seconds(run.Duration),
 		Summary: Summary{Unplayed: run.Unplayed, Unchosen: len(run.Suite.All) - len(run.Suite.Cases)},
-		Sides:   run.Sides, NotJudged: []string{}, Rules: []Rule{}, Cases: []Case{}, judgedBy: profile,
+		Sides:   run.Sides, Clients: run.Clients, NotJudged: []string{}, Rules: []Rule{}, Cases: []Case{}, judgedBy: profile,
 	}
 	if profile.Policy.File() != "" {
 		r.Policy, r.LeftOut = &profile.Policy, profile.LeftOut()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
@@ -50,8 +51,9 @@ func (t *Ticker) Close() {
 	fmt.Fprintln(t.w)
 }
 
-// Progress counts the cases of a run.
+// Progress counts the cases of a run. It is safe for concurrent use.
 type Progress struct {
+	mu sync.Mutex
 	*Ticker
 	total, done, broken int
 }
@@ -64,8 +66,20 @@ func StartProgress(w io.Writer, t Target, suite scenario.Suite) *Progress {
 	return p
 }
 
+// Note prints a line of its own. It may quote the target.
+func (p *Progress) Note(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.live {
+		fmt.Fprintf(p.w, "\r%*s\r", p.drawn, "")
+	}
+	fmt.Fprintln(p.w, Plain(text))
+}
+
 // Add counts one more case.
 func (p *Progress) Add(c outcome.Case) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.done++
 	if c.Outcome().State == outcome.Broken {
 		p.broken++

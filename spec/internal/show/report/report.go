@@ -40,6 +40,8 @@ type Report struct {
 	Causes []Cause  `json:"faults,omitempty"`
 	// Hints suggest flags that the run seems to have missed.
 	Hints []string `json:"hints,omitempty"`
+	// Clients is set under --domain.
+	Clients []Client `json:"clients,omitempty"`
 	// Sides says how the target answers the open points.
 	Sides []Side `json:"open_points,omitempty"`
 	Rules []Rule `json:"rules"`

@@ -25,6 +25,7 @@ func Text(w io.Writer, r *Report, verbose bool) error {
 	t.gaps()
 	t.unjudged()
 	t.leftOut()
+	t.clients()
 	t.hints()
 	t.table()
 	if words := t.LabelWords(); words != nil {

@@ -29,7 +29,7 @@ func TestTrust(t *testing.T) {
 	RegisterFailHandler(Fail)
 	suite, reporter := GinkgoConfiguration()
 	if testing.Short() && suite.LabelFilter == "" {
-		suite.LabelFilter = "!(mutants || variants || soft || explore || policies || added || causes)" // make mutants, make trust and make causes play these
+		suite.LabelFilter = "!(mutants || variants || soft || explore || policies || added || causes || hosted || budget)" // make mutants, trust, causes, hosted and budget play these
 	}
 	RunSpecs(t, "Trust", suite, reporter)
 }

@@ -1,0 +1,163 @@
+package trust
+
+import (
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"encoding/pem"
+	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	. "github.com/onsi/ginkgo/v2"
+	. "github.com/onsi/gomega"
+
+	"github.com/nodionbot/conformance/fakeweb"
+	"github.com/nodionbot/conformance/internal/testing/ownnet"
+	ports "github.com/nodionbot/conformance/internal/testing/port"
+	"github.com/nodionbot/conformance/spec/internal/drive/play"
+	"github.com/nodionbot/conformance/spec/internal/drive/target"
+	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+	"github.com/nodionbot/conformance/spec/internal/rule"
+	"github.com/nodionbot/conformance/spec/internal/runner"
+	"github.com/nodionbot/conformance/spec/protocol"
+)
+
+// inOwnNetwork reports whether the spec runs in a network of its own. If not, it runs the spec again in one.
+func inOwnNetwork(ctx context.Context) bool {
+	GinkgoHelper()
+	if ownnet.Inside() {
+		Expect(ownnet.Start(ctx, GinkgoT().TempDir())).To(Succeed())
+		return true
+	}
+	if err := ownnet.Check(ctx); err != nil && os.Getenv("CI") != "true" {
+		Skip("no user namespace: " + err.Error())
+	}
+	args := []string{"-test.run=TestTrust", "-ginkgo.no-color", "-ginkgo.silence-skips", "-ginkgo.timeout=4h", "-ginkgo.focus=" + regexp.QuoteMeta(CurrentSpecReport().FullText())}
+	flag.Visit(func(f *flag.Flag) {
+		if !strings.Contains(f.Name, ".") {
+			args = append(args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
+	again := ownnet.Command(ctx, args...)
+	again.Stdout, again.Stderr = os.Stdout, os.Stderr
+	Expect(again.Run()).To(Succeed())
+	return false
+}
+
+// hosted puts a changed fetcher behind an API such as a vendor's: one call, with no clock, no batches and no
+// blocklist. The runner reaches it by --domain, or else through the proxy. end stops both.
+func hosted(ctx context.Context, change change, public bool, budget int) (r *runner.Runner, end func()) {
+	GinkgoHelper()
+	options := runner.Options{Options: play.Options{Profile: rule.Default(), Budget: budget}}
+	config := protocol.InstanceConfig{Now: time.Now()}
+	if public {
+		wildcard := ownnet.NewWildcard(GinkgoTB(), ownnet.Domain)
+		certificate, err := tls.X509KeyPair(wildcard.Certificate, wildcard.Key)
+		Expect(err).NotTo(HaveOccurred())
+		options.Public = &play.Public{Domain: ownnet.Domain, Certificate: &certificate, HTTP: ownnet.Address + ":80", HTTPS: ownnet.Address + ":443"}
+		config.Proxy, config.CAPEM = "http://none", string(wildcard.CA)
+	} else {
+		var err error
+		options.CA, err = fakeweb.NewCA()
+		Expect(err).NotTo(HaveOccurred())
+		_, options.Listen = ports.Free(GinkgoTB())
+		config.Proxy, config.CAPEM = "http://"+options.Listen, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: options.CA.Certificate[0]}))
+	}
+	life, stop := context.WithCancel(ctx)
+	a := changed(change)
+	a.instances = map[string]instance{}
+	id, err := a.open(life, config)
+	Expect(err).NotTo(HaveOccurred())
+	f := a.instances[id].fetcher
+	if public {
+		f.proxy = nil
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var call protocol.FetchRequest
+		_ = json.NewDecoder(r.Body).Decode(&call) // the harness wrote it
+		result := f.fetch(call.URL, call.MaxChars)
+		if result.Outcome != protocol.Delivered {
+			result.Status = 0
+		}
+		reply(w, http.StatusOK, result)
+	}))
+	r, err = runner.New(life, target.NewService(target.ServiceOptions{Timeout: 2 * time.Minute, Fetch: target.Endpoint{
+		URL: server.URL, Body: map[string]any{"url": "{url}", "max_chars": "{max_chars}"},
+		Text: "text", Status: "status", FinalURL: "url", Truncated: "truncated",
+	}}), options)
+	Expect(err).NotTo(HaveOccurred())
+	end = sync.OnceFunc(func() { stop(); r.Close(); server.Close() })
+	DeferCleanup(end)
+	return r, end
+}
+
+// judgeHosted gives a strict run of the default profile's written cases that test some rules, or of all.
+func judgeHosted(ctx context.Context, change change, public bool, rules ...string) outcome.Run {
+	GinkgoHelper()
+	r, end := hosted(ctx, change, public, 0)
+	defer end()
+	cases := casesOf(r.Profile())
+	if rules != nil {
+		cases = casesAbout(r.Profile(), rules...)
+	}
+	run := r.Judge(ctx, termsOf(r.Profile(), cases...), func(outcome.Case) {})
+	Expect(run.Obstacles.Err).NotTo(HaveOccurred())
+	return run
+}
+
+// twentyMutants are evenly spread over those whose rules a hosted target can be judged on.
+func twentyMutants() (chosen []*mutant) {
+	p := rule.Default()
+	showable := keep(mutantsOf(p), func(m *mutant) bool {
+		r, _ := p.Find(m.rule)
+		return len(keep(r.Needs, func(need string) bool { return need != "memory" && need != "results" })) == 0
+	})
+	const count = 20
+	for i := range count {
+		chosen = append(chosen, showable[i*len(showable)/count])
+	}
+	return chosen
+}
+
+var _ = Describe("A hosted fetcher", func() {
+	var differences []string
+	compare := func(ctx context.Context, m *mutant, rules ...string) (played int, broken bool) {
+		GinkgoHelper()
+		public, proxied := judgeHosted(ctx, m.change, true, rules...), judgeHosted(ctx, m.change, false, rules...)
+		for _, judged := range keep(public.Rules, func(r outcome.Rule) bool { return r.State != outcome.NotJudged }) {
+			at := slices.IndexFunc(proxied.Rules, func(r outcome.Rule) bool { return r.Rule == judged.Rule })
+			if at < 0 || proxied.Rules[at].State != judged.State {
+				differences = append(differences, fmt.Sprintf("%s: %s is %s under --domain", m, judged.Rule, judged.Status(true)))
+			}
+		}
+		return len(keep(public.Cases, func(c outcome.Case) bool { return c.Shown != nil })), public.Verdict == outcome.Fail
+	}
+
+	It("gets the same outcomes under --domain as through the proxy, for a few mutants and their own rules", func(ctx SpecContext) {
+		if inOwnNetwork(ctx) {
+			for _, m := range twentyMutants()[:3] {
+				_, broken := compare(ctx, m, m.rule)
+				Expect(broken).To(BeTrue(), m.String())
+			}
+			Expect(differences).To(BeEmpty())
+		}
+	})
+
+	It("gets the same outcomes under --domain as through the proxy, for twenty mutants and all written cases", Label("hosted"), func(ctx SpecContext) {
+		if inOwnNetwork(ctx) {
+			for _, m := range twentyMutants() {
+				played, broken := compare(ctx, m)
+				fmt.Printf("%d cases played, caught %t, %d differences so far: %s\n", played, broken, len(differences), m)
+			}
+			Expect(differences).To(BeEmpty())
+		}
+	})
+})
