@@ -81,7 +81,10 @@ func (r *Runner) checked(c *scenario.Case, h history.History) (a check.Attempt, 
 	}
 	found := len(a.Findings)
 	a.Findings = slices.DeleteFunc(a.Findings, func(f finding.Finding) bool {
-		if f.Call == 0 || f.Kind != finding.Content && (f.Kind != finding.Course || h.Results) {
+		if f.Call == 0 || f.Kind != finding.Content && f.Kind != finding.Course {
+			return false
+		}
+		if h.Results && h.Steps[f.Step].Calls[f.Call-1].Reply.Outcome != protocol.Delivered {
 			return false
 		}
 		call := c.Steps[f.Step-1].Calls[min(f.Call, len(c.Steps[f.Step-1].Calls))-1]

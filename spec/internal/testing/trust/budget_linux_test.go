@@ -54,7 +54,9 @@ func (m *mutant) catchers(ctx context.Context, cases []*scenario.Case) (ids []st
 	r, end := hosted(ctx, m.change, true, 0)
 	defer end()
 	counts := func(f finding.Finding) bool { return f.Level == rule.Must || m.level(r.Profile()) == rule.Should }
-	Expect(r.Preflight(ctx, cases)).To(Succeed())
+	if r.Preflight(ctx, cases) != nil { // such as one that trusts no CA: it gets no verdict, whatever the budget
+		return nil
+	}
 	Expect(r.TryAll(ctx, cases, func(trial outcome.Trial) {
 		if n := len(trial.Attempts); n > 0 && slices.ContainsFunc(trial.Attempts[n-1].Findings, counts) {
 			ids = append(ids, trial.Case.ID)
