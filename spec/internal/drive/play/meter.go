@@ -130,10 +130,10 @@ func (s *Stage) CallsOf(c *scenario.Case) (calls int) {
 		calls++
 	}
 	for _, step := range c.Steps {
-		if step.Kind == scenario.Batch {
+		if step.Kind == scenario.Batch || step.Kind == scenario.Block {
 			calls++
 		} else {
-			calls += len(step.Calls)
+			calls += len((&play{deployment: s.description}).spread(step).Calls)
 		}
 	}
 	return calls

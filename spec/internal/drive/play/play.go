@@ -66,7 +66,7 @@ func (s *Stage) prepare(ctx context.Context, stalls bool) (*play, protocol.Insta
 	}
 	hasClock := s.description.Has(scenario.NeedClock)
 	l.startClock(hasClock, s.description.MaxInstances == 1)
-	return &play{lane: l, zone: s.newZone(), mayWait: s.options.Wait + s.description.BlockWithin, tempo: Quick, deployment: s.description, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
+	return &play{lane: l, zone: s.newZone(), mayWait: s.options.Wait, tempo: Quick, deployment: s.description, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
 		Profile: s.options.Profile.Name, Token: s.options.Profile.Token, Policy: &s.options.Profile.Policy,
 		Proxy: l.proxy, CAPEM: string(l.web.CAPEM()), Now: l.now(),
 	}, nil
