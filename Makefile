@@ -12,7 +12,7 @@ SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner drive/target) \
 	$(addprefix ./reference/internal/,fetch fetch/robotscache fetch/wire service/... state/store text/render/chromium owner/verify)
 
-.PHONY: help build test race mutants trust causes steady lint spec picture bench model fuzz soak dist
+.PHONY: help build test race mutants trust causes hosted budget steady lint spec picture bench model fuzz soak dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -34,6 +34,13 @@ trust: ## Check that correct fetchers pass, and that explore finds wrong ones
 
 causes: ## Measure how often the first cause of a run is a mutant's own rule
 	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter causes -ginkgo.timeout 4h
+
+hosted: ## Check that --domain gives the proxy's outcomes, for the reference, two peers and twenty mutants (Linux)
+	examples/install.sh lwp && examples/install.sh mcp-fetch
+	go test -count=1 -timeout 0 -v ./spec/internal/testing/hosted ./spec/internal/testing/trust -ginkgo.label-filter hosted
+
+budget: ## Measure the mutants that --budget catches; TESTFLAGS=-update chooses its order anew (Linux)
+	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter budget -ginkgo.timeout 4h $(TESTFLAGS)
 
 steady: ## Check that correct fetchers in five runtimes pass 20 times in a row under --clock and load (Linux)
 	go test -count=1 -timeout 60m ./cmd/conformance -ginkgo.label-filter steady
