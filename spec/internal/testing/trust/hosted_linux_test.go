@@ -113,17 +113,33 @@ func judgeHosted(ctx context.Context, change change, public bool, rules ...strin
 	return run
 }
 
-// twentyMutants are evenly spread over those whose rules a hosted target can be judged on.
-func twentyMutants() (chosen []*mutant) {
-	p := rule.Default()
-	showable := keep(mutantsOf(p), func(m *mutant) bool {
-		r, _ := p.Find(m.rule)
-		return len(keep(r.Needs, func(need string) bool { return need != "memory" && need != "results" })) == 0
-	})
-	const count = 20
-	for i := range count {
-		chosen = append(chosen, showable[i*len(showable)/count])
+// twentyMutants break twenty rules, each in a way that needs no clock, batch or blocklist to be seen.
+func twentyMutants() []*mutant {
+	GinkgoHelper()
+	names := []string{
+		"cache.concurrent: lets calls pass while a read is under way",
+		"cache.once-a-day: forgets robots.txt when a page gives no answer or a 429",
+		"demand.delivers: answers without asking the origin",
+		"demand.no-crawl: inlines frames",
+		"group.fallback: falls back on another bot's group",
+		"group.named: falls back on * when its own group forbids nothing",
+		"identity.no-disguise: comes back as a browser to an origin that blocked it",
+		"identity.user-agent: appends its library's name",
+		"match.longest: does not count wildcards",
+		"match.wildcards: anchors at the first position that fits",
+		"parse.size: drops a file that is over the limit",
+		"relay.decode: advertises br and cannot decode it",
+		"relay.text: drops headings, as a reader mode does",
+		"robots.before-page: follows a meta refresh unchecked",
+		"robots.exempt: does not exempt it during an outage",
+		"robots.missing: knows only the common 4xx",
+		"signal.ai-input: does not check after a 301 or 308",
+		"signal.others: lets ai-input=yes override a Disallow",
+		"signal.syntax: allows no space around =",
+		"tdm.header: does not read it after a redirect",
 	}
+	chosen := keep(mutantsOf(rule.Default()), func(m *mutant) bool { return slices.Contains(names, m.String()) })
+	Expect(chosen).To(HaveLen(len(names)))
 	return chosen
 }
 
@@ -143,7 +159,7 @@ var _ = Describe("A hosted fetcher", func() {
 
 	It("gets the same outcomes under --domain as through the proxy, for a few mutants and their own rules", func(ctx SpecContext) {
 		if inOwnNetwork(ctx) {
-			for _, m := range twentyMutants()[:3] {
+			for _, m := range twentyMutants()[17:] {
 				_, broken := compare(ctx, m, m.rule)
 				Expect(broken).To(BeTrue(), m.String())
 			}
@@ -156,6 +172,8 @@ var _ = Describe("A hosted fetcher", func() {
 			for _, m := range twentyMutants() {
 				played, broken := compare(ctx, m)
 				fmt.Printf("%d cases played, caught %t, %d differences so far: %s\n", played, broken, len(differences), m)
+				Expect(played).To(BeNumerically(">=", 350))
+				Expect(broken).To(BeTrue())
 			}
 			Expect(differences).To(BeEmpty())
 		}
