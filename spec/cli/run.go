@@ -12,8 +12,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
-	"github.com/nodionbot/conformance/spec/internal/judge/sides"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/internal/sides"
 	"github.com/nodionbot/conformance/spec/internal/suite"
 )
 

@@ -13,9 +13,9 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
-	"github.com/nodionbot/conformance/spec/internal/judge/sides"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 	"github.com/nodionbot/conformance/spec/internal/show/report"
+	"github.com/nodionbot/conformance/spec/internal/sides"
 )
 
 func TestSides(t *testing.T) {
