@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 )
 
@@ -105,8 +106,8 @@ func (p *Public) serve(rw http.ResponseWriter, r *http.Request) {
 	if r.URL.Scheme, r.URL.Host = "http", r.Host; r.TLS != nil {
 		r.URL.Scheme = "https"
 	}
-	// The proxy reads this again if it has a fragment.
-	if len(r.RequestURI) > 0 && r.RequestURI[0] == '/' {
+	// The proxy drops a fragment by reading the target again, as a whole URL.
+	if strings.HasPrefix(r.RequestURI, "/") && strings.Contains(r.RequestURI, "#") {
 		r.RequestURI = r.URL.Scheme + "://" + r.Host + r.RequestURI
 	}
 	web.proxy(rw, r)

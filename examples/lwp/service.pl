@@ -14,6 +14,7 @@ my $daemon = HTTP::Daemon->new( LocalAddr => '127.0.0.1', LocalPort => $port, Re
   or die "cannot listen on port $port: $@\n";
 $robot->delay(0);    # the constructor takes a delay of 0 for its default, a minute
 
+local $SIG{PIPE} = 'IGNORE';    # a caller may hang up
 while ( my $client = $daemon->accept ) {
     my $call = $client->get_request or next;
     my $page = $robot->get( decode_json( $call->content )->{url} );

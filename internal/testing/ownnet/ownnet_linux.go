@@ -16,14 +16,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Every name under Domain has the address Address, and every name under Misdirected has OtherAddress. No other name exists.
 const (
-	// Every name under Domain has the address Address, and every name under Misdirected has OtherAddress. No other name exists.
-	Domain, Address           = "trial.example", "127.0.0.2"
-	Misdirected, OtherAddress = "misdirected.example", "127.0.0.3"
-
-	// parentVariable holds the network namespace that was left.
-	parentVariable = "OWNNET_PARENT"
+	Domain       = "trial.example"
+	Address      = "127.0.0.2"
+	Misdirected  = "misdirected.example"
+	OtherAddress = "127.0.0.3"
 )
+
+// parentVariable holds the network namespace that was left.
+const parentVariable = "OWNNET_PARENT"
 
 func namespace() string {
 	name, _ := os.Readlink("/proc/self/ns/net")

@@ -22,6 +22,7 @@ import (
 	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/internal/testing/ownnet"
 	ports "github.com/nodionbot/conformance/internal/testing/port"
+	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/drive/play"
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
@@ -99,12 +100,12 @@ func hosted(ctx context.Context, change change, public bool, budget int) (r *run
 	return r, end
 }
 
-// judgeHosted gives a strict run of the default profile's written cases that test some rules, or of all.
+// judgeHosted gives a strict run of the default profile's written cases that test some rules, or else of all and the model's.
 func judgeHosted(ctx context.Context, change change, public bool, rules ...string) outcome.Run {
 	GinkgoHelper()
 	r, end := hosted(ctx, change, public, 0)
 	defer end()
-	cases := casesOf(r.Profile())
+	cases := keep(wholeRun(r.Profile()), func(c *scenario.Case) bool { return c.Class == scenario.Written || c.Class == scenario.Model })
 	if rules != nil {
 		cases = casesAbout(r.Profile(), rules...)
 	}
@@ -154,7 +155,7 @@ var _ = Describe("A hosted fetcher", func() {
 				differences = append(differences, fmt.Sprintf("%s: %s is %s under --domain", m, judged.Rule, judged.Status(true)))
 			}
 		}
-		return len(keep(public.Cases, func(c outcome.Case) bool { return c.Shown != nil })), public.Verdict == outcome.Fail
+		return len(keep(public.Cases, func(c outcome.Case) bool { return c.Class == scenario.Written && c.Shown != nil })), public.Verdict == outcome.Fail
 	}
 
 	It("gets the same outcomes under --domain as through the proxy, for a few mutants and their own rules", func(ctx SpecContext) {
@@ -167,9 +168,9 @@ var _ = Describe("A hosted fetcher", func() {
 		}
 	})
 
-	It("gets the same outcomes under --domain as through the proxy, for twenty mutants and all written cases", Label("hosted"), func(ctx SpecContext) {
+	DescribeTable("gets the same outcomes under --domain as through the proxy, in all written cases, for five mutants from", Label("hosted"), func(ctx SpecContext, first int) {
 		if inOwnNetwork(ctx) {
-			for _, m := range twentyMutants() {
+			for _, m := range twentyMutants()[first : first+5] {
 				played, broken := compare(ctx, m)
 				fmt.Printf("%d cases played, caught %t, %d differences so far: %s\n", played, broken, len(differences), m)
 				Expect(played).To(BeNumerically(">=", 350))
@@ -177,5 +178,5 @@ var _ = Describe("A hosted fetcher", func() {
 			}
 			Expect(differences).To(BeEmpty())
 		}
-	})
+	}, Entry("the first", 0), Entry("the sixth", 5), Entry("the eleventh", 10), Entry("the sixteenth", 15))
 })
