@@ -165,7 +165,7 @@ const (
 	Abandon Kind = "abandon"
 )
 
-// EveryReplica, as the replica of a Fetch, sends the call to each replica in turn.
+// EveryReplica is the replica of a Fetch that goes to each replica in turn.
 const EveryReplica = -1
 
 // A Step is one thing that the harness does.

@@ -94,7 +94,8 @@ func tellCalls(step scenario.Step) string {
 	text := "Clients ask at the same time for " + urls
 	if step.Kind == scenario.Batch {
 		text = "A client asks" + tellReplica(step.Calls[0]) + " in one batch for " + urls
-	} else if step.Kind == scenario.Abandon {
+	}
+	if step.Kind == scenario.Abandon {
 		text = "Just before it does, others ask for " + urls
 	}
 	text += tellLimit(step.MaxChars) + "."
