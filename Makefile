@@ -12,7 +12,7 @@ SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner drive/target) \
 	$(addprefix ./reference/internal/,fetch fetch/robotscache fetch/wire service/... state/store text/render/chromium owner/verify)
 
-.PHONY: help build test race mutants trust causes hosted budget steady lint spec picture bench model fuzz soak dist
+.PHONY: help build test race mutants trust causes hosted budget steady services lint spec picture bench model fuzz soak dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -44,6 +44,12 @@ budget: ## Measure the mutants that --budget catches; TESTFLAGS=-update chooses 
 
 steady: ## Check that correct fetchers in five runtimes pass 20 times in a row under --clock and load (Linux)
 	go test -count=1 -timeout 60m ./cmd/conformance -ginkgo.label-filter steady
+
+services: build ## Give each example service a whole verdict from its config file (Linux, with redis-server)
+	examples/install.sh node-service
+	@set -e; for file in examples/*-service/conformance.yaml examples/nodionbot/*.yaml; do \
+		echo "$$file"; PATH="$(CURDIR)/bin:$$PATH" bin/conformance run --strict --config "$$file"; \
+	done
 
 lint: ## Run go vet and golangci-lint
 	go vet -tags soak ./...

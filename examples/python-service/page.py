@@ -6,6 +6,7 @@ from email.message import Message
 from html.parser import HTMLParser
 
 HIDDEN = {"script", "style", "template"}
+IN_HEAD = HIDDEN | {"html", "head", "base", "link", "meta", "noscript", "title"}
 INLINE = {"a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong"}
 INLINE |= {"sub", "sup", "u", "wbr"}
 BYTE_ORDER_MARKS = {
@@ -40,7 +41,9 @@ def decode(body: bytes, charset: str | None, is_html: bool) -> str:
     try:
         name = codecs.lookup(charset or "utf-8").name
         # On the web, these two names mean Windows-1252.
-        return body.decode("cp1252" if name in ("iso8859-1", "ascii") else name, "replace")
+        return body.decode(
+            "cp1252" if name in ("iso8859-1", "ascii") else name, "replace"
+        )
     except (LookupError, UnicodeError):
         return body.decode("utf-8", "replace")
 
@@ -56,7 +59,7 @@ class Converter(HTMLParser):
         self.hidden = 0
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.in_body |= tag == "body"
+        self.in_body |= tag not in IN_HEAD and not self.hidden
         self.hidden += tag in HIDDEN
         if tag not in INLINE:
             self.pieces.append(" ")
