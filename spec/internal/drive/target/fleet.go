@@ -217,7 +217,7 @@ func (f *fleet) run(ctx context.Context, name string, script Script, v values) e
 	return nil
 }
 
-func (f *fleet) runBlock(ctx context.Context, domains []string) error {
+func (f *fleet) runBlock(ctx context.Context, replica int, domains []string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	file := filepath.Join(f.surroundings.dir, "domains.txt")
@@ -225,7 +225,7 @@ func (f *fleet) runBlock(ctx context.Context, domains []string) error {
 		return err
 	}
 	v := values{"{domains_file}": file}
-	f.addPorts(v, f.replica(1))
+	f.addPorts(v, f.replica(replica))
 	return f.run(ctx, "the command of `block`", f.options.Block.Run, v)
 }
 

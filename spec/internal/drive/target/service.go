@@ -160,8 +160,8 @@ type serviceInstance struct {
 	fetchOnly
 	*Service
 	fleet *fleet
-	// turns counts the calls that named no replica.
-	turns atomic.Int64
+	// turns counts the calls that named no replica, and blocks those of Block.
+	turns, blocks atomic.Int64
 }
 
 func (*serviceInstance) Close(context.Context) error { return nil }
@@ -195,13 +195,13 @@ func limit(maxChars int) any {
 	return maxChars
 }
 
-// Block tells the first replica alone, as an operator would.
+// Block tells one replica alone, as an operator would, and the next one the next time.
 func (i *serviceInstance) Block(ctx context.Context, domains []string) error {
-	block := i.options.Block
+	block, replica := i.options.Block, int(i.blocks.Add(1))
 	if block.Call == nil {
-		return i.fleet.runBlock(ctx, domains)
+		return i.fleet.runBlock(ctx, replica, domains)
 	}
-	response, err := i.call(ctx, *block.Call, 1, values{"{domains}": domains})
+	response, err := i.call(ctx, *block.Call, replica, values{"{domains}": domains})
 	if err == nil && response.status/100 != 2 {
 		return WithLog(fmt.Errorf("the call of `block` got status %d", response.status), string(response.body))
 	}
