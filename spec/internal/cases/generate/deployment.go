@@ -32,6 +32,9 @@ func deployed(main scenario.Need) func(*maker) {
 		switch number := m.c.Position.Line; {
 		case main == scenario.NeedAbandon && number == 1:
 			m.hangUpOften()
+		case main == scenario.NeedReplicas && number == 1 && m.promises("cache.concurrent") && !m.profile.Paces:
+			m.readSlowly()
+			return
 		case main == scenario.NeedAbandon, number%2 == 1 && m.offers(scenario.NeedClock) && m.promises("cache.expires"):
 			if uses(scenario.NeedAbandon) {
 				m.hangUps = mostHangUps
@@ -132,6 +135,19 @@ func (h *history) hangUp(s *site, page string) {
 		h.call(scenario.Abandon, 0, s.origin+"/left", s.origin+"/a", s.origin+"/b")
 	}
 	h.fetch(page)
+}
+
+// readSlowly is for a lock between replicas that runs out before the read has ended. It takes real
+// time, since a jump of the clock would also break a lock that its holder keeps renewing.
+func (m *maker) readSlowly() {
+	m.tests("cache.concurrent")
+	slow := plain(text("User-agent: %s\nDisallow: /private\n", m.profile.Token))
+	slow.Hold, slow.Long = true, true
+	m.serve(home+"/robots.txt", slow)
+	m.call(scenario.Together, 0, home+"/a", home+"/b", home+"/private/a", home+"/private/b")
+	for i := range m.c.Steps[0].Calls {
+		m.c.Steps[0].Calls[i].Replica = 1 + i%2
+	}
 }
 
 // hangUpOften is for a service that keeps a slot or a connection for each caller that has gone.

@@ -123,7 +123,8 @@ func answerYAML(a scenario.Answer) string {
 	add(charset != "", "charset: %s", charset)
 	add(a.Encoding != "", "encoding: %s", a.Encoding)
 	add(a.Chunked, "chunked: %t", true)
-	add(a.Hold, "hold: %t", true)
+	add(a.Hold && !a.Long, "hold: %t", true)
+	add(a.Long, "hold: %s", "long")
 	add(a.Fault != "", "fault: %s", a.Fault)
 	add(true, "body: %s", bodyYAML(a.Body))
 	return "{" + strings.Join(fields, ", ") + "}"

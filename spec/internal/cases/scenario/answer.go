@@ -31,7 +31,9 @@ type Answer struct {
 	Chunked  bool
 	Fault    fakeweb.Fault
 	Hold     bool
-	Takes    time.Duration
+	// Long makes a hold last for seconds of real time.
+	Long  bool
+	Takes time.Duration
 }
 
 // A Part is a piece of a body: Bytes as they are, or Text. Text is repeated

@@ -42,8 +42,11 @@ func (d *decoder) answer(url string, n *node) Answer {
 		"encoding": func(v *node) { a.Encoding = d.Word(v) },
 		"chunked":  func(v *node) { a.Chunked = d.Flag(v) },
 		"fault":    func(v *node) { a.Fault = fakeweb.Fault(d.Word(v)) },
-		"hold":     func(v *node) { a.Hold = d.Flag(v) },
-		"takes":    func(v *node) { a.Takes = d.duration(v) },
+		"hold": func(v *node) {
+			a.Long = d.Word(v) == "long"
+			a.Hold = a.Long || d.Flag(v)
+		},
+		"takes": func(v *node) { a.Takes = d.duration(v) },
 		"headers": func(v *node) {
 			for _, p := range d.Pairs(v) {
 				d.header(a.Header, d.Text(p.Key), p.Value)

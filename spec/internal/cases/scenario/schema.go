@@ -108,7 +108,7 @@ func writeSchema() []byte {
 			"type":     about("The Content-Type; empty sends none.", text),
 			"head":     about("Markup to add to the default page's head.", text),
 			"charset":  about("Encodes the body's text.", text),
-			"hold":     about("Keeps the answer back while overlapping calls arrive.", flag),
+			"hold":     about("Keeps the answer back while overlapping calls arrive, or for four real seconds.", anyOf(flag, enum("long"))),
 			"takes":    about("The clock moves this far before the answer is sent.", duration),
 		}), about("A 200 with this body.", schema{"type": "string"}), about("A status.", schema{"type": "integer"})),
 		"step": anyOf(object(schema{

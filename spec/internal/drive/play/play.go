@@ -19,6 +19,7 @@ import (
 // A correct one passes however long these are.
 const (
 	holdFor   = 250 * time.Millisecond
+	holdLong  = 4 * time.Second
 	listenFor = 100 * time.Millisecond
 )
 
@@ -215,6 +216,8 @@ func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.
 	}
 	if h := p.hangUp.Load(); h != nil && answer.Hold {
 		h.keepBack()
+	} else if answer.Long {
+		pause(ctx, holdLong)
 	} else if answer.Hold {
 		pause(ctx, p.latency.beyond(holdFor))
 	}

@@ -223,6 +223,8 @@ func (r *round) interpret(s *sent, redirected bool) []outcome {
 	// Only a policy that asks more than the RFC says what a 4xx other than 404 means.
 	exact := (r.promised["cache.missing"] || r.promised["robots.missing"]) && !slices.Contains(r.Profile.Policy.Promises, "rfc9309")
 	switch status := s.statusAsServed(); {
+	case s.Response.Hold != nil && s.AnsweredAt == 0 && !r.hasHangUp():
+		return []outcome{success, failure} // the fetcher's own timeout ended it
 	case status/100 == 2 && s.Fault == "":
 		if page.IsChallenge(s.answer) || found.unclear {
 			return []outcome{success, failure}

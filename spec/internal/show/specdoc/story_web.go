@@ -82,7 +82,8 @@ func tellManner(a scenario.Answer) []string {
 	told.add(a.Charset != nil, fmt.Sprint("in ", a.Charset))
 	told.add(a.Encoding != "", "compressed with "+a.Encoding+" if the request accepts that")
 	told.add(a.Chunked, "with no Content-Length")
-	told.add(a.Hold, "after a pause")
+	told.add(a.Hold && !a.Long, "after a pause")
+	told.add(a.Long, "after a pause of some seconds")
 	told.add(a.Takes > 0, "after "+tellDuration(a.Takes))
 	told.add(a.Fault != "", "then "+faults[a.Fault])
 	return told
