@@ -127,7 +127,7 @@ func (i *toyInstance) get(url string, header ...string) protocol.Result {
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)
-	return protocol.Result{Outcome: protocol.Delivered, Status: response.StatusCode, Text: string(body)}
+	return protocol.Result{Outcome: protocol.Delivered, URL: url, Status: response.StatusCode, Text: string(body)}
 }
 
 func plain(i *toyInstance, url string) protocol.Result { return i.get(url) }

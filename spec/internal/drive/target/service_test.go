@@ -81,7 +81,7 @@ var _ = Describe("a Service", func() {
 			Expect(fetch(ctx, posting(reply, target.Endpoint{Text: "t", Status: "s", FinalURL: "u", Truncated: "cut"}), "U", 0)).To(HaveField("Result", want))
 		},
 		Entry(nil, `{"t": "a", "s": 404, "u": "{url}", "cut": true}`, protocol.Result{Outcome: protocol.Delivered, Status: 404, Text: "a", URL: "U", Truncated: true}),
-		Entry(nil, `{"t": "a", "s": "200"}`, protocol.Result{Outcome: protocol.Delivered, Status: 200, Text: "a", URL: "(none)"}),
+		Entry(nil, `{"t": "a", "s": "200"}`, protocol.Result{Outcome: protocol.Delivered, Status: 200, Text: "a"}),
 		Entry(nil, `{"t": "", "s": null}`, protocol.Result{Outcome: target.Undelivered}),
 		Entry(nil, `{"t": "", "s": 0}`, protocol.Result{Outcome: target.Undelivered}),
 	)
