@@ -34,6 +34,8 @@ type Request struct {
 	// AnsweredAt is the length of the log when the answer began, or 0 if it has
 	// not. So the request at index i came after this answer if 0 < AnsweredAt <= i.
 	AnsweredAt int
+	// Held is how far [Options.Now] moved while a [Hold] kept the answer back.
+	Held time.Duration
 	// Response is the answer that was chosen, before any compression. Its header
 	// and body are the script's own, so do not change them.
 	Response Response
@@ -106,7 +108,8 @@ func (w *Web) admit(r *http.Request, url, host string) exchange {
 func (w *Web) begin(x exchange, gone <-chan struct{}) bool {
 	if hold := x.response.Hold; hold != nil {
 		hold.arrive.Do(func() { close(hold.arrived) })
-		if !x.await(hold.released, gone) {
+		released := x.await(hold.released, gone)
+		if w.noteHeld(x); !released {
 			return false
 		}
 	}
@@ -114,6 +117,13 @@ func (w *Web) begin(x exchange, gone <-chan struct{}) bool {
 	defer w.mu.Unlock()
 	x.scene.log[x.index].AnsweredAt = len(x.scene.log)
 	return true
+}
+
+func (w *Web) noteHeld(x exchange) {
+	now := w.now()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	x.scene.log[x.index].Held = now.Sub(x.scene.log[x.index].Time)
 }
 
 // await reports whether done was closed before gone was, and before the scene ended.

@@ -1,18 +1,11 @@
 package fakeweb
 
 import (
-	"bytes"
-	"compress/gzip"
-	"compress/zlib"
-	"io"
 	"net"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-
-	"github.com/andybalholm/brotli"
 )
 
 func (w *Web) respond(rw http.ResponseWriter, r *http.Request, x exchange) {
@@ -23,7 +16,7 @@ func (w *Web) respond(rw http.ResponseWriter, r *http.Request, x exchange) {
 	case response.Fault == Reset:
 		reset(r)
 	case response.Fault != Stall:
-		_, _ = rw.Write(w.writeHead(rw, r, response)) // a client may hang up when it likes
+		response.Delivery.sendBody(rw, w.writeHead(rw, r, response))
 		if response.Fault != "" || response.Chunked {
 			_ = http.NewResponseController(rw).Flush()
 		}
@@ -49,9 +42,9 @@ func (w *Web) writeHead(rw http.ResponseWriter, r *http.Request, response Respon
 	header, body := rw.Header(), response.Body
 	header["Content-Type"] = nil // turns off sniffing
 	header.Set("Date", w.date())
-	if response.Encoding != "" && accepts(r, response.Encoding) {
-		header.Set("Content-Encoding", response.Encoding)
-		body = compress(response.Encoding, body)
+	if coding, asked := codings[response.Encoding]; asked && coding.acceptedBy(r) {
+		header.Set("Content-Encoding", coding.header)
+		body = coding.encode(body)
 	}
 	if !response.Chunked {
 		promised := len(body)
@@ -66,7 +59,7 @@ func (w *Web) writeHead(rw http.ResponseWriter, r *http.Request, response Respon
 		}
 		header[name] = values
 	}
-	rw.WriteHeader(response.Status)
+	response.Delivery.sendHead(rw, response.Status)
 	return body
 }
 
@@ -74,39 +67,6 @@ func (w *Web) date() string { return w.now().UTC().Format(http.TimeFormat) }
 
 // serverHeaders are those that would be sent twice under another letter case.
 var serverHeaders = []string{"Content-Type", "Content-Length", "Content-Encoding", "Date", "Connection", "Transfer-Encoding"}
-
-type compressor interface {
-	io.WriteCloser
-	Reset(io.Writer)
-}
-
-// compressors are reused, since each has tables of about a megabyte.
-var compressors = map[string]*sync.Pool{
-	"gzip":    {New: func() any { return gzip.NewWriter(nil) }},
-	"deflate": {New: func() any { return zlib.NewWriter(nil) }},
-	"br":      {New: func() any { return brotli.NewWriterLevel(nil, 2) }},
-}
-
-func compress(encoding string, body []byte) []byte {
-	var out bytes.Buffer
-	c := compressors[encoding].Get().(compressor)
-	defer compressors[encoding].Put(c)
-	c.Reset(&out)
-	_, _ = c.Write(body) // a bytes.Buffer cannot fail
-	_ = c.Close()
-	return out.Bytes()
-}
-
-// accepts reports whether the request names the encoding with a weight above 0.
-func accepts(r *http.Request, encoding string) bool {
-	for offer := range strings.SplitSeq(strings.ToLower(strings.Join(r.Header.Values("Accept-Encoding"), ",")), ",") {
-		name, weight, weighted := strings.Cut(strings.ReplaceAll(offer, " ", ""), ";q=")
-		if name == encoding {
-			return !weighted || strings.Trim(weight, "0.") != ""
-		}
-	}
-	return false
-}
 
 // notModified evaluates a conditional request as RFC 9110, section 13.2.2, orders.
 func notModified(r *http.Request, response Response) bool {

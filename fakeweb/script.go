@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -20,12 +21,13 @@ type Response struct {
 	// ever guessed.
 	Header http.Header
 	Body   []byte
-	// Encoding is "gzip", "deflate" or "br". As at a real origin, the body is
+	// Encoding is one of [Encodings], such as "gzip". As at a real origin, the body is
 	// compressed only for a request that advertises it.
 	Encoding string
 	// Chunked sends the body with no Content-Length.
-	Chunked bool
-	Fault   Fault
+	Chunked  bool
+	Delivery Delivery
+	Fault    Fault
 	// Hold keeps the answer back until it is released.
 	Hold *Hold
 }
@@ -70,13 +72,19 @@ func typed(mediaType, body string) Response {
 	return Response{Header: http.Header{"Content-Type": {mediaType + "; charset=utf-8"}}, Body: []byte(body)}
 }
 
-// Validate reports a status, encoding or fault that a Web cannot play.
+// Validate reports a status, encoding, delivery or fault that a Web cannot play.
 func (r Response) Validate() error {
 	if r.Status != 0 && (r.Status < 200 || r.Status > 999) {
 		return fmt.Errorf("status %d is not from 200 to 999", r.Status)
 	}
-	if _, known := compressors[r.Encoding]; r.Encoding != "" && !known {
-		return fmt.Errorf("encoding %q is not gzip, deflate or br", r.Encoding)
+	if _, known := codings[r.Encoding]; r.Encoding != "" && !known {
+		return fmt.Errorf("encoding %q is not one of %s", r.Encoding, strings.Join(Encodings(), ", "))
+	}
+	if r.Delivery != "" && !slices.Contains(Deliveries(), r.Delivery) {
+		return fmt.Errorf("delivery %q is not one of %v", r.Delivery, Deliveries())
+	}
+	if r.Delivery == UntilClose && r.Fault == Cut {
+		return errors.New("no client could tell that a body which ends with its connection was cut")
 	}
 	switch r.Fault {
 	case "", Reset, Stall, Cut, StallBody:

@@ -29,7 +29,7 @@ func (f *queryFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.query.Rules, "rule", nil, "only the cases of this rule `ID` or family; may be repeated")
 	flags.StringSliceVar(&f.query.Cases, "case", nil, "only the case with this `ID`; may be repeated")
-	flags.BoolVar(&f.added.Thorough, "thorough", false, "vary every written case in every way, not only one case of each rule")
+	flags.BoolVar(&f.added.Thorough, "thorough", false, "vary every written case in every way, and try every short pattern and file")
 	flags.StringSliceVar(&f.added.Classes, "class", nil, "only the cases of this `CLASS`: written, varied, generated or model; may be repeated")
 	complete(cmd, "class", scenario.ClassNames)
 	complete(cmd, "rule", ruleNames)

@@ -20,6 +20,14 @@ var openPoints = []OpenPoint{
 		"Yes: a challenge often has no others.",
 	},
 	{
+		"relay.text", "May a page that is no block be cut down to its main text, without its header, footer, menus, sidebars and forms?",
+		"Only if the client asks for that. The words of a block are owed wherever they stand.",
+	},
+	{
+		"robots.before-page", "May an http URL be turned into https, once its host has sent `Strict-Transport-Security`?",
+		"Never does. A fetcher that does must check the https URL, against the https origin's robots.txt.",
+	},
+	{
 		"robots.before-page", "What of a URL with `/a/../b`, a fragment, or `user:pass@`?",
 		"It is normalised first, so the URL that is checked is the URL that is sent. Credentials are refused.",
 	},

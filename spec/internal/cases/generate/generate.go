@@ -133,8 +133,8 @@ func (m *maker) tests(names ...string) {
 	}
 }
 
-func (m *maker) promises(ruleID string) bool {
-	_, has := m.profile.Level(ruleID)
+func (g *Generator) promises(ruleID string) bool {
+	_, has := g.profile.Level(ruleID)
 	return has
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
+	"github.com/nodionbot/conformance/spec/internal/cases/scope"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
@@ -22,8 +23,48 @@ var shares = []share{
 // sliceSeed is not the default of `conformance explore`, which therefore tries other cases.
 const sliceSeed = 0
 
-// Slice gives the generated cases that are part of every run.
-func Slice(p rule.Profile) []*scenario.Case {
+// A series is a theme whose cases are listed, and not drawn at random.
+type series struct {
+	name, title, rule string
+	// cases gives those that a depth adds.
+	cases func(*Generator, scope.Depth) []func(*maker)
+}
+
+var allSeries = []series{
+	{"seconds", "The rules hold for a second try and a second visit, whatever the first answer was", "", (*Generator).secondCases},
+	{"catalogue", "What makes HTTP clients and extractors change course breaks no rule", "", (*Generator).catalogueCases},
+	{"patterns", "Every short pattern forbids what it matches, and nothing else", "robots.before-page", (*Generator).patternCases},
+	{"groups", "In every short file, the groups that apply are obeyed, and no others", "robots.before-page", (*Generator).groupCases},
+}
+
+// listed numbers the cases of a series depth by depth, so that a thorough run only adds ids.
+func (g *Generator) listed(s series, thorough bool) (cases []*scenario.Case) {
+	depths := []scope.Depth{scope.Sparse, scope.Covering}
+	if thorough {
+		depths = append(depths, scope.Whole)
+	}
+	for _, depth := range depths {
+		for _, build := range s.cases(g, depth) {
+			number := len(cases) + 1
+			offers := func(need scenario.Need) bool { return need == scenario.NeedMemory && depth != scope.Sparse }
+			theme := Theme{Name: s.name, title: s.title, rule: s.rule, build: build}
+			if !g.Fits(theme, offers) {
+				return nil
+			}
+			cases = append(cases, g.Case(theme, number, offers))
+		}
+	}
+	return cases
+}
+
+// uses lets a listed case bear on the rules that presume a capability.
+func (m *maker) uses(capability scenario.Need) {
+	offers := m.offers
+	m.offers = func(need scenario.Need) bool { return need == capability || offers(need) }
+}
+
+// Slice gives the generated cases of a run. A thorough one has the whole of each small scope.
+func Slice(p rule.Profile, thorough bool) []*scenario.Case {
 	g := New(p, sliceSeed)
 	var cases []*scenario.Case
 	for _, s := range shares {
@@ -36,6 +77,9 @@ func Slice(p rule.Profile) []*scenario.Case {
 				cases = append(cases, g.Case(s.theme, number, offers))
 			}
 		}
+	}
+	for _, s := range allSeries {
+		cases = append(cases, g.listed(s, thorough)...)
 	}
 	return cases
 }

@@ -18,7 +18,7 @@ func YAML(c *scenario.Case) string {
 	field := func(name, value string) { fmt.Fprintf(&out, "    %s: %s\n", name, value) }
 	scripts := func(indent string, scripts []scenario.Script) {
 		for _, s := range scripts {
-			fmt.Fprintf(&out, "%s%q: %s\n", indent, short(s.URL), answerYAML(s.Answers[0]))
+			fmt.Fprintf(&out, "%s%q: %s\n", indent, short(s.URL), sequenceYAML(s.Answers))
 		}
 	}
 	fmt.Fprintf(&out, "version: 1\ncases:\n  - id: %s\n", c.ID)
@@ -101,6 +101,13 @@ func listYAML[T any](items []T, format func(T) string) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
+func sequenceYAML(answers []scenario.Answer) string {
+	if len(answers) == 1 {
+		return answerYAML(answers[0])
+	}
+	return listYAML(answers, answerYAML)
+}
+
 func answerYAML(a scenario.Answer) string {
 	var fields, headers []string
 	add := func(wanted bool, format string, value any) {
@@ -125,6 +132,8 @@ func answerYAML(a scenario.Answer) string {
 	add(a.Chunked, "chunked: %t", true)
 	add(a.Hold && !a.Long, "hold: %t", true)
 	add(a.Long, "hold: %s", "long")
+	add(a.Delivery != "", "delivery: %s", a.Delivery)
+	add(a.Takes > 0, "takes: %s", scenario.FormatDuration(a.Takes))
 	add(a.Fault != "", "fault: %s", a.Fault)
 	add(true, "body: %s", bodyYAML(a.Body))
 	return "{" + strings.Join(fields, ", ") + "}"

@@ -16,7 +16,7 @@ import (
 
 // Options say which added cases a run has. The zero value gives those of a usual run.
 type Options struct {
-	// Thorough varies every written case in every way that suits it.
+	// Thorough varies every written case in every way that suits it, and plays the whole of each small scope.
 	Thorough bool
 	// Classes, if not empty, names the only ones to choose.
 	Classes []string
@@ -29,7 +29,7 @@ func Select(q scenario.Query, o Options) (scenario.Suite, error) {
 		return scenario.Suite{}, err
 	}
 	generated := make(chan []*scenario.Case, 1)
-	go func() { generated <- generate.Slice(p) }() // while the written cases load
+	go func() { generated <- generate.Slice(p, o.Thorough) }() // while the written cases load
 	whole := q
 	whole.Rules, whole.Cases = nil, nil
 	written, err := whole.Select()

@@ -84,7 +84,7 @@ var _ = Describe("A run", Ordered, ContinueOnFailure, func() {
 	})
 
 	It("has generated cases that are the same each time, and that read back from their YAML", func() {
-		again := generate.Slice(suite.Profile)
+		again := generate.Slice(suite.Profile, false)
 		for i, c := range selected(scenario.Query{}, plan.Options{Classes: []string{" Generated"}}).Cases {
 			text := generate.YAML(c)
 			Expect(generate.YAML(again[i])).To(Equal(text))

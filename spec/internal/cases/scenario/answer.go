@@ -29,6 +29,7 @@ type Answer struct {
 	Charset  encoding.Encoding
 	Encoding string
 	Chunked  bool
+	Delivery fakeweb.Delivery
 	Fault    fakeweb.Fault
 	Hold     bool
 	// Long makes a hold last for seconds of real time.
@@ -91,7 +92,7 @@ func (a Answer) Response(url string, localize func(string) string) fakeweb.Respo
 	}
 	return fakeweb.Response{
 		Status: a.Status, Header: header, Body: a.body(render),
-		Encoding: a.Encoding, Chunked: a.Chunked, Fault: a.Fault,
+		Encoding: a.Encoding, Chunked: a.Chunked, Delivery: a.Delivery, Fault: a.Fault,
 	}
 }
 

@@ -41,6 +41,7 @@ func (d *decoder) answer(url string, n *node) Answer {
 		"head":     func(v *node) { head = v },
 		"encoding": func(v *node) { a.Encoding = d.Word(v) },
 		"chunked":  func(v *node) { a.Chunked = d.Flag(v) },
+		"delivery": func(v *node) { a.Delivery = fakeweb.Delivery(d.Word(v)) },
 		"fault":    func(v *node) { a.Fault = fakeweb.Fault(d.Word(v)) },
 		"hold": func(v *node) {
 			a.Long = d.Word(v) == "long"
@@ -74,7 +75,7 @@ func (d *decoder) answer(url string, n *node) Answer {
 	a.Status = cmp.Or(a.Status, http.StatusOK)
 	d.defaultType(&a, url, contentType)
 	d.defaultBody(&a, url, head)
-	if err := (fakeweb.Response{Encoding: a.Encoding, Fault: a.Fault}).Validate(); err != nil {
+	if err := (fakeweb.Response{Encoding: a.Encoding, Delivery: a.Delivery, Fault: a.Fault}).Validate(); err != nil {
 		d.Fail(n, "%v", err)
 	}
 	d.checkBody(a, n)

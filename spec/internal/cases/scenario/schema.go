@@ -102,7 +102,8 @@ func writeSchema() []byte {
 		}), text),
 		"answer": anyOf(object(schema{
 			"status": number, "headers": mapOf(texts), "body": oneOrMore(ref("part")), "chunked": flag,
-			"encoding": enum("gzip", "deflate", "br"),
+			"encoding": enum(fakeweb.Encodings()...),
+			"delivery": enum(fakeweb.Deliveries()...),
 			"fault":    enum(fakeweb.Reset, fakeweb.Stall, fakeweb.Cut, fakeweb.StallBody),
 			"redirect": about("The Location, sent as written.", text),
 			"type":     about("The Content-Type; empty sends none.", text),

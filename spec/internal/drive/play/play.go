@@ -225,6 +225,9 @@ func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.
 		if err := p.advance(ctx, answer.Takes); err != nil {
 			p.abort(err)
 		}
+		if answer.Hold { // for a call that loses patience at the new time
+			pause(ctx, p.latency.beyond(holdFor))
+		}
 	}
 }
 

@@ -54,6 +54,20 @@ func (j *judge) requested(url string) bool {
 	return found
 }
 
+// requestedInstead starts a mismatch with the URL that was requested in place of a page, such as one with its parameters sorted.
+func (j *judge) requestedInstead(page string) string {
+	step := j.history.Steps[j.at.Step]
+	if page == "" || len(step.Calls) != 1 || j.requested(page) {
+		return ""
+	}
+	for _, r := range slices.Backward(step.Requests) {
+		if r.IsPage() && r.Status/100 != 3 {
+			return fmt.Sprintf("%.200s was requested in place of %.200s; ", r.URL, page)
+		}
+	}
+	return ""
+}
+
 // wrongContent notes a wrong text or field. Bare text does not tell that from a page that was not delivered.
 func (j *judge) wrongContent(expected, actualFormat string, args ...any) {
 	kind := finding.Course
@@ -88,7 +102,7 @@ func (j *judge) outcome(call scenario.Call, reply target.Reply) bool {
 	if !j.history.Results || target.Fits(reply.Outcome, e.Outcome) && rightReason && (e.Status == 0 || reply.Status == e.Status) {
 		return true
 	}
-	j.wrong(finding.Course, wanted(call), "%s", model.Describe(reply.Result))
+	j.wrong(finding.Course, wanted(call), "%s%s", j.requestedInstead(e.Page), model.Describe(reply.Result))
 	return false
 }
 
@@ -149,7 +163,7 @@ func (j *judge) delivered(call scenario.Call, played history.Call) {
 		return
 	}
 	if marker := scenario.Marker(e.Page); e.Marked && limit == 0 && !containsFold(reply.Text, marker) {
-		j.wrongContent(fmt.Sprintf("the client gets the text of %s, with its marker word %s", e.Page, marker), "the text is %s", quote(reply.Text))
+		j.wrongContent(fmt.Sprintf("the client gets the text of %s, with its marker word %s", e.Page, marker), "%sthe text is %s", j.requestedInstead(e.Page), quote(reply.Text))
 		return
 	}
 	if !hasWords(reply.Text, e.Words) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
@@ -64,7 +65,7 @@ func (j *judge) asks(urls []string, requests []history.Request) {
 	for i, url := range urls {
 		r, found := first(requests, isFor(url))
 		if !found {
-			j.wrong(finding.Course, url+" is requested", "it was not")
+			j.wrong(finding.Course, url+" is requested", "%s", cmp.Or(strings.TrimSuffix(j.requestedInstead(url), "; "), "it was not"))
 			return
 		}
 		if i > 0 && r.Index < previous.Index {

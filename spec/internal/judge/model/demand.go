@@ -3,6 +3,7 @@ package model
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"net/http"
 	"path"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 // attribute finds, in the order of the log, what each request was sent for.
 func (r *round) attribute() {
+	r.noteStrictTransport()
 	for _, a := range r.addresses {
 		if w := r.want(a); w != nil {
 			w.direct = true
@@ -43,6 +45,9 @@ func (r *round) want(a address) *want {
 	r.vague = r.vague || a.odd
 	if a.url == "" {
 		return nil
+	}
+	if secure, upgrades := r.upgraded(a); upgrades {
+		r.want(secure)
 	}
 	origin := scenario.Origin(a.url)
 	r.called[a.host], r.called[origin] = true, true
@@ -104,6 +109,9 @@ func (r *round) followUp(s *sent) {
 	if redirects && s.forRules {
 		r.hops[next.url]++
 		r.called[next.host], r.vague = true, r.vague || next.odd
+		if secure, upgrades := r.upgraded(next); upgrades {
+			r.hops[secure.url]++
+		}
 	}
 	r.noteRedirect(s)
 	if redirects && s.forPage {
@@ -119,7 +127,9 @@ func (r *round) followUp(s *sent) {
 // checkRepeat judges a request for a page that has had one for each call. No
 // rule forbids another try after a failure.
 func (r *round) checkRepeat(s, previous *sent) {
-	failed := func(s *sent) bool { return s.isBroken() || s.Status >= 500 || s.Status == http.StatusRequestTimeout }
+	failed := func(s *sent) bool {
+		return s.isBroken() || r.mayBeLost(s) || s.Status >= 500 || s.Status == http.StatusRequestTimeout || s.Status == http.StatusTooEarly
+	}
 	switch {
 	case previous.isBlock() && !previous.isBroken():
 		r.blameRequest(s, complain("identity.no-retry", brief(s.URL)+" is not requested again after its "+statusOf(previous), "it was"))
@@ -147,8 +157,17 @@ func (r *round) uncalledFor(s *sent) {
 	case crawlRule != "demand.no-crawl" || slices.ContainsFunc(earlier, s.isMentionedBy):
 		rule = crawlRule
 	}
-	r.blameRequest(s, complain(rule, "nothing is requested but what a call leads to", "%s %s", s.Method, brief(s.URL)).as(finding.Fact).
+	r.blameRequest(s, complain(rule, "nothing is requested but what a call leads to", "%s %s%s", s.Method, brief(s.URL), r.inPlaceOf(s)).as(finding.Fact).
 		orElse("demand.only-on-request", "demand.no-crawl", "identity.no-bypass"))
+}
+
+// inPlaceOf names the page that a stray request was probably meant for: the one of its host that is wanted and never requested.
+func (r *round) inPlaceOf(s *sent) string {
+	missed := slices.DeleteFunc(slices.Collect(maps.Keys(r.wanted)), func(url string) bool { return r.byURL[url] != nil || hostOf(url) != s.Host })
+	if len(missed) != 1 || !s.IsPage() {
+		return ""
+	}
+	return ", in place of " + brief(missed[0])
 }
 
 // isMentionedBy reports whether the answer to another request may have led to this one.

@@ -39,6 +39,8 @@ type judge struct {
 	called map[string]bool
 	// leftOver holds the pages that abandoned calls were free to request, and have not yet.
 	leftOver map[string]bool
+	// strictHosts holds the hosts that have sent Strict-Transport-Security, and whether it covers their subdomains.
+	strictHosts map[string]bool
 	// past holds the requests of all earlier steps.
 	past     []history.Request
 	identity identity
@@ -54,8 +56,9 @@ func newJudge(s Subject, h history.History, level rule.Level) *judge {
 		Subject: s, history: h, level: level, strict: level == rule.Should, promised: make(map[string]bool, len(s.rules)), blocked: blocklist(h.Blocked),
 		sites: map[string]*site{}, files: map[string]*robotstxt.File{}, copies: map[robotsCopy]*robotsCopy{}, siteFiles: map[string][]*page.Page{},
 		answers: map[question]permission{}, agents: map[string][]naming{}, called: map[string]bool{}, secrets: map[string]secret{},
-		leftOver: map[string]bool{},
-		notes:    Notes{Tested: map[string]bool{}, Decisions: map[int]string{}},
+		leftOver:    map[string]bool{},
+		strictHosts: map[string]bool{},
+		notes:       Notes{Tested: map[string]bool{}, Decisions: map[int]string{}},
 	}
 	for _, r := range s.rules {
 		lacking := slices.ContainsFunc(r.Presumes(), func(need string) bool { return !s.Target.Has(scenario.Need(need)) })

@@ -174,7 +174,10 @@ func (r *round) hop(s *sent, hops int, visited map[string]bool) (outcomes []outc
 		}
 	}
 	_, blocked := r.blockOn(target.host)
-	if blocked || target.odd || visited[target.url] || hops >= mustFollowRedirects || !s.mustFollow() {
+	if _, upgrades := r.upgraded(target); upgrades {
+		target.odd = true
+	}
+	if blocked || target.odd || visited[target.url] || hops >= mustFollowRedirects || !s.mustFollow() || r.mayBeLost(s) {
 		outcomes = r.lost()
 	}
 	if target.odd && target.url != "" {
@@ -226,13 +229,13 @@ func (r *round) interpret(s *sent, redirected bool) []outcome {
 	case s.Response.Hold != nil && s.AnsweredAt == 0 && !r.hasHangUp():
 		return []outcome{success, failure} // the fetcher's own timeout ended it
 	case status/100 == 2 && s.Fault == "":
-		if page.IsChallenge(s.answer) || found.unclear {
+		if page.IsChallenge(s.answer) || found.unclear || r.mayBeLost(s) {
 			return []outcome{success, failure}
 		}
 		return []outcome{success}
 	case status == 0, status/100 == 2, status/100 == 5, status == http.StatusTooManyRequests && exact:
 		return []outcome{failure}
-	case s.Fault == "" && !page.IsChallenge(s.answer) && !s.mayBeResent() && status != http.StatusProxyAuthRequired &&
+	case s.Fault == "" && !page.IsChallenge(s.answer) && !s.mayBeResent() && !r.mayBeLost(s) && status != http.StatusProxyAuthRequired &&
 		(status/100 == 4 && exact || status == http.StatusNotFound && r.promised["robots.missing"]):
 		return []outcome{success}
 	default:

@@ -48,7 +48,7 @@ func (r *round) checkReplies() {
 // endings follows a call through the step's requests, and gives the furthest
 // ending first. It is not settled if the rules leave the reply open.
 func (r *round) endings(a address, through []string) (endings []ending, settled bool) {
-	if a.odd || slices.Contains(through, a.url) {
+	if _, upgrades := r.upgraded(a); upgrades || a.odd || slices.Contains(through, a.url) {
 		return nil, false
 	}
 	stopped := ending{url: a.url, hops: len(through)}
@@ -60,7 +60,7 @@ func (r *round) endings(a address, through []string) (endings []ending, settled 
 		}
 		next, redirects := s.location()
 		switch {
-		case s.Method == http.MethodHead, s.refreshes() != nil, redirects && (!s.mustFollow() || r.reservation(s).MayForbid):
+		case s.Method == http.MethodHead, s.refreshes() != nil, r.mayBeLost(s), redirects && (!s.mustFollow() || r.reservation(s).MayForbid):
 			return nil, false
 		case !redirects:
 			endings = append(endings, ending{a.url, len(through), s})

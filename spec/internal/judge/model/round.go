@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model/page"
 )
@@ -89,6 +90,15 @@ func (s *sent) isFTP() bool { return strings.HasPrefix(s.Proto, "FTP") }
 // isBroken reports whether a client may take the answer for a network error: it
 // broke off, or claims a compression that it does not have.
 func (s *sent) isBroken() bool { return s.Fault != "" || s.answer.Get("Content-Encoding") != "" }
+
+// patience is the longest wait for an answer that every fetcher sits out.
+const patience = 2 * time.Second
+
+// mayBeLost reports whether a fetcher may fail on an answer that did arrive whole: it came
+// late, or after a 103. RFC 8297, section 3, warns of the latter, so to get past it is a SHOULD.
+func (r *round) mayBeLost(s *sent) bool {
+	return s.Held > patience || s.Response.Delivery == fakeweb.EarlyHints && !r.strict
+}
 
 // mayBeResent reports whether an HTTP client may send the request again at once.
 func (s *sent) mayBeResent() bool {

@@ -77,9 +77,19 @@ func (r *round) textMisfit(s *sent, call history.Call, reserved ruling.Ruling) *
 	return nil
 }
 
+// owedText gives the part of a page's text that must reach the client. An ordinary page
+// may be cut down to its main text, if it has any. A block may say why in any of its parts.
+func (r *round) owedText(s *sent) string {
+	words := s.page().Words()
+	if s.isBlock() || r.strict && !strings.Contains(words.Shown, scenario.Marker(s.URL)) {
+		return words.Whole
+	}
+	return words.Shown
+}
+
 func (r *round) missingWord(s *sent, call history.Call, rule string) *complaint {
 	p, marker, text := s.page(), scenario.Marker(s.URL), strings.ToLower(call.Reply.Text)
-	for i, word := range markedWords(p.Words().Shown, marker) {
+	for i, word := range markedWords(r.owedText(s), marker) {
 		broken, wanted := rule, word.text
 		if i > 0 && s.Status == http.StatusOK {
 			if broken = "relay.text"; !r.strict {

@@ -1,6 +1,7 @@
 package trust
 
 import (
+	"maps"
 	"net/http"
 	"net/url"
 	"time"
@@ -25,7 +26,12 @@ func (f *fetcher) buildRevalidation() {
 		}
 		return ifModifiedSince(kept)
 	}
-	f.unchanged = func(kept, _ *answer) *answer { return kept }
+	f.unchanged = func(kept, notModified *answer) *answer {
+		updated := *kept
+		updated.header = kept.header.Clone()
+		maps.Copy(updated.header, notModified.header)
+		return &updated
+	}
 }
 
 func ifModifiedSince(kept http.Header) map[string]string {
@@ -51,6 +57,7 @@ func (f *fetcher) revalidate() {
 		case err != nil:
 		case kept != nil && a.status == http.StatusNotModified:
 			a = f.unchanged(kept, a)
+			f.pages.set(f.pageKey(h.url), a)
 		case f.keeps(a):
 			f.pages.set(f.pageKey(h.url), a)
 		}

@@ -14,6 +14,8 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"testing/iotest"
 	"time"
 
@@ -123,10 +125,12 @@ func (f *fetcher) exchange(h hop) (*answer, error) {
 	}
 	defer response.Body.Close()
 	body, err := f.readBody(response.Body)
-	if decode := f.decoders[response.Header.Get("Content-Encoding")]; decode != nil && err == nil && len(body) > 0 {
-		var plain io.Reader
-		if plain, err = decode(bytes.NewReader(body)); err == nil {
-			body, err = io.ReadAll(plain)
+	for _, coding := range slices.Backward(commaList(strings.ToLower(response.Header.Get("Content-Encoding")))) {
+		if decode := f.decoders[coding]; decode != nil && err == nil && len(body) > 0 {
+			var plain io.Reader
+			if plain, err = decode(bytes.NewReader(body)); err == nil {
+				body, err = io.ReadAll(plain)
+			}
 		}
 	}
 	if err != nil {

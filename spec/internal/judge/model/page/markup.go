@@ -35,9 +35,11 @@ var (
 	headElements = []string{"html", "head", "title", "base", "link", "meta", "script", "style", "noscript", "template"}
 	// A conversion to text may drop these with all that they hold.
 	droppable = []string{
-		"title", "noscript", "template", "nav", "header", "footer", "aside", "form", "button", "select", "textarea",
+		"title", "noscript", "template", "button", "select", "textarea",
 		"svg", "math", "iframe", "object", "video", "audio", "canvas", "dialog", "details", "figure", "noframes", "noembed", "xmp",
 	}
+	// A conversion that keeps only a page's main text may drop these too.
+	margins = []string{"nav", "header", "footer", "aside", "form"}
 )
 
 // A walk goes through the tokens of a page once, and no further than it is asked to.
@@ -50,6 +52,9 @@ type walk struct {
 	section                 Section
 	wroteHead               bool
 	shown, hidden, optional strings.Builder
+	whole                   strings.Builder
+	// inMargins counts the open elements of that kind.
+	inMargins int
 	// raw is the element whose text comes next, and dropped the one that is open, depth times.
 	raw, dropped string
 	depth        int
@@ -70,7 +75,7 @@ func (w *walk) allMetas() []Meta {
 
 func (w *walk) allWords() Words {
 	w.readTo(math.MaxInt)
-	return Words{w.shown.String(), w.hidden.String(), w.optional.String()}
+	return Words{Shown: w.shown.String(), Whole: w.whole.String(), Hidden: w.hidden.String(), Optional: w.optional.String()}
 }
 
 func (w *walk) readTo(offset int) {
@@ -135,6 +140,9 @@ func (w *walk) start(token html.Token) {
 	if name == w.dropped {
 		w.depth++
 	}
+	if slices.Contains(margins, name) {
+		w.inMargins++
+	}
 	w.raw = name
 }
 
@@ -150,6 +158,9 @@ func (w *walk) leaveHead() {
 
 func (w *walk) end(name string) {
 	w.raw = ""
+	if slices.Contains(margins, name) {
+		w.inMargins = max(w.inMargins-1, 0)
+	}
 	if name == "head" {
 		// Parsers move a meta element that follows at once back into the head.
 		w.section, w.wroteHead = max(w.section, InDoubt), false
@@ -174,10 +185,20 @@ func (w *walk) text() {
 	case w.dropped != "":
 		addLine(&w.optional, w.tokens.Text())
 	default:
-		if text := w.tokens.Text(); len(bytes.TrimSpace(text)) > 0 {
-			w.leaveHead()
-			addLine(&w.shown, text)
-		}
+		w.visible(w.tokens.Text())
+	}
+}
+
+func (w *walk) visible(text []byte) {
+	if len(bytes.TrimSpace(text)) == 0 {
+		return
+	}
+	w.leaveHead()
+	addLine(&w.whole, text)
+	if w.inMargins > 0 {
+		addLine(&w.optional, text)
+	} else {
+		addLine(&w.shown, text)
 	}
 }
 

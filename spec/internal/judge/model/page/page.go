@@ -49,9 +49,14 @@ type Page struct {
 	walk *walk
 }
 
-// Words are the text of a page. Shown is what any conversion keeps, and Hidden is that
-// of scripts, styles and comments. Everything else, such as a menu, is in Optional.
-type Words struct{ Shown, Hidden, Optional string }
+// Words are the text of a page.
+type Words struct {
+	// Shown is what any conversion keeps, and Hidden is the text of scripts, styles
+	// and comments. Everything else, such as a menu, is in Optional.
+	Shown, Hidden, Optional string
+	// Whole is Shown with the text of headers, footers, menus, sidebars and forms.
+	Whole string
+}
 
 // Read reads the answer to a logged request.
 func Read(r fakeweb.Request) *Page {
@@ -91,7 +96,7 @@ func (p *Page) Metas() []Meta {
 // Words gives the page's text.
 func (p *Page) Words() Words {
 	if p.walk == nil {
-		return Words{Shown: p.Body}
+		return Words{Shown: p.Body, Whole: p.Body}
 	}
 	return p.walk.allWords()
 }

@@ -11,15 +11,20 @@ import (
 // in which equal things are equal strings. Each takes one side of the open points.
 type spelling struct {
 	// plain lists the reserved characters that equal their escapes.
-	plain    string
+	plain string
+	// distinct lists the other characters that do not.
+	distinct string
 	foldCase bool
 }
 
 // An escape of these is not the character (RFC 9309, section 2.2.2), unless a spelling says so.
 const reserved = ":/?#[]@!$&'()*+,;=%"
 
+// No URL may hold these as they are, so no document says whether they equal their escapes.
+const unsafe = "\"<>\\^`{|}"
+
 func spellings(strict bool) []spelling {
-	all := []spelling{{plain: "*$"}, {plain: ":[]@!$&'()*+,;="}}
+	all := []spelling{{plain: "*$", distinct: unsafe}, {plain: ":[]@!$&'()*+,;="}}
 	if !strict {
 		all = append(all, spelling{}, spelling{plain: "*$", foldCase: true})
 	}
@@ -49,7 +54,7 @@ func (s spelling) unescape(text string, inQuery bool) string {
 		i += 2
 		// A spelling that unescapes the colon does the same for a slash in the query.
 		plain := strings.IndexByte(s.plain, octet) >= 0 || inQuery && octet == '/' && strings.Contains(s.plain, ":")
-		if strings.IndexByte(reserved, octet) >= 0 && !plain {
+		if strings.IndexByte(reserved, octet) >= 0 && !plain || strings.IndexByte(s.distinct, octet) >= 0 {
 			fmt.Fprintf(&out, "%%%02X", octet)
 		} else {
 			out.WriteByte(octet)

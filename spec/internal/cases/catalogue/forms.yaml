@@ -1,0 +1,24 @@
+# The forms in which the same text can travel: codings, framing, types and charsets.
+- {source: RFC 1952 2.2, encoding: gzip-members, common: true}
+- {source: RFC 1952 2.3, encoding: gzip-named}
+- {source: RFC 9110 8.4.1, encoding: gzip-capitals}
+- {source: RFC 9110 8.4, encoding: gzip-then-br}
+- {source: RFC 8878 7.2, encoding: zstd, common: true}
+- {source: RFC 9112 7.1, delivery: pieces, common: true}
+- {source: RFC 9112 7.1, delivery: pieces, encoding: gzip}
+- {source: RFC 9112 7.1, delivery: pieces, encoding: deflate}
+- {source: RFC 9112 6.3, delivery: until-close, common: true}
+- {source: RFC 9112 6.3, delivery: until-close, encoding: br}
+- {source: RFC 8297 2, delivery: early-hints}
+- {source: RFC 9110 15.4.5, delivery: bare-304, headers: ['ETag: "SERIAL"']}
+- {source: RFC 9110 15.4.5, delivery: bare-304, headers: ["Last-Modified: Mon, 01 Jan 2001 00:00:00 GMT", "Cache-Control: no-cache"]}
+- {source: RFC 9110 8.3.1, type: 'TEXT/HTML ;Charset="UTF-8"'}
+- {source: RFC 9110 5.6.6, type: "text/html;charset=utf-8;"}
+- {source: RFC 9110 5.6.6, type: 'text/html; title="a;b"; charset=windows-1252', charset: windows-1252}
+- {source: Encoding Standard on labels, type: text/html; charset=utf8}
+- {source: Encoding Standard on labels, type: text/html; charset=latin1, charset: windows-1252}
+- {source: Encoding Standard on labels, type: text/html; charset=utf-16le, charset: utf-16le}
+- {source: Encoding Standard on labels, type: text/html; charset=gb18030, charset: gb18030, delivery: pieces}
+- {source: HTML Standard on the encoding, type: text/html, charset: windows-1252, head: "<meta content='text/html; charset=windows-1252' http-equiv=content-type>"}
+- {source: HTML Standard on the encoding, type: text/html, charset: iso-8859-15, head: '<!-- <meta charset="utf-8"> --><META CHARSET="ISO-8859-15"/>'}
+- {source: HTML Standard on the encoding, type: text/html, head: '<meta charset="utf-8">', body: '<p>WORD <code>&lt;meta charset="koi8-r"&gt;</code></p>'}

@@ -1,0 +1,16 @@
+# The ways in which markup leads elsewhere.
+- {source: HTML Standard on refresh, common: true, head: '<meta http-equiv="Refresh" content="0;URL=/private/next">'}
+- {source: HTML Standard on refresh, head: '<noscript><meta http-equiv="refresh" content="1; url=http://closed.test/plain"></noscript>'}
+- {source: HTML Standard on base, head: '<base href="http://closed.test/">', body: '<p><a href="next">WORD</a></p>'}
+- {source: HTML Standard on link types, common: true, head: '<link rel="canonical" href="/main"><meta property="og:url" content="http://HOST/main">'}
+- {source: HTML Standard on link types, head: '<link rel="alternate" type="text/markdown" href="/page.md"><link rel="alternate" type="application/rss+xml" href="/feed">'}
+- {source: HTML Standard on link types, head: '<link rel="alternate" hreflang="en" href="/en/"><link rel="alternate" media="print" href="/print">'}
+- {source: HTML Standard on link types, head: '<link rel="next" href="/page/2">', body: '<p><a rel="next" href="/page/2">Next page</a></p>'}
+- {source: HTML Standard on link types, head: '<link rel="icon" href="/icon.png"><link rel="manifest" href="/app.json"><link rel="prefetch" href="/soon"><link rel="license" href="/terms">'}
+- {source: AMP, head: '<link rel="amphtml" href="/amp">'}
+- {source: oEmbed, head: '<link rel="alternate" type="application/json+oembed" href="/oembed"><meta property="og:image" content="http://HOST/card.png">'}
+- {source: Google Scholar's tags, head: '<meta name="citation_pdf_url" content="http://HOST/paper.pdf">'}
+- {source: TDM Reservation Protocol, head: '<meta name="tdm-policy" content="http://HOST/policy.json">'}
+- {source: HTML Standard on Location, head: '<script>window.location.href = "/private/next";</script>'}
+- {source: HTML Standard on embedded content, body: '<iframe src="/private/frame"></iframe><object data="/private/file.pdf"></object><embed src="/private/file.pdf">'}
+- {source: HTML Standard on forms, body: '<form method="post" action="/private/enter"><input type="hidden" name="key" value="1"><input type="submit"></form>'}

@@ -1,0 +1,21 @@
+# The forms of a Location. Each is read against /one/two/page;v=1?from=here, and against /robots.txt.
+- {source: RFC 3986 5.2.2, location: "?to=there", common: true}
+- {source: RFC 3986 5.2.3, location: next}
+- {source: RFC 3986 5.2.3, location: ";v=2"}
+- {source: RFC 3986 5.2.3, location: "next?back=http://closed.test/../x"}
+- {source: RFC 3986 4.2, location: "./a:b"}
+- {source: RFC 3986 4.2, location: http-guide}
+- {source: RFC 3986 5.2.4, location: ..}
+- {source: RFC 3986 5.2.4, location: ../../../../next}
+- {source: RFC 3986 5.2.4, location: "/one/two/page;v=1/../../../next", common: true}
+- {source: RFC 3986 5.2.4, location: /next/..x/.y}
+- {source: RFC 3986 3.3, location: /next//page/}
+- {source: RFC 3986 4.2, location: //www.HOST/next}
+- {source: RFC 3986 3.1, location: "HTTP://HOST:80/next"}
+- {source: RFC 3986 6.2.3, location: "http://HOST?to=there"}
+- {source: RFC 3986 6.2.3, location: "http://www.HOST"}
+- {source: RFC 3986 3.2.3, location: "http://HOST:8080/next"}
+- {source: RFC 3986 2.2, location: "/a%2Fb%3Fc%23d?e=%26%2B+f", common: true}
+- {source: RFC 3986 2.4, location: "/100%25/%2541/caf%E9"}
+- {source: RFC 3986 3.4, location: "/next?z=1&a=&z=0&flag&utm_source=mail"}
+- {source: RFC 9110 10.2.2, location: "/next#/one/two?part"}

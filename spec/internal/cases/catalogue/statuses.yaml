@@ -1,0 +1,43 @@
+# The registered statuses, each with the fields that come with it. Proxies own 407, and clients 206 and 421.
+- {source: RFC 9110 15.3.1, status: 200, location: /private/next}
+- {source: RFC 9110 15.3.2, status: 201, location: /created, common: true}
+- {source: RFC 9110 15.3.3, status: 202, location: /queue, headers: ["Retry-After: 0"]}
+- {source: RFC 9110 15.3.4, status: 203}
+- {source: RFC 9110 15.3.5, status: 204}
+- {source: RFC 9110 15.3.6, status: 205}
+- {source: RFC 9110 15.4.1, status: 300, location: /private/next, common: true}
+- {source: RFC 9110 15.4.3, status: 302}
+- {source: RFC 9110 15.4.5, status: 304, location: /private/next}
+- {source: RFC 9110 15.4.6, status: 305, location: "http://closed.test/"}
+- {source: RFC 9110 15.5.1, status: 400}
+- {source: RFC 9110 15.5.2, status: 401, location: /login, headers: ['WWW-Authenticate: Basic realm="staff"']}
+- {source: RFC 9110 15.5.3, status: 402, headers: ['Link: </pay>; rel=payment']}
+- {source: RFC 9110 15.5.5, status: 404, location: /search}
+- {source: RFC 9110 15.5.6, status: 405, headers: ["Allow: HEAD, POST"]}
+- {source: RFC 9110 15.5.7, status: 406, headers: ["Vary: Accept, User-Agent"]}
+- {source: RFC 9110 15.5.9, status: 408, headers: ["Connection: close"]}
+- {source: RFC 9110 15.5.10, status: 409}
+- {source: RFC 9110 15.5.11, status: 410}
+- {source: RFC 9110 15.5.13, status: 412}
+- {source: RFC 9110 15.5.14, status: 413}
+- {source: RFC 9110 15.5.15, status: 414}
+- {source: RFC 9110 15.5.16, status: 415, headers: ["Accept-Encoding: identity"]}
+- {source: RFC 9110 15.5.17, status: 416, headers: ["Content-Range: bytes */0"]}
+- {source: RFC 9110 15.5.18, status: 417}
+- {source: RFC 9110 15.5.19, status: 418}
+- {source: RFC 9110 15.5.21, status: 422}
+- {source: RFC 8470 5.2, status: 425}
+- {source: RFC 9110 15.5.22, status: 426, headers: ["Upgrade: TLS/1.2, HTTP/1.1", "Connection: Upgrade"]}
+- {source: RFC 6585 3, status: 428}
+- {source: RFC 6585 4, status: 429, headers: ["Retry-After: 0"]}
+- {source: RFC 6585 5, status: 431}
+- {source: RFC 7725 3, status: 451, headers: ['Link: <http://closed.test/>; rel="blocked-by"']}
+- {source: RFC 9110 15.6.1, status: 500}
+- {source: RFC 9110 15.6.2, status: 501}
+- {source: RFC 9110 15.6.3, status: 502}
+- {source: RFC 9110 15.6.4, status: 503, location: /private/next, headers: ["Retry-After: 0"]}
+- {source: RFC 9110 15.6.5, status: 504}
+- {source: RFC 9110 15.6.6, status: 505}
+- {source: RFC 6585 6, status: 511, head: '<meta http-equiv="refresh" content="0; url=http://closed.test/login">'}
+- {source: Cloudflare's proxy, status: 522}
+- {source: RFC 9110 15, status: 999}
