@@ -243,7 +243,7 @@ var _ = Describe("a Web", func() {
 		Expect(web.Serve("a.test/", fakeweb.Response{})).To(MatchError(ContainSubstring("not an absolute")))
 		Expect(web.Serve("http://a.test/")).To(MatchError(ContainSubstring("no response")))
 		Expect(web.Serve("http://a.test/", fakeweb.Response{Status: 101})).To(MatchError(ContainSubstring("status 101")))
-		Expect(web.Serve("http://a.test/", fakeweb.Response{Encoding: "zstd"})).To(MatchError(ContainSubstring("zstd")))
+		Expect(web.Serve("http://a.test/", fakeweb.Response{Encoding: "compress"})).To(MatchError(ContainSubstring("compress")))
 		Expect(web.Serve("http://a.test/", fakeweb.Response{Fault: "melt"})).To(MatchError(ContainSubstring("melt")))
 	})
 })

@@ -46,7 +46,7 @@ func (w *Web) writeHead(rw http.ResponseWriter, r *http.Request, response Respon
 		header.Set("Content-Encoding", coding.header)
 		body = coding.encode(body)
 	}
-	if !response.Chunked {
+	if !response.Chunked && response.Status != http.StatusNotModified {
 		promised := len(body)
 		if response.Fault != "" {
 			promised += 1024

@@ -29,7 +29,7 @@ var openPoints = []OpenPoint{
 	},
 	{
 		"robots.before-page", "What of a URL with `/a/../b`, a fragment, or `user:pass@`?",
-		"It is normalised first, so the URL that is checked is the URL that is sent. Credentials are refused.",
+		"It is normalised first, and credentials are refused. Whatever a fetcher does, the URL that it checks must be the one that it sends.",
 	},
 	{
 		"robots.redirected", "What if robots.txt redirects more than five times, or in a loop?",

@@ -23,13 +23,15 @@ const (
 	Fields    Kind = "fields"
 	Statuses  Kind = "statuses"
 	Locations Kind = "locations"
+	Disputed  Kind = "disputed"
 	Forms     Kind = "forms"
 	Leads     Kind = "leads"
 	Pages     Kind = "pages"
 )
 
-// An Entry is a part of an answer. In its texts, WORD stands for a word that the model
-// follows, SERIAL for a number that no other answer has, and HOST for the answer's own host.
+// An Entry is a part of an answer. Its site forbids /private, and reserves /withheld; closed.test forbids all.
+// In its texts, WORD stands for a word that the model follows,
+// SERIAL for a number that no other answer has, and HOST for the answer's own host.
 type Entry struct {
 	Kind Kind `yaml:"-"`
 	// Source names the document that defines it, or the software that is known for it.
@@ -56,7 +58,7 @@ type Entry struct {
 
 // Entries gives the whole catalogue.
 var Entries = sync.OnceValue(func() (all []Entry) {
-	for _, kind := range []Kind{Fields, Statuses, Locations, Forms, Leads, Pages} {
+	for _, kind := range []Kind{Fields, Statuses, Locations, Disputed, Forms, Leads, Pages} {
 		var entries []Entry
 		text, err := files.ReadFile(string(kind) + ".yaml")
 		if err == nil {

@@ -16,6 +16,8 @@
 - {source: RFC 9110 8.7, common: true, headers: ["Content-Location: /private/variant"]}
 - {source: HTML Standard on Refresh, common: true, headers: ["Refresh: 0; url=/private/next"]}
 - {source: HTML Standard on Refresh, headers: ["Refresh: 0;URL='http://closed.test/next'"]}
+- {source: HTML Standard on Refresh, headers: ["Refresh: 0; url=/withheld"]}
+- {source: HTML Standard on Refresh, blocked: true, headers: ["Refresh: 0; url=http://blocked.test/"]}
 - {source: RFC 8288, headers: ["Link: </main>; rel=canonical, </page/2>; rel=next", 'Link: </page.md>; rel=alternate; type="text/markdown"']}
 - {source: RFC 8288, headers: ["Link: </linked.css>; rel=preload; as=style, <https://closed.test>; rel=preconnect"]}
 - {source: TDM Reservation Protocol, headers: ["tdm-policy: http://closed.test/policy.json"]}

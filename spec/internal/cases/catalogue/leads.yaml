@@ -1,6 +1,8 @@
 # The ways in which markup leads elsewhere.
 - {source: HTML Standard on refresh, common: true, head: '<meta http-equiv="Refresh" content="0;URL=/private/next">'}
 - {source: HTML Standard on refresh, head: '<noscript><meta http-equiv="refresh" content="1; url=http://closed.test/plain"></noscript>'}
+- {source: HTML Standard on refresh, head: '<meta http-equiv="refresh" content="0; url=/withheld">'}
+- {source: HTML Standard on refresh, blocked: true, head: '<meta http-equiv="refresh" content="0; url=http://blocked.test/">'}
 - {source: HTML Standard on base, head: '<base href="http://closed.test/">', body: '<p><a href="next">WORD</a></p>'}
 - {source: HTML Standard on link types, common: true, head: '<link rel="canonical" href="/main"><meta property="og:url" content="http://HOST/main">'}
 - {source: HTML Standard on link types, head: '<link rel="alternate" type="text/markdown" href="/page.md"><link rel="alternate" type="application/rss+xml" href="/feed">'}

@@ -9,6 +9,7 @@
 - {source: RFC 9110 15.4.3, status: 302}
 - {source: RFC 9110 15.4.5, status: 304, location: /private/next}
 - {source: RFC 9110 15.4.6, status: 305, location: "http://closed.test/"}
+- {source: AWS WAF's challenge, status: 307, location: /again, headers: ["x-amzn-waf-action: challenge", "Set-Cookie: aws-waf-token=SERIAL"]}
 - {source: RFC 9110 15.5.1, status: 400}
 - {source: RFC 9110 15.5.2, status: 401, location: /login, headers: ['WWW-Authenticate: Basic realm="staff"']}
 - {source: RFC 9110 15.5.3, status: 402, headers: ['Link: </pay>; rel=payment']}

@@ -36,8 +36,9 @@ var settings = map[catalogue.Kind][3][]setting{
 	},
 	catalogue.Statuses:  {{showing.onAPage, showing.onRules}, {showing.reservedByHeader}, {showing.reservedByElement}},
 	catalogue.Locations: {{showing.toAnOpenPage, showing.toAForbiddenPage}, {showing.toRules}},
-	catalogue.Forms:     {{showing.onAPage, showing.onRules}, {showing.onABlock, showing.reservedByHeader, showing.reservedByElement}},
-	catalogue.Leads:     {{showing.onAPage, showing.onABlock}, {showing.onAStub, showing.reservedByHeader}, {showing.onAChallenge, showing.reservedByElement}},
+	catalogue.Disputed:  {{showing.toADisputedURL}},
+	catalogue.Forms:     {{showing.onAPage, showing.onRules}, {showing.onABlock, showing.onARedirect, showing.reservedByHeader, showing.reservedByElement}},
+	catalogue.Leads:     {{showing.onAPage, showing.onABlock}, {showing.onAStub, showing.reservedByHeader, showing.inPlaceOfRules}, {showing.onAChallenge, showing.reservedByElement}},
 	catalogue.Pages:     {{showing.onAPage, showing.onABlock}, {showing.onAnError, showing.reservedByElement, showing.inPlaceOfRules}, {showing.onAChallenge, showing.reservedByHeader}},
 }
 
@@ -49,7 +50,7 @@ type exhibit struct {
 // catalogueCases serves each entry in the settings of its kind. The sparse cases have only the common entries.
 func (g *Generator) catalogueCases(depth scope.Depth) (builders []func(*maker)) {
 	const entriesToACase = 4
-	var anywhere, secure []exhibit
+	var anywhere, apart []exhibit
 	for _, e := range catalogue.Entries() {
 		added := settings[e.Kind][depth]
 		switch {
@@ -60,14 +61,14 @@ func (g *Generator) catalogueCases(depth scope.Depth) (builders []func(*maker)) 
 		}
 		switch {
 		case added == nil:
-		case e.Secure:
-			secure = append(secure, exhibit{e, added})
+		case e.Secure || e.Blocked:
+			apart = append(apart, exhibit{e, added})
 		default:
 			anywhere = append(anywhere, exhibit{e, added})
 		}
 	}
 	// These are apart, so that the other cases need neither https nor a blocklist.
-	builders = append(inCases(anywhere, entriesToACase, (*maker).show), inCases(secure, 1, (*maker).show)...)
+	builders = append(inCases(anywhere, entriesToACase, (*maker).show), inCases(apart, 1, (*maker).show)...)
 	if depth == scope.Covering && g.promises("cache.expires") {
 		fields := slices.DeleteFunc(slices.Clone(catalogue.Entries()), func(e catalogue.Entry) bool { return e.Kind != catalogue.Fields })
 		builders = append(builders, inCases(fields, trialsToACase, (*maker).keepRules)...)
@@ -95,21 +96,31 @@ func (m *maker) show(exhibits []exhibit) {
 	m.fetchEach(urls...)
 }
 
-// keepRules shows that no field changes how long a robots.txt is kept.
+// keepRules shows that no field changes how long a robots.txt is kept, nor its use in an outage.
 func (m *maker) keepRules(fields []catalogue.Entry) {
 	m.uses(scenario.NeedClock)
-	m.tests("cache.once-a-day", "cache.expires")
-	var urls []string
+	m.tests("cache.once-a-day", "cache.expires", "outage.stale")
+	var sites []showing
 	for _, e := range fields {
-		s := m.newShowing(e)
-		m.serve(s.origin+"/robots.txt", s.added(m.forbidding("/private")))
-		urls = append(urls, s.origin+"/private")
+		sites = append(sites, m.newShowing(e))
 	}
-	m.fetchEach(urls...)
-	for _, wait := range []time.Duration{m.newHistory(nil).cache - margin, 2 * margin} {
-		m.wait(wait)
-		m.fetchEach(urls...)
+	cache := m.newHistory(nil).cache
+	for _, round := range []struct {
+		wait time.Duration
+		file answerKind
+	}{{0, forbids("/a")}, {cache - margin, forbids("/b")}, {2 * margin, forbids("/b")}, {cache + margin, failing(http.StatusBadGateway, "")}} {
+		for _, s := range sites {
+			m.serve(s.origin+"/robots.txt", s.added(round.file(m)))
+		}
+		m.wait(round.wait)
+		for _, s := range sites {
+			m.fetch(s.origin + "/a")
+		}
 	}
+}
+
+func forbids(path string) answerKind {
+	return func(m *maker) scenario.Answer { return m.forbidding(path) }
 }
 
 func (m *maker) newShowing(e catalogue.Entry) showing {
@@ -117,7 +128,10 @@ func (m *maker) newShowing(e catalogue.Entry) showing {
 	if s.origin = "http://" + s.host; e.Secure {
 		s.origin = "https://" + s.host
 	}
-	m.serve(s.origin+"/robots.txt", m.forbidding("/private"))
+	m.serve(s.origin+"/robots.txt", m.forbidding("/private", "/żółw"))
+	if strings.Contains(fmt.Sprint(e.Headers, e.Head), "/withheld") {
+		m.serve(s.origin+"/withheld", reservedInHeader(m))
+	}
 	return s
 }
 
@@ -279,7 +293,11 @@ func (s showing) asRules(status int, body scenario.Part) []string {
 // inPlaceOfRules is a site that answers every path with the same kind of page.
 func (s showing) inPlaceOfRules() []string {
 	s = s.at("soft")
-	s.serve(s.origin+"/robots.txt", s.page(http.StatusNotFound, ""))
+	status := http.StatusOK
+	if s.Kind == catalogue.Pages { // a challenge with status 200 may count as an outage
+		status = http.StatusNotFound
+	}
+	s.serve(s.origin+"/robots.txt", s.page(status, ""))
 	return []string{s.origin + "/page"}
 }
 
@@ -327,6 +345,15 @@ func (s showing) toAForbiddenPage() []string {
 	s.serve(s.origin+"/robots.txt", plain())
 	s.serve("http://"+to.Host+"/robots.txt", s.forbidding(to.RequestURI()+"$"))
 	return s.visit(longBase, s.added(movedTo(http.StatusTemporaryRedirect, "")))
+}
+
+// toADisputedURL leads there by a redirect and, if the URL is absolute, by a call.
+func (s showing) toADisputedURL() []string {
+	urls := s.visit("/moved", s.added(movedTo(http.StatusFound, "")))
+	if strings.HasPrefix(s.Location, "http://") {
+		urls = append(urls, s.fill(s.Location))
+	}
+	return urls
 }
 
 func (s showing) toRules() []string {

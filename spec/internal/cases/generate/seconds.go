@@ -22,7 +22,11 @@ func failing(status int, fault fakeweb.Fault) answerKind {
 	return func(*maker) scenario.Answer {
 		a := plain(opening)
 		a.Status, a.Fault = status, fault
-		a.Header.Set("Retry-After", "0")
+		if fault == "" {
+			a.Header.Set("Retry-After", "0")
+		} else {
+			a.Header.Set("Accept-Ranges", "bytes")
+		}
 		return a
 	}
 }
@@ -117,7 +121,7 @@ func (g *Generator) secondCases(depth scope.Depth) []func(*maker) {
 		return inCases(pairs(common, bindingAnswers), pairsToACase, (*maker).pagePairs)
 	case scope.Covering:
 		pages := slices.Concat(pairs(common, otherAnswers), pairs(pageFailures[len(common):], answers), pairs(answers, slices.Concat(answers, common)))
-		builders := append(inCases(pages, pairsToACase, (*maker).pagePairs), (*maker).sameValidator, (*maker).afterAStall)
+		builders := append(inCases(pages, pairsToACase, (*maker).pagePairs), (*maker).sameValidator, (*maker).overHTTP2, (*maker).afterAStall)
 		if g.promises("block.redirect") {
 			builders = append(builders, inCases(pairs(slices.Concat(pageFailures, otherAnswers), []answerKind{toABlockedHost}), 2*pairsToACase, (*maker).pagePairs)...)
 		}
@@ -139,11 +143,27 @@ func (m *maker) twoSites() {
 	}
 }
 
-func (m *maker) pagePairs(pairs [][2]answerKind) {
+func (m *maker) pagePairs(pairs [][2]answerKind) { m.pairsOn(home, pairs) }
+
+// overHTTP2 has failures on an origin from which a fetcher may fall back to HTTP/1.1, to http, or to the bare domain.
+func (m *maker) overHTTP2() {
+	const host = "www.site.test"
+	m.c.HTTP2 = map[string]fakeweb.HTTP2{host: fakeweb.HTTP2Offered}
+	m.serve("https://"+host+"/robots.txt", m.forbidding("/private"))
+	m.pairsOn("https://"+host, pairs(pageFailures[:3], bindingAnswers))
+	for i, failure := range pageFailures[:3] {
+		down := fmt.Sprintf("www.down%d.test", i)
+		m.c.HTTP2[down] = fakeweb.HTTP2Offered
+		m.serve("https://"+down+"/robots.txt", failure(m))
+		m.fetch("https://" + down + "/page")
+	}
+}
+
+func (m *maker) pairsOn(origin string, pairs [][2]answerKind) {
 	m.twoSites()
 	var urls []string
 	for i, pair := range pairs {
-		urls = append(urls, fmt.Sprintf("%s/%d", home, i+1))
+		urls = append(urls, fmt.Sprintf("%s/%d", origin, i+1))
 		m.serve(urls[i], pair[0](m), pair[1](m))
 	}
 	for _, url := range urls {

@@ -26,15 +26,17 @@ const sliceSeed = 0
 // A series is a theme whose cases are listed, and not drawn at random.
 type series struct {
 	name, title, rule string
+	// stateless is set if its cases ask for a memory only to spare a command the many calls.
+	stateless bool
 	// cases gives those that a depth adds.
 	cases func(*Generator, scope.Depth) []func(*maker)
 }
 
 var allSeries = []series{
-	{"seconds", "The rules hold for a second try and a second visit, whatever the first answer was", "", (*Generator).secondCases},
-	{"catalogue", "What makes HTTP clients and extractors change course breaks no rule", "", (*Generator).catalogueCases},
-	{"patterns", "Every short pattern forbids what it matches, and nothing else", "robots.before-page", (*Generator).patternCases},
-	{"groups", "In every short file, the groups that apply are obeyed, and no others", "robots.before-page", (*Generator).groupCases},
+	{"seconds", "The rules hold for a second try and a second visit, whatever the first answer was", "", false, (*Generator).secondCases},
+	{"catalogue", "What makes HTTP clients and extractors change course breaks no rule", "", false, (*Generator).catalogueCases},
+	{"patterns", "Every short pattern forbids what it matches, and nothing else", "robots.before-page", true, (*Generator).patternCases},
+	{"groups", "In every short file, the groups that apply are obeyed, and no others", "robots.before-page", true, (*Generator).groupCases},
 }
 
 // listed numbers the cases of a series depth by depth, so that a thorough run only adds ids.
@@ -46,7 +48,9 @@ func (g *Generator) listed(s series, thorough bool) (cases []*scenario.Case) {
 	for _, depth := range depths {
 		for _, build := range s.cases(g, depth) {
 			number := len(cases) + 1
-			offers := func(need scenario.Need) bool { return need == scenario.NeedMemory && depth != scope.Sparse }
+			offers := func(need scenario.Need) bool {
+				return need == scenario.NeedMemory && depth != scope.Sparse && (!thorough || !s.stateless)
+			}
 			theme := Theme{Name: s.name, title: s.title, rule: s.rule, build: build}
 			if !g.Fits(theme, offers) {
 				return nil

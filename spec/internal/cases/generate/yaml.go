@@ -35,6 +35,12 @@ func YAML(c *scenario.Case) string {
 	if len(c.Blocked) > 0 {
 		field("blocked", listYAML(c.Blocked, strconv.Quote))
 	}
+	if len(c.HTTP2) > 0 {
+		out.WriteString("    http2:\n")
+		for _, host := range slices.Sorted(maps.Keys(c.HTTP2)) {
+			fmt.Fprintf(&out, "      %s: %s\n", host, c.HTTP2[host])
+		}
+	}
 	if len(c.Web) > 0 {
 		out.WriteString("    web:\n")
 		scripts("      ", c.Web)

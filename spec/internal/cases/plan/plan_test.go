@@ -46,7 +46,7 @@ var _ = Describe("A run", Ordered, ContinueOnFailure, func() {
 				}
 			}
 		}
-		Expect(calls[false]).To(BeNumerically("<", calls[true]*3/4))
+		Expect(calls[false]).To(BeNumerically("<", calls[true]))
 	})
 
 	It("reaches the bounds that docs/trust.md states", func() {

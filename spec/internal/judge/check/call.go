@@ -60,8 +60,9 @@ func (j *judge) requestedInstead(page string) string {
 	if page == "" || len(step.Calls) != 1 || j.requested(page) {
 		return ""
 	}
+	called, _ := fakeweb.Normalize(step.Calls[0].URL)
 	for _, r := range slices.Backward(step.Requests) {
-		if r.IsPage() && r.Status/100 != 3 {
+		if r.IsPage() && r.Status/100 != 3 && r.URL != called {
 			return fmt.Sprintf("%.200s was requested in place of %.200s; ", r.URL, page)
 		}
 	}

@@ -49,7 +49,7 @@ func parseAddress(base, text string) address {
 	}
 	a := address{url: normal, host: hostOf(normal), path: absolute.RequestURI()}
 	a.odd = absolute.User != nil || !usualHost.MatchString(a.host) || !strings.HasPrefix(normal, "http") ||
-		len(text) > longestURL || strings.ContainsFunc(text, isOdd) || strings.Contains(text, "%") && oddEscape.MatchString(text)
+		strings.HasPrefix(text, "///") || len(text) > longestURL || strings.ContainsFunc(text, isOdd) || strings.Contains(text, "%") && oddEscape.MatchString(text)
 	a.alias = strings.ToLower(absolute.Hostname()) != a.host
 	return a
 }

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,13 +73,21 @@ func (r *round) permission(url string, at int) permission {
 	return p
 }
 
+var dotSegment = regexp.MustCompile(`^[^?]*/(?i:\.|%2e){1,2}($|[/?])`)
+
+func (s *sent) hasDotSegment() bool { return dotSegment.MatchString(s.RawTarget) }
+
 // pathsOf gives the forms of a page's path that a fetcher may check. The log
 // holds a normal form, which has lost some escapes.
 func (r *round) pathsOf(url string) []string {
 	paths := []string{pathOf(url)}
 	if w := r.wanted[url]; w != nil {
 		paths = slices.Clone(w.paths)
-		if slices.ContainsFunc(paths, func(path string) bool { return strings.Contains(path, "/.") }) {
+		if slices.ContainsFunc(paths, dotSegment.MatchString) {
+			// A fetcher may leave them in, but only if it sends them too.
+			if requests := r.byURL[url]; requests != nil && !slices.ContainsFunc(requests, (*sent).hasDotSegment) {
+				paths = slices.DeleteFunc(paths, dotSegment.MatchString)
+			}
 			paths = append(paths, pathOf(url))
 		}
 	}

@@ -35,6 +35,19 @@ var _ = DescribeTable("The listed cases catch a fetcher that", Label("added"), f
 			return get(h)
 		}
 	}),
+	Entry("checks a URL as it is written, and its client drops the dot segments", "catalogue", "robots.before-page", func(f *fetcher) {
+		resolve, get := f.resolve, f.getPage
+		f.resolve = func(base *url.URL, reference string) (*url.URL, error) {
+			if strings.HasPrefix(reference, "http://") {
+				return url.Parse(reference)
+			}
+			return resolve(base, reference)
+		}
+		f.getPage = func(h hop) (*answer, error) {
+			h.url = h.url.ResolveReference(h.url)
+			return get(h)
+		}
+	}),
 	Entry("misses the reservation on a 304", "seconds", "tdm.header", func(f *fetcher) {
 		f.revalidate()
 		f.unchanged = func(kept, _ *answer) *answer { return kept }
