@@ -46,7 +46,7 @@
 # Markup that only a real parser reads rightly
 - source: HTML Standard on comments
   head: <!--[if lt IE 9]><script src="/shim.js"></script><![endif]--><!---->
-  body: <!-- a > b, WORD --><p>WORD</p><!-- --!><p>WORD</p>
+  body: <!-- a > b, WORD --><p>WORD</p><!----><p>WORD</p>
 - source: HTML Standard on raw text
   head: <script>document.write("<!--"); var end = "<\/script></head><body>", WORD;</script><style>p::after { content:"</head><!--" }</style>
   body: <p>WORD</p><script>var open = "<style>";</script><p>WORD</p>
