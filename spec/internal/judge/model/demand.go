@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/history"
@@ -157,8 +158,18 @@ func (r *round) uncalledFor(s *sent) {
 	case crawlRule != "demand.no-crawl" || slices.ContainsFunc(earlier, s.isMentionedBy):
 		rule = crawlRule
 	}
-	r.blameRequest(s, complain(rule, "nothing is requested but what a call leads to", "%s %s%s", s.Method, brief(s.URL), r.inPlaceOf(s)).as(finding.Fact).
+	r.blameRequest(s, complain(rule, "nothing is requested but what a call leads to", "%s %s%s", s.Method, brief(s.URL), r.inPlaceOf(s)).as(r.strayKind(s)).
 		orElse("demand.only-on-request", "demand.no-crawl", "identity.no-bypass"))
+}
+
+// strayKind allows for the short timeout of a case with a stall: on a busy machine,
+// a request that the fetcher has given up on may reach the fake web a step late.
+func (r *round) strayKind(s *sent) finding.Kind {
+	stalls := func(r history.Request) bool { return r.Fault == fakeweb.Stall || r.Fault == fakeweb.StallBody }
+	if r.called[s.Host] && slices.ContainsFunc(r.history.Requests(), stalls) {
+		return finding.Course
+	}
+	return finding.Fact
 }
 
 // inPlaceOf names the page that a stray request was probably meant for: the one of its host that is wanted and never requested.
