@@ -11,8 +11,9 @@ SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 # The SQLite and Redis drivers are left out, since they take minutes to compile again for the race detector.
 CONCURRENT := ./fakeweb ./spec $(addprefix ./spec/internal/,runner drive/target) \
 	$(addprefix ./reference/internal/,fetch fetch/robotscache fetch/wire service/... state/store text/render/chromium owner/verify)
+POLICY_CODE := check.go loop.go optouts.go robots.go optout/*.go robots/*.go robotscache/*.go
 
-.PHONY: help build test race mutants trust causes hosted budget steady services lint spec picture bench model fuzz soak dist
+.PHONY: help build test race mutants trust causes hosted budget mutation pairs steady services lint spec picture bench model fuzz soak dist
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / {printf "  make %-11s %s\n", $$1, $$2}' Makefile
@@ -41,6 +42,12 @@ hosted: ## Check that --domain gives the proxy's outcomes, for the reference, tw
 
 budget: ## Measure the mutants that --budget catches; TESTFLAGS=-update chooses its order anew (Linux)
 	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter budget -ginkgo.timeout 4h $(TESTFLAGS)
+
+mutation: ## Change the reference's policy code mechanically, and judge each result; SAMPLE=N judges only N
+	go run ./internal/testing/mutate -sample $(or $(SAMPLE),0) $(filter-out %_test.go,$(wildcard $(addprefix reference/internal/fetch/,$(POLICY_CODE))))
+
+pairs: build ## Check that the cases tell released versions of robots.txt libraries from their fixes
+	examples/pairs/run.sh
 
 steady: ## Check that correct fetchers in five runtimes pass 20 times in a row under --clock and load (Linux)
 	go test -count=1 -timeout 60m ./cmd/conformance -ginkgo.label-filter steady

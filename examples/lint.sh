@@ -13,7 +13,7 @@ waits=../spec/internal/drive/process/testdata
 
 "$tools/ruff" check --quiet --config ruff.toml . $runtimes $waits
 "$tools/ruff" format --quiet --diff --config ruff.toml . $runtimes $waits
-for script in */adapter.py python-service/server.py "$runtimes"/*.py "$waits"/*.py; do # one at a time, as some share a module name
+for script in */adapter.py pairs/*.py python-service/server.py "$runtimes"/*.py "$waits"/*.py; do # one at a time, as some share a module name
   MYPYPATH=python "$tools/mypy" --strict --no-error-summary "$script"
 done
 
