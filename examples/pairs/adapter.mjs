@@ -15,6 +15,11 @@ const load = createRequire(`${prefix}/`);
 /** @typedef {(url: URL) => boolean} Allows */
 /** @type {Record<string, (url: URL, body: string, token: string) => Promise<Allows>>} */
 const parsers = {
+  async robots(_, body, token) {
+    const rules = new (load(name).RobotsParser)();
+    rules.parse(body.split(/\r\n|\r|\n/));
+    return (page) => rules.canFetchSync(token, page.pathname + page.search);
+  },
   async "robots-parser"(url, body, token) {
     const rules = load(name)(url.href, body);
     return (page) => rules.isAllowed(page.href, token) !== false;
