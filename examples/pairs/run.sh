@@ -2,6 +2,7 @@
 # For each pair of released versions in pairs.tsv, lists the cases that the older fails and the newer passes.
 # Exits with 1 if a pair has none. Needs npm, micromamba and python3.
 set -euo pipefail
+shopt -s inherit_errexit
 cd "$(dirname "$0")"
 conformance=${CONFORMANCE:-../../bin/conformance}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/nodionbot-conformance/pairs
@@ -24,10 +25,11 @@ adapter() {
 
 # cases STATUS LIBRARY VERSION prints the ids of the cases with that status.
 cases() {
-  local report=$reports/$2-$3.json
+  local report=$reports/$2-$3.json start
   if [ ! -e "$report" ]; then
+    start=$(adapter "$2" "$3")
     "$conformance" run --profile rfc9309 --rule match --rule group --rule parse --class written --class generated --require none --call-timeout 2m \
-      --start "$(adapter "$2" "$3")" --target "http://127.0.0.1:$port" --json "$report" </dev/null >/dev/null 2>&1 || [ $? = 1 ]
+      --start "$start" --target "http://127.0.0.1:$port" --json "$report" </dev/null >/dev/null 2>&1 || [ $? = 1 ]
   fi
   python3 -c 'import json, sys; print(*sorted(c["id"] for c in json.load(open(sys.argv[2]))["cases"] if c["status"] in sys.argv[1].split()), sep="\n")' "$1" "$report"
 }
