@@ -110,12 +110,16 @@ var _ = Describe("the API", func() {
 	It("serves its description, and every call in it", func() {
 		served, err := openapi3.NewLoader().LoadFromData([]byte(s.Get("/openapi.json").Body))
 		Expect(err).NotTo(HaveOccurred())
-		Expect(served.Paths.Len()).To(Equal(6))
+		Expect(served.Paths.Len()).To(Equal(7))
 		Expect(served.Paths.Value("/v1/batch").Post.Responses.Map()).To(HaveKey("429"))
 		bodies := map[string]string{"/v1/fetch": `{"url": ""}`, "/v1/batch": `{"urls": []}`, "/mcp": toolCall("")}
 		for path, item := range served.Paths.Map() {
+			status := http.StatusOK
+			if path == signing.DirectoryPath {
+				status = http.StatusNotFound // this server has no key
+			}
 			for method := range item.Operations() {
-				Expect(s.send(method, path, bodies[path], mcpHeader...).Code).To(Equal(http.StatusOK), path)
+				Expect(s.send(method, path, bodies[path], mcpHeader...).Code).To(Equal(status), path)
 			}
 		}
 	})
