@@ -110,9 +110,13 @@ func search(log store.Log, query store.Query) []store.Entry {
 
 // The tests of package spec play the same cases on the memory store.
 var _ = Describe("the conformance suite", Label("suite"), func() {
+	var require []string
+	if testing.Short() {
+		require = []string{"none"} // the model judges all rules, but only some families are played
+	}
 	for _, b := range backends {
 		Describe("on "+b.name, func() {
-			spec.Describe(spec.Config{Strict: true, Target: func() string {
+			spec.Describe(spec.Config{Strict: true, Require: require, Target: func() string {
 				newLocation := b.start(GinkgoTB())
 				handler := adapter.New(adapter.Config{OpenStore: func() (*reference.Store, error) { return b.open(newLocation()) }})
 				server := httptest.NewServer(handler)
