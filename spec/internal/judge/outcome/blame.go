@@ -62,6 +62,9 @@ func earliestCause(c *scenario.Case, findings []finding.Finding, at int) finding
 		if finding.Compare(earlier, failed) > 0 || failed.Kind == finding.Fact {
 			break
 		}
+		if failed.Level == rule.Must && earlier.Level != rule.Must {
+			continue // a warning would then hide a failure
+		}
 		if isFailedGiven(c, earlier) && !isFailedGiven(c, failed) || earlier.Kind == finding.Misread && followsMisread(failed, findings) {
 			return earlier
 		}

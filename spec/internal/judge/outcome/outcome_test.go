@@ -11,6 +11,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+	"github.com/nodionbot/conformance/spec/internal/rule"
 	. "github.com/nodionbot/conformance/spec/internal/testing/trials"
 )
 
@@ -164,6 +165,12 @@ var _ = Describe("the blame", func() {
 		s := Of(With(Passed("a", "cache.expires"), early, as(finding.Course, 2, Finding("cache.expires")), as(finding.Trespass, 3, Finding("cache.expires"))))
 		Expect(s.Run().Cases[0].Findings).To(ConsistOf(HaveField("Finding", early)))
 		Expect(statuses(s)).To(Equal(byRule{"outage.retry-5m": outcome.Failed, "cache.expires": outcome.Skipped}))
+	})
+
+	It("stays with a MUST that follows a misread of only a SHOULD", func() {
+		soft := early
+		soft.Level = rule.Should
+		Expect(statuses(Of(With(Passed("a", "cache.expires"), soft, as(finding.Trespass, 2, Finding("cache.expires")))))).To(HaveKeyWithValue("cache.expires", outcome.Failed))
 	})
 
 	DescribeTable("stays with a later check", func(later ...finding.Finding) {

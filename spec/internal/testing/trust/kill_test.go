@@ -32,6 +32,9 @@ func (m *mutant) killer(ctx context.Context, p rule.Profile) *scenario.Case {
 			continue
 		}
 		if slices.ContainsFunc(try(ctx, r, c).Outcomes, func(o outcome.Outcome) bool {
+			if m.broad && o.Rule == m.rule && o.Why.Reason == outcome.Explained {
+				return true // its check failed, and the blame went to the MUST that it breaks too
+			}
 			return o.Rule == m.rule && o.State == outcome.Broken && (o.Level == rule.Must || m.level(p) == rule.Should)
 		}) {
 			return c
