@@ -27,8 +27,12 @@ func (g *Generator) patternCases(depth scope.Depth) []func(*maker) {
 		}
 		return trials
 	}
+	size := trialsToACase
+	if depth == scope.Sparse { // these find the most bugs, and a known one would hide the others in its case
+		size = 4
+	}
 	builders := slices.Concat(
-		inCases(written("Disallow: PATH", scope.Patterns(depth)), trialsToACase, (*maker).shareAFile),
+		inCases(written("Disallow: PATH", scope.Patterns(depth)), size, (*maker).shareAFile),
 		inCases(scope.Contests(depth), trialsToACase, (*maker).shareAFile),
 		inCases(scope.Roots(depth), trialsToACase, func(m *maker, trials []scope.Trial) { m.fileEach(m.ownGroup(), trials) }),
 	)

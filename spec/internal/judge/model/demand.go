@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nodionbot/conformance/fakeweb"
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/history"
@@ -165,8 +164,7 @@ func (r *round) uncalledFor(s *sent) {
 // strayKind allows for the short timeout of a case with a stall: on a busy machine,
 // a request that the fetcher has given up on may reach the fake web a step late.
 func (r *round) strayKind(s *sent) finding.Kind {
-	stalls := func(r history.Request) bool { return r.Fault == fakeweb.Stall || r.Fault == fakeweb.StallBody }
-	if r.called[s.Host] && slices.ContainsFunc(r.history.Requests(), stalls) {
+	if r.called[s.Host] && r.hurried {
 		return finding.Course
 	}
 	return finding.Fact
