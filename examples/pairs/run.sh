@@ -16,7 +16,7 @@ adapter() {
   local prefix=$cache/$1-$2
   if [ "$1" = protego ]; then
     [ -d "$prefix" ] || micromamba create --quiet --yes --no-deps --prefix "$prefix" --channel conda-forge "$1=$2" six >&2
-    echo "env PYTHONPATH=../python:$(dirname "$(find "$prefix" -name 'protego*' -path '*site-packages*' -prune -print -quit)") python3 protego_adapter.py $port"
+    echo "env PYTHONPATH=../python:$prefix python3 protego_adapter.py $port"
   else
     [ -d "$prefix" ] || npm install --silent --ignore-scripts --no-audit --no-fund --prefix "$prefix" "$1@$2" robots-txt-parse@2.0.1 >&2
     echo "node adapter.mjs $port $1 $prefix"
@@ -28,7 +28,7 @@ cases() {
   local report=$reports/$2-$3.json start
   if [ ! -e "$report" ]; then
     start=$(adapter "$2" "$3")
-    "$conformance" run --profile rfc9309 --rule match --rule group --rule parse --class written --class generated --require none --call-timeout 2m \
+    "$conformance" run --profile rfc9309 --rule robots.before-page --rule match --rule group --rule parse --class written --class generated --require none --call-timeout 2m \
       --start "$start" --target "http://127.0.0.1:$port" --json "$report" </dev/null >/dev/null 2>&1 || [ $? = 1 ]
   fi
   python3 -c 'import json, sys; print(*sorted(c["id"] for c in json.load(open(sys.argv[2]))["cases"] if c["status"] in sys.argv[1].split()), sep="\n")' "$1" "$report"
