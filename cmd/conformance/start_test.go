@@ -55,7 +55,7 @@ var _ = Describe("--start", func() {
 	})
 
 	It("shows, as text, the output of a command that dies", func() {
-		Expect(gate("--target", "http://"+address, "--start-timeout", "1h", "--start", `printf 'no \033[2Jconfig\n' >&2; exit 3`)).To(givesNoVerdict("exit status 3", `  | no \x1b[2Jconfig`))
+		Expect(gate("--target", "http://"+address, "--start-timeout", "1h", "--start", `printf 'no \033[2J config\n' >&2; exit 3`)).To(givesNoVerdict("exit status 3", `  | no \x1b[2J config`))
 	})
 
 	It("shows the output of a target that dies midway", func() {
