@@ -30,8 +30,10 @@ race: ## Run the tests of the concurrent core under the race detector
 mutants: ## Check that the cases catch every wrong fetcher
 	go test -count=1 ./spec/internal/testing/trust -ginkgo.label-filter mutants
 
+# These mostly wait, so three processes share them.
 trust: ## Check that correct fetchers pass, and that explore finds wrong ones
-	go test -count=1 -timeout 30m ./spec/internal/testing/trust -ginkgo.label-filter 'variants || soft || explore || policies || added'
+	printf '%s\n' variants added 'soft || explore || policies' | \
+		xargs -P 3 -I LABELS go test -count=1 -timeout 30m ./spec/internal/testing/trust -ginkgo.label-filter LABELS
 
 causes: ## Measure how often the first cause of a run is a mutant's own rule
 	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter causes -ginkgo.timeout 4h

@@ -118,7 +118,11 @@ func expectPass(ctx context.Context, a *adapter, p rule.Profile, cases []*scenar
 func expectPassAt(ctx context.Context, level rule.Level, a *adapter, p rule.Profile, cases []*scenario.Case) {
 	GinkgoHelper()
 	run := tryAll(ctx, runnerFor(a, p, min(len(cases), play.DefaultJobs)), cases)
-	unjudged := keep(run.Cases, func(c outcome.Case) bool { return c.Class != scenario.Model && c.Outcome().State == outcome.NotJudged })
+	// A case without checks of its own may be played in full and still put none of its rules to the test.
+	unjudged := keep(run.Cases, func(c outcome.Case) bool {
+		o := c.Outcome()
+		return c.Class != scenario.Model && o.State == outcome.NotJudged && (!c.Modelled || o.Why.Reason != outcome.Untested)
+	})
 	accounts := objections(run, level)
 	for _, c := range unjudged {
 		accounts = append(accounts, c.ID+": "+report.WhyNot(c.Outcome().Why))
