@@ -159,3 +159,18 @@ var _ = Describe("a config file", func() {
 		Expect(validate(whole + "replica: 1")).NotTo(Succeed())
 	})
 })
+
+func FuzzLoad(f *testing.F) {
+	f.Add([]byte(whole))
+	f.Add([]byte("\ufeffversion: 1\r\nmcp: &a ./server\r\nmcp_args: {url: *a}\r\nwritable: [a, b]\r\n"))
+	f.Setenv("API_KEY", "key")
+	path := filepath.Join(f.TempDir(), "conformance.yaml")
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if err := os.WriteFile(path, text, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := config.Load(path, flags); err != nil && !strings.Contains(err.Error(), "conformance.yaml") {
+			t.Errorf("the error names no file: %v", err)
+		}
+	})
+}
