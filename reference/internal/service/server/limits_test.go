@@ -69,8 +69,8 @@ var _ = Describe("under default limits", func() {
 		Expect(wait()).To(HaveEach(say("slow")))
 	})
 
-	DescribeTable("reads a page and a short PDF while 40 long PDFs wait",
-		func(padding int) {
+	DescribeTable("reads a page and a short PDF while long PDFs wait",
+		func(count, padding int) {
 			finish := make(chan struct{})
 			s := start(func(c *server.Config) {
 				c.Fetch.Timeout = time.Minute
@@ -91,8 +91,8 @@ var _ = Describe("under default limits", func() {
 				s.web.Script(fmt.Sprintf("http://s%d.test/long", i), long)
 			}
 			s.web.Script("http://s0.test/short", fakeweb.Text("%PDF-1.7"))
-			wait := servertest.AtOnce(40, func(i int) reply { return s.Fetch(fmt.Sprintf("http://s%d.test/long", i%8)) })
-			Eventually(s.web.URLs).Should(HaveLen(8+40), "each site's robots.txt, and every file")
+			wait := servertest.AtOnce(count, func(i int) reply { return s.Fetch(fmt.Sprintf("http://s%d.test/long", i%8)) })
+			Eventually(s.web.URLs).Should(HaveLen(8+count), "each site's robots.txt, and every file")
 			s.reaches("requests_in_flight", 0)
 			Expect(s.Fetch("http://s0.test/page")).To(say("http://s0.test/page"))
 			Expect(s.Fetch("http://s0.test/short")).To(say("words"))
@@ -100,8 +100,9 @@ var _ = Describe("under default limits", func() {
 			Expect(wait()).To(HaveEach(say("words")))
 			s.reaches("requests_in_flight", 0)
 		},
-		Entry("for a reader", 1000),
-		Entry("for room to be received", wire.MaxBodyBytes),
+		Entry("for a reader", 40, 1000),
+		// No more than 128 MiB may wait without a slot.
+		Entry("for room to be received", 32, wire.MaxBodyBytes),
 	)
 
 	It("delivers a full batch of one origin's long pages", func() {
