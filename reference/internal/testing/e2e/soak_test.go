@@ -50,11 +50,11 @@ func (t *tally) add(ending string) {
 func (t *tally) call(server servertest.Client, doomed bool, urls []string, patience time.Duration) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	path := "/v1/batch"
+	path, body := "/v1/batch", map[string]any{"urls": urls}
 	if len(urls) == 1 {
-		path = "/v1/fetch"
+		path, body = "/v1/fetch", map[string]any{"url": urls[0]}
 	}
-	reply := server.Post(ctx, path, map[string]any{"url": urls[0], "urls": urls})
+	reply := server.Post(ctx, path, body)
 	switch {
 	case strings.Contains(reply.Body, reservedWord):
 		t.add("bug: a reserved word")
