@@ -26,7 +26,7 @@ var codings = map[string]coding{
 	"deflate": {"deflate", deflated},
 	"br":      {"br", brotlied},
 	"zstd":    {"zstd", zstdFrame},
-	// These are lawful, and rare enough for a client to have overlooked them.
+	// These are valid, but rare enough that a client may not handle them.
 	"gzip-members":  {"gzip", gzipMembers},
 	"gzip-named":    {"gzip", gzipNamed},
 	"gzip-capitals": {"GZIP", gzipped},
@@ -77,8 +77,8 @@ func gzipNamed(body []byte) []byte {
 	return out.Bytes()
 }
 
-// zstdFrame stores the body in raw blocks (RFC 8878, section 3.1.1.2). They are so
-// short that a client which does not decode them finds no whole word.
+// zstdFrame stores the body in raw blocks (RFC 8878, section 3.1.1.2). Each has five bytes at most, so a client
+// that skips decoding finds no whole word in the frame.
 func zstdFrame(body []byte) []byte {
 	const blockSize = 5
 	frame := []byte{0x28, 0xB5, 0x2F, 0xFD, 0, 0} // the magic number, no options, and a window of 1 KiB

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// A Delivery is a lawful way to send an answer that does not change its meaning.
+// A Delivery is a valid way to send an answer that does not change its meaning.
 type Delivery string
 
 const (
@@ -55,7 +55,7 @@ func (d Delivery) sendHead(rw http.ResponseWriter, status int) {
 	rw.WriteHeader(status)
 }
 
-// sendBody ignores errors, since a client may hang up when it likes.
+// sendBody writes the body, whole or in pieces. It ignores errors, since a client may hang up at any time.
 func (d Delivery) sendBody(rw http.ResponseWriter, body []byte) {
 	if d != InPieces {
 		_, _ = rw.Write(body)

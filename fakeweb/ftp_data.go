@@ -5,8 +5,8 @@ import (
 	"strconv"
 )
 
-// passiveAddress is what PASV names. It is set aside for documentation (RFC 5737),
-// and leads anywhere only through the proxy.
+// passiveAddress is the address in the reply to PASV. It is reserved for documentation (RFC 5737), so a client
+// can reach it only through the proxy.
 const passiveAddress = "192.0.2.21"
 
 const (
@@ -63,14 +63,14 @@ func (w *Web) claimDataPort(host, port string) *dataPort {
 	return data
 }
 
-// serveData lends a connection to the port's session, and closes it once that is done with it.
+// serveData hands a data connection to the port's session, and closes it when the session drops the port.
 func (w *Web) serveData(conn net.Conn, data *dataPort) {
 	defer w.closeWithWeb(conn)()
 	data.conn = conn
 	if data.protected {
-		// Some clients shake hands before they ask for the file, and some after.
+		// Some clients do the TLS handshake before they ask for the file, and some after.
 		secured := w.secureFTP(conn, data.host)
-		_ = secured.Handshake() // the write fails too
+		_ = secured.Handshake() // if it fails, so does the later write
 		data.conn = secured
 	}
 	close(data.connected)

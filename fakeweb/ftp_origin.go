@@ -16,8 +16,8 @@ func IsFTP(url string) bool {
 	return strings.HasPrefix(url, "ftp://") || strings.HasPrefix(url, "ftps://")
 }
 
-// overFTP reduces a response to what FTP can say: here is the file, there is no
-// such file, or try later. Only a proxy that answers GET ftp:// sends the type.
+// overFTP reduces a response to what FTP can say: 200 (the file), 404 (no such file) or 503 (try later).
+// Content-Type is kept for clients that ask the proxy with GET ftp://.
 func overFTP(r Response) Response {
 	reduced := Response{Status: http.StatusNotFound, Fault: r.Fault, Hold: r.Hold}
 	switch {

@@ -20,7 +20,7 @@ type ftpSession struct {
 	lines      *bufio.Scanner
 
 	secured   bool // the control connection has TLS, so the origin is ftps
-	protected bool // so will the data connections
+	protected bool // the data connections use TLS too
 	loggedIn  bool
 	folder    string
 	data      *dataPort // nil until the client asks for one
@@ -165,7 +165,7 @@ func (s *ftpSession) transfer(verb, file string) {
 	}
 }
 
-// play gives the last reply of a transfer, or none if the connection is to drop.
+// play sends a file or a listing, and returns the transfer's last reply, or "" to drop the connection.
 func (s *ftpSession) play(x exchange) string {
 	switch {
 	case !s.web.begin(x, s.web.life.Done()), x.response.Fault == Reset:

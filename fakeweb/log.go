@@ -48,7 +48,7 @@ func (w *Web) Requests() []Request {
 	return slices.Clone(w.scene.log)
 }
 
-// Logged is the length of the log. It takes no time, where [Web.Requests] copies every entry.
+// Logged returns the length of the log. Unlike [Web.Requests], it copies nothing.
 func (w *Web) Logged() int {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -71,7 +71,7 @@ func (w *Web) admit(r *http.Request, url, host string) exchange {
 	var response Response
 	w.mu.Lock()
 	if r.Method != http.MethodConnect && w.scene.scripts[url] == nil {
-		w.mu.Unlock() // it may call the Web
+		w.mu.Unlock() // the callback may call the Web's methods
 		response = w.unscripted(url)
 		w.mu.Lock()
 	}
@@ -103,8 +103,8 @@ func (w *Web) admit(r *http.Request, url, host string) exchange {
 	return exchange{scene: w.scene, index: len(w.scene.log) - 1, response: response}
 }
 
-// begin waits for the answer's hold, if it has one, and marks the request as
-// answered. It is false if the request was given up first.
+// begin waits for the answer's hold, if it has one, and marks the request as answered. It returns false if gone
+// is closed, or the Web is reset, before the hold is released.
 func (w *Web) begin(x exchange, gone <-chan struct{}) bool {
 	if hold := x.response.Hold; hold != nil {
 		hold.arrive.Do(func() { close(hold.arrived) })
@@ -126,7 +126,7 @@ func (w *Web) noteHeld(x exchange) {
 	x.scene.log[x.index].Held = now.Sub(x.scene.log[x.index].Time)
 }
 
-// await reports whether done was closed before gone was, and before the scene ended.
+// await waits for done to be closed. It returns false if gone is closed, or the Web is reset, first.
 func (x exchange) await(done, gone <-chan struct{}) bool {
 	select {
 	case <-done:

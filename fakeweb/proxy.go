@@ -56,7 +56,7 @@ func (w *Web) connect(rw http.ResponseWriter, r *http.Request) {
 		return
 	}
 	t := &tunnel{Conn: conn, reader: buffered.Reader, scheme: "http", authority: r.URL.Host}
-	_, _ = t.Write([]byte("HTTP/1.1 200 Connection established\r\n\r\n")) // what follows fails too
+	_, _ = t.Write([]byte("HTTP/1.1 200 Connection established\r\n\r\n")) // if it fails, so does the next read or write
 	switch {
 	case data != nil:
 		w.serveData(t, data)
@@ -85,8 +85,7 @@ func (w *Web) serveHTTP(t *tunnel, host string) {
 	}
 }
 
-// closeWithWeb makes [Web.Close] close a connection that the server has let go
-// of, until stop is called.
+// closeWithWeb makes [Web.Close] close a hijacked connection too, until stop is called.
 func (w *Web) closeWithWeb(conn net.Conn) (stop func() bool) {
 	return context.AfterFunc(w.life, func() { _ = conn.Close() })
 }

@@ -20,7 +20,7 @@ type PublicOptions struct {
 	Certificate *tls.Certificate
 	// Route gives the Web that answers for a host name, in the form of [Request.Host], or nil if none does.
 	Route func(host string) *Web
-	// Greeted, if set, is told of each TLS handshake that begins for such a name.
+	// Greeted, if set, is called at the start of each TLS handshake for a name that Route knows.
 	Greeted func(host string)
 }
 
@@ -106,7 +106,7 @@ func (p *Public) serve(rw http.ResponseWriter, r *http.Request) {
 	if r.URL.Scheme, r.URL.Host = "http", r.Host; r.TLS != nil {
 		r.URL.Scheme = "https"
 	}
-	// The proxy drops a fragment by reading the target again, as a whole URL.
+	// web.proxy strips a fragment by parsing RequestURI again, which must then be an absolute URL.
 	if strings.HasPrefix(r.RequestURI, "/") && strings.Contains(r.RequestURI, "#") {
 		r.RequestURI = r.URL.Scheme + "://" + r.Host + r.RequestURI
 	}

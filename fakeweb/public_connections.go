@@ -7,14 +7,14 @@ import (
 	"sync"
 )
 
-// connections bounds how many are open. At the limit a new one closes the one that has been
-// unused for longest, so that nobody can lock the others out by keeping connections open.
+// connections limits the number of open connections. At the limit, a new one evicts the least recently used, so
+// that nobody can lock others out by keeping connections open.
 type connections struct {
 	limit int
 
 	mu   sync.Mutex
 	open map[net.Conn]*usage
-	// events orders the uses.
+	// events is a counter that orders the connections by their last use.
 	events int
 }
 

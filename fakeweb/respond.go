@@ -65,7 +65,8 @@ func (w *Web) writeHead(rw http.ResponseWriter, r *http.Request, response Respon
 
 func (w *Web) date() string { return w.now().UTC().Format(http.TimeFormat) }
 
-// serverHeaders are those that would be sent twice under another letter case.
+// serverHeaders are those that the server sets itself. Scripted in another letter case, they would
+// be sent twice.
 var serverHeaders = []string{"Content-Type", "Content-Length", "Content-Encoding", "Date", "Connection", "Transfer-Encoding"}
 
 // notModified evaluates a conditional request as RFC 9110, section 13.2.2, orders.

@@ -52,7 +52,7 @@ type Web struct {
 	tunnels    *handoff.Listener // feeds tunnels to the server as if they were new connections
 	transport  *http.Transport
 	url        string
-	// life ends with Close.
+	// life is cancelled by Close.
 	life context.Context
 	end  context.CancelFunc
 
@@ -63,14 +63,14 @@ type Web struct {
 	dataPortsOpened int
 }
 
-// A scene is all that [Web.Reset] forgets.
+// A scene holds the scripts and the log: all that [Web.Reset] discards.
 type scene struct {
 	scripts  map[string]*script
 	handlers map[string]http.Handler // by origin
 	origins  map[string]bool         // those that have a script or a handler
 	http2    map[string]HTTP2
 	log      []Request
-	// ended lets go of the answers that are still stalled or held.
+	// ended is closed to abort the answers that are still stalled or held.
 	ended chan struct{}
 }
 
@@ -87,7 +87,7 @@ func New(opts Options) (*Web, error) {
 	if err != nil {
 		return nil, fmt.Errorf("fakeweb: the CA: %w", err)
 	}
-	// Close ends every connection, so TCP's probes are not worth their four system calls for each.
+	// TCP keep-alive is off: it costs four system calls for each connection, and Close ends them all anyway.
 	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", cmp.Or(opts.Listen, "127.0.0.1:0"))
 	if err != nil {
 		return nil, fmt.Errorf("fakeweb: %w", err)
