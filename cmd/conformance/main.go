@@ -9,7 +9,7 @@ import (
 	"github.com/nodionbot/conformance/spec/cli"
 )
 
-// A run makes much garbage and keeps little, so it collects seldom until it nears this much memory.
+// A run allocates much and retains little, so the garbage collector runs seldom until memory nears softMemory.
 const (
 	gcPercent  = 400
 	softMemory = 220 << 20

@@ -83,7 +83,8 @@ func standardStream(path string) *os.File {
 	return nil
 }
 
-// createBeside makes a new file in the folder of the one that path leads to.
+// createBeside creates a temporary file in the same folder as destination, which is path with its
+// links resolved.
 func createBeside(path string) (draft *os.File, destination string, err error) {
 	if existing, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil {
 		existing.Close()

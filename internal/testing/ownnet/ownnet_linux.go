@@ -24,7 +24,7 @@ const (
 	OtherAddress = "127.0.0.3"
 )
 
-// parentVariable holds the network namespace that was left.
+// parentVariable is the environment variable that names the parent process's network namespace.
 const parentVariable = "OWNNET_PARENT"
 
 func namespace() string {
@@ -94,7 +94,7 @@ func raiseLoopback() error {
 	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }
 
-// answer treats a wildcard as DNS does: it covers any number of labels.
+// answer resolves every name under Domain and Misdirected, at any depth, as a DNS wildcard does.
 func answer(w dns.ResponseWriter, query *dns.Msg) {
 	reply, question := new(dns.Msg).SetRcode(query, dns.RcodeNameError), query.Question[0]
 	reply.Authoritative, reply.RecursionAvailable = true, true

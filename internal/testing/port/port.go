@@ -8,8 +8,8 @@ import (
 	"testing"
 )
 
-// The system hands out higher ports by itself, so another listener could take
-// one of those before the program does.
+// The range lies below the system's ephemeral ports, any of which another listener could take before
+// the program binds it.
 const first, count = 20_000, 10_000
 
 // Free gives a loopback port that was just opened and closed, and its address.
