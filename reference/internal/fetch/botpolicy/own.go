@@ -79,7 +79,7 @@ func otherCrawlerIn(text string) string {
 	return ""
 }
 
-// checkPromises refuses the rules that only the adapter keeps, when it plays Apple's or Google's crawlers.
+// checkPromises refuses the rules of Apple's and Google's crawlers, which only the adapter implements.
 func checkPromises(p policy.Policy) error {
 	for _, promise := range p.Promises {
 		if family, _, _ := strings.Cut(promise, "."); family == "apple" || family == "google" || family == "itms" {

@@ -55,7 +55,8 @@ func words(agent string, header http.Header, p page.Page) wordSet {
 	return set
 }
 
-// addHeader reads one header line. An agent's name covers the items after it, up to the next name.
+// addHeader reads one X-Robots-Tag line. A prefix such as "applebot:" applies to the items after it, up to the
+// next such prefix.
 func (s wordSet) addHeader(agent, line string) {
 	applies := true
 	for item := range strings.FieldsFuncSeq(strings.ToLower(line), endsItem) {
@@ -69,7 +70,7 @@ func (s wordSet) addHeader(agent, line string) {
 	}
 }
 
-// add reads one item of a list, in which people also leave out the commas.
+// add reads one item of a comma-separated list. It may hold several directives, as in "noindex nofollow".
 func (s wordSet) add(item string) {
 	words := strings.FieldsFunc(strings.ReplaceAll(item, ":", " : "), isPadding)
 	for i, word := range words {
@@ -95,7 +96,8 @@ func endsItem(r rune) bool {
 	return r == ',' || r == ';'
 }
 
-// isPadding covers typographic quotes, which an HTML parser leaves in the value.
+// isPadding reports whether r is a space or a quote. An HTML parser leaves typographic quotes in an
+// attribute's value.
 func isPadding(r rune) bool {
 	return unicode.IsSpace(r) || unicode.Is(unicode.Quotation_Mark, r)
 }

@@ -70,7 +70,7 @@ type Visit struct {
 	Page   page.Page
 }
 
-// An Objection is a site's no. It holds nothing of the page.
+// An Objection is a site's reason to refuse or withhold a page. It holds none of the page's content.
 type Objection struct {
 	Reason protocol.Reason
 	Rule   string

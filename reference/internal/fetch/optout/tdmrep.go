@@ -57,8 +57,8 @@ func (t *tdmRep) lookUp(target string) (page.Reservation, int) {
 	return page.Unset, 0
 }
 
-// parseTDMRep takes a file that is not a JSON array for one with no rules. Of a file
-// past robots.MaxBytes, which is cut there, the rules before the cut count.
+// parseTDMRep parses tdmrep.json. A file that is not a JSON array has no rules. A file over robots.MaxBytes
+// arrives truncated, and its rules before the cut count.
 func parseTDMRep(body []byte) Parsed {
 	cut := len(body) > robots.MaxBytes
 	body, _ = io.ReadAll(textfile.NewExactReader(bytes.NewReader(body))) // reading from memory does not fail
@@ -83,7 +83,7 @@ func parseTDMRep(body []byte) Parsed {
 	return &tdmRep{robots.NewPatternList(locations, func(i int) bool { return says[i] == page.Reserved }), says}
 }
 
-// reservationOf also reads a number in quotes, as the owner meant it.
+// reservationOf reads a tdm-reservation value: 1 or 0, with or without quotes.
 func reservationOf(value any) page.Reservation {
 	switch value {
 	case 1.0, "1":

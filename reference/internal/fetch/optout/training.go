@@ -2,8 +2,8 @@ package optout
 
 import "github.com/nodionbot/conformance/spec/protocol"
 
-// TrainingToken is the group of robots.txt that speaks to all who train. A page that may not
-// be trained on is of no use to such a bot, so it is not requested. No other signal overrides it.
+// TrainingToken is the robots.txt group that addresses every bot that trains AI models. Such a bot has no use
+// for a page that the group forbids, so it does not request it. No other signal overrides it.
 var TrainingToken = register(OptOut{
 	Name: "training-token",
 	Refuses: func(v Visit) *Objection {

@@ -8,8 +8,8 @@ import (
 // usageCategories are the labels of draft-ietf-aipref-vocab.
 var usageCategories = map[Use]string{AIInput: "ai-use", AITrain: "train-ai", Search: "search"}
 
-// ContentUsage is the robots.txt rule and the header of draft-ietf-aipref-attach.
-// Either one's "n" stands whatever the other says, so the rule spares the site a request.
+// ContentUsage is the robots.txt rule and the header of draft-ietf-aipref-attach. An "n" in either one wins, so
+// a page that the rule forbids is not requested.
 var ContentUsage = register(OptOut{
 	Name: "content-usage",
 	Refuses: func(v Visit) *Objection {

@@ -34,8 +34,9 @@ type file struct {
 	turn  chan struct{}
 }
 
-// Do calls read when a reader is free for a file of that size. It may cancel read's context, and
-// then calls read again later: only the last call counts. Its only error is that of ctx, if no call counts.
+// Do calls read when a reader is free for a file of that size. It may cancel read's context and call
+// read again later, so the caller must use the last call's result alone. It returns ctx's error if
+// ctx ends before a call counts.
 func (q *Queue) Do(ctx context.Context, size int, read func(context.Context)) error {
 	f := &file{size: size, turn: make(chan struct{}, 1)}
 	q.change(func() { q.files = append(q.files, f) })

@@ -17,8 +17,8 @@ const (
 
 var classes = func() (table [256]class) {
 	for class, members := range map[class]string{
-		// An escape is a rule's only way to say a literal "*" or "$", and
-		// browsers escape "'" in a query whatever the link said.
+		// "*" and "$" equal their escapes, since an escape is a rule's only way to write them literally. So does
+		// "'", which browsers escape in a query however the link wrote it.
 		bare:      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~*$'",
 		reserved:  "?[]@!&()+,;=",
 		queryBare: ":/",

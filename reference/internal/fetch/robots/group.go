@@ -92,7 +92,8 @@ func (g *Group) Records() []Record {
 	return records
 }
 
-// RulesID is equal for the groups of one file that share all their Allow and Disallow lines.
+// RulesID returns a key that is equal for two groups of one file if they share all their Allow and
+// Disallow lines.
 func (g *Group) RulesID() string {
 	if g == nil {
 		return ""

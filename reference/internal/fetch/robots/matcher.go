@@ -14,8 +14,8 @@ const maxScanned = 32 << 20
 // A matcher finds the first of many patterns that matches a path. A nil matcher has none.
 type matcher struct {
 	patterns []pattern
-	// byPrefix holds indexes of patterns, and lengths the lengths of its keys, both ascending.
-	// A path is only tried on the patterns whose prefix it has.
+	// byPrefix maps a literal prefix to the indexes of its patterns, and lengths lists the prefixes' lengths,
+	// both in ascending order. A path is tried only against the patterns whose prefix it starts with.
 	byPrefix map[string][]int
 	lengths  []int
 }
@@ -53,7 +53,8 @@ func longestFirst(patterns []pattern, winner tie) []pattern {
 	return patterns
 }
 
-// match returns the first pattern that matches target, or nil. presumed says that maxScanned chose it.
+// match returns the first pattern that matches target, or nil. presumed is true if the search hit maxScanned,
+// and the pattern was assumed to match.
 func (m *matcher) match(target string) (_ *pattern, presumed bool) {
 	if m == nil {
 		return nil, false

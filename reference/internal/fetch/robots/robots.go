@@ -56,10 +56,10 @@ func Blocks(records []Record) iter.Seq[[]Record] {
 	}
 }
 
-// addBlock binds each agent of a block to the lines below its name. Agents share
-// those lines, since a copy for each would take memory of agents times rules.
+// addBlock adds records[start:end] to the group of each user agent in it, from that agent's line on. The groups
+// share the records, since copies would take memory of agents times rules.
 func (f *File) addBlock(start, end int) {
-	rules := new(lazyMatcher) // shared by the agents that have this block alone
+	rules := new(lazyMatcher) // shared by the agents that appear in no other block
 	for i := start; i < end; i++ {
 		token := strings.ToLower(f.records[i].Token())
 		if token == "" {

@@ -8,11 +8,12 @@ import (
 	"time"
 )
 
-// An alias is an origin whose file redirects to another origin's, as http://example.com's often does to
-// https://www.example.com's. It keeps that redirect for its own window, and meanwhile uses its
-// target's current copy. So each of the two files is requested once in a window, however many aliases there are.
+// An alias is an origin whose robots.txt redirects to that of another origin, its target, as
+// http://example.com's often does to https://www.example.com's. The alias caches the redirect, and
+// uses the target's current copy. So each of the two files is requested once per cache period,
+// however many aliases there are.
 
-// maxAliases bounds a chain of them.
+// maxAliases is the longest chain of aliases that is followed.
 const maxAliases = 10
 
 var errAliasLoop = errors.New("the aliases form a loop")
@@ -27,7 +28,8 @@ func (c *Cache[F]) ask(origin string, read Reader, aliases []string) Ask {
 	return ask
 }
 
-// targetOf returns the entry that rules target, to which aliases have led.
+// targetOf returns the entry that applies to target, following any further aliases. aliases is the chain so far,
+// by which a loop is detected.
 func (c *Cache[F]) targetOf(ctx context.Context, target string, read Reader, aliases []string) (*entry[F], error) {
 	if len(aliases) > maxAliases || slices.Contains(aliases, target) {
 		return nil, errAliasLoop
@@ -39,7 +41,7 @@ func (c *Cache[F]) targetOf(ctx context.Context, target string, read Reader, ali
 	return c.followAliases(ctx, e, read, aliases)
 }
 
-// followAliases returns e, unless that is an alias.
+// followAliases returns e or, if e is an alias, the entry at the end of its chain.
 func (c *Cache[F]) followAliases(ctx context.Context, e *entry[F], read Reader, aliases []string) (*entry[F], error) {
 	if e.AliasOf == "" {
 		return e, nil
@@ -49,8 +51,8 @@ func (c *Cache[F]) followAliases(ctx context.Context, e *entry[F], read Reader, 
 
 // borrow implements Ask.Borrow. The caller holds an alias's lease.
 func (c *Cache[F]) borrow(ctx context.Context, target string, read Reader, aliases []string) (Reading, bool) {
-	// Whoever is reading the target may in turn be waiting for the alias. So the wait for another's
-	// read is limited, to a little longer than it takes to replace a dead holder.
+	// Whoever is reading the target may in turn be waiting for this alias. To break that deadlock, wait only a
+	// little longer than it takes to take over a dead holder's lease.
 	waiting, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	limit := time.AfterFunc(c.patience*3/2, giveUp)
@@ -67,7 +69,7 @@ func (c *Cache[F]) borrow(ctx context.Context, target string, read Reader, alias
 	case e.failing():
 		return Reading{Kind: Unreachable, Detail: "redirected to " + target + ": " + e.Failure}, true
 	}
-	// An entry has only the parsed file.
+	// The entry holds only the parsed file, so load the body from the store.
 	record, _, err := c.store.LoadRobots(ctx, c.prefix+e.origin)
 	reading := Reading{Kind: Found, Body: record.Body, aliasOf: strings.Clone(target)}
 	if record.Missing {
@@ -76,7 +78,8 @@ func (c *Cache[F]) borrow(ctx context.Context, target string, read Reader, alias
 	return reading, err == nil && !record.ReadAt.IsZero()
 }
 
-// withTargetsCopy gives an alias the copy that last ruled it, to keep through an outage of its own.
+// withTargetsCopy replaces an alias's history with its target's stored copy, which then serves while the alias
+// itself is unreachable. It returns any other history unchanged.
 func (c *Cache[F]) withTargetsCopy(h history) history {
 	for target, hops := h.AliasOf, 0; target != "" && hops < maxAliases; hops++ {
 		record, _, err := c.store.LoadRobots(c.life, c.prefix+target)

@@ -1,6 +1,5 @@
-// Package robotscache decides when an origin's robots.txt is requested, and
-// which copy rules in between, for all processes that share a store. It does the same
-// for other files that speak for an origin.
+// Package robotscache decides when an origin's robots.txt is requested, and which copy applies in between, for
+// all processes that share a store. It does the same for other per-origin files, such as tdmrep.json.
 package robotscache
 
 import (
@@ -40,10 +39,10 @@ type Reading struct {
 	Body []byte
 	// Detail is the cause, for Unreachable.
 	Detail string
-	// Err says that the origin was not asked, for a cause on our side. No window
-	// starts then, and Get returns Err.
+	// Err is set if a fault on our side kept the request from being sent. No cache or retry period starts then,
+	// and Get returns Err.
 	Err error
-	// aliasOf is the origin that this was borrowed from, if any.
+	// aliasOf is the origin whose file this is, if the request was redirected there.
 	aliasOf string
 }
 
@@ -53,10 +52,11 @@ type Reader func(ctx context.Context, ask Ask) Reading
 // An Ask says whose file a Reader is to request.
 type Ask struct {
 	Origin string
-	// Alias is the origin whose file redirects to this one, if the read is for its sake.
+	// Alias is the origin that redirected to Origin's file, if that is why it is being read.
 	Alias string
-	// Borrow takes the place of a redirect to another origin's own file, and the Reader returns
-	// what it gives. If it reports false, the Reader follows this and any later redirect itself.
+	// Borrow gets another origin's file through the cache. The Reader calls it instead of following
+	// a redirect to that file, and returns its Reading. If it reports false, the Reader follows this
+	// and any later redirect itself.
 	Borrow func(ctx context.Context, origin string) (Reading, bool)
 }
 
@@ -66,18 +66,18 @@ type File interface {
 	Size() int
 }
 
-// Rules is the copy that rules an origin now.
+// Rules is the copy that currently applies to an origin.
 type Rules[F File] struct {
 	// File is nil, which allows all, where robots.txt is missing.
 	File   F
 	ReadAt time.Time
-	// Stale says that robots.txt has been unreachable since.
+	// Stale says that robots.txt is unreachable, and File is the last good copy.
 	Stale bool
 	// Open says that it has been unreachable for so long that it counts as missing.
 	Open bool
 }
 
-// An UnreachableError says that robots.txt cannot be read and no earlier copy rules.
+// An UnreachableError says that robots.txt cannot be read, and that there is no usable earlier copy.
 type UnreachableError struct {
 	Detail  string
 	RetryAt time.Time
@@ -115,12 +115,13 @@ type Cache[F File] struct {
 	patience time.Duration
 	parsed   *otter.Cache[string, *entry[F]]
 
-	// life ends with Close. Reads run on it, out of any caller's reach.
+	// life is cancelled by Close. Reads use it, so that one caller's cancellation cannot abort a shared read.
 	life    context.Context
 	end     context.CancelFunc
 	workers sync.WaitGroup
 
-	// flights lets overlapping calls for an origin share one refresh, which holds refreshing for reading.
+	// flights lets overlapping calls for an origin share one refresh. Each refresh holds a read lock
+	// on refreshing.
 	flights    singleflight.Group
 	refreshing sync.RWMutex
 }
@@ -163,11 +164,11 @@ func (c *Cache[F]) Close() {
 	c.workers.Wait()
 }
 
-// Get returns the rules of origin, given in its normal form. If robots.txt is
-// due, one call's read requests it for all.
+// Get returns the rules of origin, given in its normal form. If robots.txt must be requested, overlapping calls
+// share one call of read.
 //
-// The error is an *UnreachableError, one that wraps store.ErrUnavailable, a
-// Reading's Err, ErrClosed, or ctx's own.
+// The error is an *UnreachableError, one that wraps store.ErrUnavailable, a Reading's Err,
+// ErrClosed, or ctx's own.
 func (c *Cache[F]) Get(ctx context.Context, origin string, read Reader) (Rules[F], error) {
 	e, err := c.entryOf(ctx, origin, read, nil)
 	if err != nil {
@@ -178,7 +179,7 @@ func (c *Cache[F]) Get(ctx context.Context, origin string, read Reader) (Rules[F
 		e = target
 	case ctx.Err() != nil, errors.Is(err, ErrClosed), errors.Is(err, store.ErrUnavailable):
 		return Rules[F]{}, err
-	default: // the target cannot be asked, as when it is blocked, so the alias's own copy rules
+	default: // the target cannot be requested (it may be blocked), so use the alias's own copy
 	}
 	return e.rules(c.windows, c.clock.Now())
 }

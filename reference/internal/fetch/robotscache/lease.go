@@ -10,18 +10,18 @@ import (
 )
 
 const (
-	// leasePatience is how long, in real time, a silent lease holder is waited for. All who share a store agree on it.
+	// leasePatience is how long, in real time, a lease may go unrenewed before another process takes it over. It
+	// must be the same for all who share a store.
 	leasePatience = 5 * time.Second
-	// beatsPerPatience is how many signs of life a holder gives, or tries to give,
-	// before the others would lose patience.
+	// beatsPerPatience is how many times a holder tries to renew its lease within leasePatience.
 	beatsPerPatience = 10
 
 	firstPoll = 2 * time.Millisecond
 	lastPoll  = 100 * time.Millisecond
 )
 
-// loadOrRead returns a history that is not due: from the store, where another
-// process may be about to put it, or else by a read under the origin's lease.
+// loadOrRead returns an up-to-date history of origin. If the stored one has expired, it takes the origin's lease
+// and reads the file, or polls the store until the lease's holder has done so.
 func (c *Cache[F]) loadOrRead(origin string, read func(context.Context) Reading) (history, error) {
 	var (
 		watched      store.Lease
@@ -63,12 +63,12 @@ func (c *Cache[F]) loadOrRead(origin string, read func(context.Context) Reading)
 	}
 }
 
-// readAs reads robots.txt while holder has the lease, and then frees it.
+// readAs reads robots.txt, renewing holder's lease meanwhile. It then saves the result, which frees the lease.
 func (c *Cache[F]) readAs(holder, origin string, h history, read func(context.Context) Reading) (history, error) {
 	reading, stopRenewing := context.WithCancel(c.life)
 	c.workers.Go(func() {
 		for sleep(reading, c.beat()) {
-			// A failure changes nothing here: the request is out, and saving is fenced.
+			// A failed renewal is harmless: the request is already sent, and save fails if the lease was lost.
 			_ = c.store.LeaseRobots(c.life, c.prefix+origin, holder, store.NoRevision)
 		}
 	})
@@ -85,8 +85,9 @@ func (c *Cache[F]) readAs(holder, origin string, h history, read func(context.Co
 		h = h.after(r, c.windows, c.clock.Now())
 	}
 	if !c.save(holder, origin, h) {
-		// The origin has answered and must not be asked again. So the copy rules in
-		// this process at once, and the lease keeps the others off until it is stored.
+		// The store failed, but the origin has answered and must not be asked again. Use the copy in
+		// this process at once, and retry the save in the background. The lease keeps other
+		// processes from requesting it.
 		c.workers.Go(func() {
 			for alive := true; alive; {
 				alive = sleep(c.life, c.beat())
@@ -99,8 +100,8 @@ func (c *Cache[F]) readAs(holder, origin string, h history, read func(context.Co
 	return h, r.Err
 }
 
-// save reports whether the matter is settled: h is stored, or the lease has
-// passed to someone whose copy is newer.
+// save stores h, and returns false if it should be retried. A lost lease needs no retry, since the new holder's
+// copy is newer.
 func (c *Cache[F]) save(holder, origin string, h history) bool {
 	h.NeededFor = c.windows.longest()
 	err := c.store.SaveRobots(context.WithoutCancel(c.life), c.prefix+origin, holder, store.Record(h))

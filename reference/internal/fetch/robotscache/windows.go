@@ -9,13 +9,13 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/state/store"
 )
 
-// Windows are a policy's times for robots.txt.
+// Windows are a policy's cache and retry periods for robots.txt.
 type Windows struct {
-	// Fresh is how long a copy rules before the file is read again.
+	// Fresh is how long a copy is used before the file is read again.
 	Fresh time.Duration
-	// Stale is how long after its read a copy still rules in an outage.
+	// Stale is how long after it was read a copy may still be used in an outage.
 	Stale time.Duration
-	// Retry and RetryStale are the gaps between failed reads, without such a copy and with one.
+	// Retry is the wait after a failed read if there is no usable copy, and RetryStale if there is one.
 	Retry, RetryStale time.Duration
 	// OpenAfter is how long an outage lasts before it counts as a missing file. Zero is never.
 	OpenAfter time.Duration
@@ -35,7 +35,7 @@ type history store.Record
 // failing reports whether the latest read failed.
 func (h history) failing() bool { return !h.FailedAt.IsZero() }
 
-// usable reports whether the last successful read may rule in an outage.
+// usable reports whether the last good copy is recent enough to be used in an outage.
 func (h history) usable(w Windows, now time.Time) bool {
 	return !h.ReadAt.IsZero() && now.Before(h.ReadAt.Add(w.Stale))
 }
@@ -62,7 +62,7 @@ func (h history) nextRead(w Windows, now time.Time) time.Time {
 // due reports whether a call at now must request robots.txt first.
 func (h history) due(w Windows, now time.Time) bool { return !now.Before(h.nextRead(w, now)) }
 
-// fromFuture reports whether a clock that was well ahead wrote h.
+// fromFuture reports whether h has a time so far in the future that its writer's clock was wrong.
 func (h history) fromFuture(now time.Time) bool {
 	return store.InFuture(h.ReadAt, now) || store.InFuture(h.FailedAt, now)
 }
@@ -79,7 +79,7 @@ func (h history) withoutFuture(now time.Time) history {
 func (h history) after(r Reading, w Windows, now time.Time) history {
 	switch r.Kind {
 	case Found:
-		// The copy lets go of the reader's larger buffer.
+		// Clone, so that the reader's larger buffer can be freed.
 		return history{ReadAt: now, AliasOf: r.aliasOf, Body: bytes.Clone(r.Body[:min(len(r.Body), robots.MaxBytes+1)])}
 	case Missing:
 		return history{ReadAt: now, AliasOf: r.aliasOf, Missing: true}

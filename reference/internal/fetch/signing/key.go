@@ -72,7 +72,7 @@ func loadKey(path string) (crypto.Signer, error) {
 }
 
 func parseKey(text string) (crypto.Signer, error) {
-	// Rejoined, so that a key which was indented or pasted onto one line is read too.
+	// Cut out the base64 by hand, since encoding/pem rejects a key that was indented or pasted onto one line.
 	_, rest, _ := strings.Cut(text, "-----BEGIN "+pemType+"-----")
 	body, rest, found := strings.Cut(rest, "-----END "+pemType+"-----")
 	der, _ := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(body), ""))
@@ -114,14 +114,15 @@ func Publish(key crypto.Signer) (published policy.Key, err error) {
 	return published, err
 }
 
-// A key is a private key with the algorithm of RFC 9421, section 3.3, that it is used by.
+// A key is a private key with its signature algorithm (RFC 9421, section 3.3).
 type key struct {
 	private       crypto.Signer
 	id, algorithm string
 	options       crypto.SignerOpts
 }
 
-// keyOf is for a key that a policy publishes, and so is of one of these kinds.
+// keyOf chooses the algorithm for a key. The key is Ed25519, RSA, P-256 or P-384, since a policy can
+// publish no other.
 func keyOf(private crypto.Signer) key {
 	k := key{private: private, id: KeyID(private.Public()), algorithm: "ed25519", options: crypto.Hash(0)}
 	switch public := private.Public().(type) {

@@ -25,7 +25,7 @@ const DirectoryPath = "/.well-known/http-message-signatures-directory"
 
 const (
 	label = "sig1"
-	// validity leaves room for a verifier's clock, and little for a replay.
+	// validity is how long a signature lasts: enough for a verifier's clock skew, and little for a replay.
 	validity   = 5 * time.Minute
 	nonceBytes = 64 // as in the draft's test vectors
 	// directoryMaxAge bounds how long a verifier may miss a new key, or accept one that was removed.
@@ -33,14 +33,14 @@ const (
 	proofValidity   = 7 * 24 * time.Hour
 )
 
-// ErrNotPromised is for a key that would go unused.
+// ErrNotPromised is returned for a signing key under a policy that promises no signatures.
 var ErrNotPromised = errors.New("a signing key needs a policy with `signatures`, which says where sites find the public key")
 
 // A Signer is safe for concurrent use.
 type Signer struct {
 	// keys[0] signs requests. All of them sign the directory.
 	keys []key
-	// member is the agent as a member of Signature-Agent, and authority its host.
+	// member is the value for the Signature-Agent header, and authority is the host of the agent's URL.
 	member, authority string
 	directory         []byte
 }
@@ -72,7 +72,8 @@ func New(p policy.Policy, keys []crypto.Signer) (*Signer, error) {
 		return nil, err
 	}
 	s.authority = strings.TrimSuffix(strings.ToLower(agent.Host), ":443")
-	// A policy's agent has no character that a structured string escapes.
+	// Quoting needs no escapes: a valid policy's agent URL has no character that a structured field
+	// would escape.
 	if target := agent.RequestURI(); target == "/" || target == DirectoryPath {
 		s.member = `"https://` + s.authority + `"`
 	} else {
@@ -85,8 +86,9 @@ func New(p policy.Policy, keys []crypto.Signer) (*Signer, error) {
 // A component is one line of a signature base.
 type component struct{ id, value string }
 
-// Sign adds the three headers to a request whose URL is in normal form. The signature covers
-// the path too, so whoever sees it, as on a page that echoes headers, can ask for no other.
+// Sign adds the Signature, Signature-Input and Signature-Agent headers to a request whose URL is in
+// normal form. The signature covers the path, so if it leaks, as on a page that echoes headers, it
+// cannot be replayed for another path.
 func (s *Signer) Sign(req *http.Request, now time.Time) error {
 	nonce := make([]byte, nonceBytes)
 	rand.Read(nonce)

@@ -8,8 +8,8 @@ import (
 
 var (
 	ftpScheme = regexp.MustCompile(`(?i)^\s*(ftps?):`)
-	// A server is sent the path unescaped. These would make it name another file
-	// than the one that robots.txt was asked about, or end the command.
+	// An FTP server gets the path unescaped. "//" or an escaped slash would name another file than the one that
+	// was checked against robots.txt, and a control character could end the command.
 	misleadingPath = regexp.MustCompile(`(?i)//|%(2f|5c|[01][0-9a-f]|7f)`)
 	notSent        = regexp.MustCompile(`(?i)(;type=[aid])*([?#].*)?$`)
 )
@@ -21,9 +21,9 @@ func ParseWithFTP(raw string) (URL, error) {
 	if found == nil {
 		return Parse(raw)
 	}
-	// The URL Standard knows ftp alone, and ftps differs in nothing but its name.
+	// The URL Standard has rules for ftp but not for ftps, so parse both as ftp.
 	href, err := Join("", "ftp:"+raw[len(found[0]):])
-	if err == nil { // twice, since what is left may end in a dot segment
+	if err == nil { // parse again, since without the suffix the path may end in a dot segment
 		href, err = Join("", notSent.ReplaceAllString(href, ""))
 	}
 	if err != nil {

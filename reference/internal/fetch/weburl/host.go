@@ -17,8 +17,8 @@ var (
 	looseHostBytes = newByteSet(hostChars + "_")
 )
 
-// parseLooseHost takes the names that browsers take and the parser does not: those that have both
-// an underscore and an international label. The loose parser checks no host, so that is done here.
+// parseLooseHost parses a URL whose host has both an underscore and an international label, which browsers
+// accept and the strict parser rejects. The loose parser does not validate hosts, so that is done here.
 func parseLooseHost(base, ref string) (*whatwg.Url, error) {
 	parsed, err := looseParser.ParseRef(base, ref)
 	if err != nil {

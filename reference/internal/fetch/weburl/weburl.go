@@ -18,8 +18,8 @@ const maxHostLength = 254 // DNS's 253, and a trailing dot
 
 var errScheme = errors.New("the URL must start with http:// or https://")
 
-// net/url would escape "|", "^" and a stray "%" in a path after it was checked,
-// so they are escaped before.
+// net/url would escape "|", "^" and a stray "%" when it sends a path. The parser escapes them first, so that the
+// path that is checked is the one that is sent.
 var escaping = []whatwg.ParserOption{
 	whatwg.WithPathPercentEncodeSet(whatwg.PathPercentEncodeSet.Set('|', '^')),
 	whatwg.WithPercentEncodeSinglePercentSign(),
@@ -86,7 +86,7 @@ func accept(href string) (URL, error) {
 	return u, nil
 }
 
-// parseRef is the only way to the parser.
+// parseRef parses ref against base. Every use of the parser goes through it, so that the limits always apply.
 func parseRef(base, ref string, schemes ...string) (*whatwg.Url, error) {
 	if err := cmp.Or(checkLimits(ref), checkLimits(base)); err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func (u URL) Host() string {
 	return host
 }
 
-// RobotsTxt returns the URL of the robots.txt that rules u.
+// RobotsTxt returns the URL of the robots.txt that applies to u.
 func (u URL) RobotsTxt() URL {
 	u.href = u.Origin() + "/robots.txt"
 	return u
