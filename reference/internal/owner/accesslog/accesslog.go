@@ -24,7 +24,7 @@ var errFormat = errors.New(`no line is in a known format: common or combined (AD
 // A Summary counts the lines of a log.
 type Summary struct {
 	Requests int `json:"requests"`
-	// Nameless requests have no field for the user agent, as in the common format.
+	// Nameless counts the requests that have no field for the user agent, as in the common log format.
 	Nameless     int `json:"without_user_agent"`
 	Skipped      int `json:"skipped_lines"`
 	FirstSkipped int `json:"first_skipped_line,omitempty"`

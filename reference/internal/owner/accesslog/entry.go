@@ -46,7 +46,7 @@ func (e Entry) Products() iter.Seq[string] {
 	}
 }
 
-// ByUserAgent remembers what answer says of each user agent, since a log repeats a few of them on most lines.
+// ByUserAgent memoises answer by user agent, since a log repeats a few of them on most lines.
 func ByUserAgent[T any](answer func(Entry) T) func(Entry) T {
 	const maxAgents, maxAgentBytes = 10_000, 1024
 	known := map[string]T{}

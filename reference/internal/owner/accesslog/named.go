@@ -64,14 +64,14 @@ func (f fields) entry() (e Entry, ok bool) {
 	whole, hasWhole := f.first(urlNames)
 	path, hasPath := f.first(pathNames)
 	request, hasRequest := f["request"]
-	if strings.HasPrefix(request, "/") { // a URL under the name of a request line
+	if strings.HasPrefix(request, "/") { // this log's "request" field holds a path, not a request line
 		path, request = request, ""
 	}
 	if query := f.get(queryNames); query != "" && !strings.Contains(path, "?") {
 		path += "?" + query
 	}
 	if _, cloudFront := f["x-edge-location"]; cloudFront {
-		path = strings.ReplaceAll(path, "%25", "%") // it escapes what was sent once more
+		path = strings.ReplaceAll(path, "%25", "%") // CloudFront escapes the path a second time
 	}
 	_, requested := splitRequest(request)
 	_, e.Target = splitURL(cmp.Or(whole, requested, path))
@@ -113,7 +113,7 @@ var (
 		cs(user-agent) cs(referer) sc-status sc-substatus sc-win32-status time-taken`)
 )
 
-// defaultColumns serve a line that has lost its #Fields, as to grep or tail.
+// defaultColumns guesses the columns of a line whose #Fields header is missing, as after grep or tail.
 func defaultColumns(line string) []string {
 	if strings.Contains(line, "\t") {
 		return cloudFrontColumns

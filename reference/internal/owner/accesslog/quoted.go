@@ -25,7 +25,7 @@ func parseCommon(line string) (e Entry, ok bool) {
 	if !ok {
 		return e, false
 	}
-	_, e.Target = splitRequest(request) // an absolute target's host is the visitor's word, not the server's
+	_, e.Target = splitRequest(request) // ignore the host of an absolute target, since the visitor chose it
 
 	numbers, rest, more := strings.Cut(rest, `"`)
 	code, _, _ := strings.Cut(strings.TrimSpace(numbers), " ")

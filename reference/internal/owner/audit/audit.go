@@ -19,7 +19,7 @@ type Options struct {
 	// Crawlers is nil for the built-in list.
 	Crawlers crawler.List
 	Want     want.Policy
-	// Fix has the diff mend all slips, beside what Want asks for.
+	// Fix makes the diff repair every mistake that it can, besides what Want asks for.
 	Fix       bool
 	AccessLog io.Reader
 	// Host picks a file's requests out of a log of several hosts.

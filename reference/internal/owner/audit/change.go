@@ -11,7 +11,8 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/audit/mend"
 )
 
-// proposeChange makes the diff that mends the slips and meets the wishes, and says what it changes and what it leaves.
+// proposeChange makes the diff that repairs the file's mistakes and applies --want. It also records whose access
+// the diff changes, and which findings remain.
 func (a *auditor) proposeChange() {
 	s := a.source
 	if s.State == Unreachable || s.isHTML() && s.URL == "" {
@@ -60,7 +61,7 @@ func summarize(changes []access.Change) (all []Change) {
 		all[i].Tokens = append(all[i].Tokens, shorten(c.Token))
 	}
 	for i := range all {
-		all[i].Tokens = slices.Compact(all[i].Tokens) // a name outside the list comes once for each reading
+		all[i].Tokens = slices.Compact(all[i].Tokens) // a name outside the list appears twice: for a strict parser and a tolerant one
 	}
 	slices.SortStableFunc(all, func(a, b Change) int { return len(b.Opened) - len(a.Opened) })
 	return all

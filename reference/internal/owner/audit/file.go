@@ -43,7 +43,7 @@ func (a *auditor) checkFormat() {
 	if s.isBinary() {
 		level := Warning
 		if slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind == robots.Disallow && r.Value != "" }) {
-			level = Error // the verdicts show bans that a crawler need not see
+			level = Error // the report shows bans that a real crawler may fail to read
 		}
 		a.find(level, robotsFormat, nil, "robots.txt is UTF-16 or binary, so crawlers may find no rule in it. Save it as UTF-8.")
 	} else if len(records) > 0 && !slices.ContainsFunc(records, func(r robots.Record) bool { return r.Kind != robots.Unknown }) {
@@ -54,7 +54,7 @@ func (a *auditor) checkFormat() {
 	}
 }
 
-// checkLines finds the lines without effect, but for those that have a slip, and so a finding of their own.
+// checkLines reports the lines that have no effect. It skips misspelt ones, which get a finding of their own.
 func (a *auditor) checkLines(names []mend.NameSlip) {
 	var orphans, pathless, agents, licenses, unknown []robots.Record
 	misspelt := map[int]bool{}

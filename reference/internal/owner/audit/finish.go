@@ -11,17 +11,18 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A finisher makes the finished file. It trusts no single edit: each whole draft is compared
-// with the original, and refused if it opens a path that the owner's wishes do not ask for.
+// A finisher produces the corrected robots.txt. It compares each draft with the original as a whole, and refuses
+// one that opens a path which --want did not ask to open.
 type finisher struct {
 	Options
 	original draft
 	private  privatePaths
 	editable bool
-	// replaced holds the keys of misspelt names, whose access is nobody's.
+	// replaced holds the misspelt names that the repairs replace. No crawler has them, so their
+	// access is not compared.
 	replaced map[string]bool
 
-	// best has the accepted repairs, unless failure says why there is no finished file.
+	// best is the draft with all accepted repairs. If no draft has passed, failure says why.
 	best     draft
 	failure  error
 	accepted []repair
@@ -53,7 +54,7 @@ func (f *finisher) finish(repairs []repair) {
 	f.sift(repairs, refusal)
 }
 
-// sift takes repairs that were refused together, and halves them until those at fault are found.
+// sift bisects repairs that were refused together. It accepts those that pass, and withholds those at fault.
 func (f *finisher) sift(repairs []repair, refusal error) {
 	if len(repairs) == 1 || f.tries <= 0 {
 		f.withhold(repairs, refusal)
@@ -78,7 +79,8 @@ func (f *finisher) withhold(repairs []repair, refusal error) {
 	f.withheld = append(f.withheld, w)
 }
 
-// draft makes the repairs, meets the wishes, and repeats the private paths in each named group.
+// draft applies the repairs and --want, copies the Disallow lines of "*" into each named group that lacks them,
+// and checks the result.
 func (f *finisher) draft(repairs []repair) (d draft, err error) {
 	d = edited(f.original, mend.Apply(f.original.text, slices.Concat(repairs...)))
 	if f.Want != nil {
@@ -92,7 +94,8 @@ func (f *finisher) draft(repairs []repair) (d draft, err error) {
 		if d.text != f.original.text {
 			private = privatePathsOf(d.Readings)
 		}
-		// The best that passes: with the Allow lines of "*", without them, or with no lines copied.
+		// In order of preference: copy the Disallow and Allow lines of "*", the Disallow lines
+		// alone, or nothing.
 		texts = []string{mend.Apply(d.text, private.repeat(f.Crawlers, true)), mend.Apply(d.text, private.repeat(f.Crawlers, false)), d.text}
 	}
 	var refusals []error
@@ -114,8 +117,8 @@ func edited(from draft, text string) draft {
 	return draft{text: text, Readings: mend.Read(text)}
 }
 
-// rewritten meets the wishes. The rewrite sees the groups as a tolerant parser does,
-// so where a key is still misspelt, it could hit the wrong crawlers.
+// rewritten applies --want to d. The rewrite reads groups as a tolerant parser does, so with a key still
+// misspelt it could affect the wrong crawlers. It fails if it does.
 func (f *finisher) rewritten(d draft) (draft, error) {
 	text, err := f.Want.Rewrite(d.text, f.Crawlers)
 	if err != nil {
@@ -155,15 +158,16 @@ func (f *finisher) check(d draft) ([]access.Change, error) {
 	return changes, err
 }
 
-// asksFor reports whether the wishes open a path to c. "yes" does not ask for a private path,
-// unless c's own rules allow that already, and only a signal kept c out.
+// asksFor reports whether --want asks to open path to c. A "yes" does not cover a path that is closed to "*",
+// unless c's own rules already allow it, and only a Content-Signal kept c out.
 func (f *finisher) asksFor(c crawler.Crawler, path string) bool {
 	own, _ := c.Group(f.original.By(c))
 	return f.Want[c.Purpose] == robots.Yes && (!f.private.has(path) || own.Check(path).Allowed)
 }
 
-// everyone returns the crawlers of the list, the others that either file names, and "*"
-// for all the rest. It is not known how the others read a slip, so they come once for each reading.
+// everyone returns the crawlers to compare: those of the list, any others that either file names,
+// and "*" for the rest. If the file has a misspelt key, each unlisted one appears twice: as a strict
+// parser and as a tolerant one.
 func (f *finisher) everyone(d draft) []crawler.Crawler {
 	all, seen := slices.Clone(f.Crawlers), map[string]bool{"": true}
 	for _, c := range f.Crawlers {

@@ -16,7 +16,8 @@ func (a *auditor) guessLevel() Level {
 	return Warning
 }
 
-// checkLostBans finds a ban on the whole site that ties with an Allow, such as the one that a CDN adds.
+// checkLostBans finds a "Disallow: /" that an "Allow: /" for the same crawler cancels, as when a CDN
+// adds its own lines.
 func (a *auditor) checkLostBans() {
 	seen, done := map[int]bool{}, map[string]bool{}
 	for _, c := range a.options.Crawlers {

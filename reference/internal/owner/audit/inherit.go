@@ -9,7 +9,7 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// privatePaths holds what "*" closes in each reading of a file.
+// privatePaths holds the paths that a file forbids to "*", as a tolerant and as a strict parser read it.
 type privatePaths struct {
 	file             mend.Readings
 	tolerant, strict *want.Private
@@ -40,7 +40,8 @@ func (p privatePaths) paths() []string {
 // has reports whether a path is private in either reading.
 func (p privatePaths) has(path string) bool { return p.tolerant.Has(path) || p.strict.Has(path) }
 
-// checkInheritance gives one finding for all the crawlers that miss the same lines.
+// checkInheritance reports the named groups that lack Disallow lines of "*", with one finding for all the
+// crawlers that lack the same lines.
 func (a *auditor) checkInheritance() {
 	var leaks [][]robots.Record
 	var affected [][]crawler.Crawler
@@ -71,7 +72,7 @@ func (p privatePaths) repeat(crawlers crawler.List, withExceptions bool) []mend.
 	added, done := map[addition]bool{}, map[*robots.Record]bool{}
 	for _, c := range crawlers {
 		lines := p.by(c).OpenTo(c)
-		if len(lines) == 0 || done[&lines[0]] { // groups with the same rules share one answer
+		if len(lines) == 0 || done[&lines[0]] { // OpenTo returns the same slice for groups with the same rules
 			continue
 		}
 		done[&lines[0]] = true
@@ -93,7 +94,8 @@ func (p privatePaths) repeat(crawlers crawler.List, withExceptions bool) []mend.
 	return edits
 }
 
-// lastLine passes over the lines that belong to no group, such as a Sitemap at the end of the file.
+// lastLine returns a group's last line, not counting those that belong to no group, such as a
+// Sitemap at the end of the file.
 func lastLine(group *robots.Group) robots.Line {
 	own := filter(group.Records(), func(r robots.Record) bool {
 		return r.Kind != robots.Unknown && r.Kind != robots.Sitemap && r.Kind != robots.License

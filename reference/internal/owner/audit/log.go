@@ -20,7 +20,8 @@ var unnamed = crawler.Crawler{Token: "unnamed crawlers"}
 // So one blocked request, or fewer than one in strayShare, does not fail an audit.
 const strayShare = 10
 
-// probePath matches what scanners look for and no crawler needs: hidden files, backups, and the doors of admin tools.
+// probePath matches what vulnerability scanners look for and no crawler needs: hidden files, backups, and the
+// URLs of admin tools.
 var probePath = regexp.MustCompile(`(?i)/\.[^/]|\.(env|bak|old|swp|sql|ini|log|conf|config|ya?ml|pem|key|zip|tar|tar\.gz|sql\.gz)$|` +
 	`/(wp-(admin|login|config)|xmlrpc|phpinfo|phpmyadmin|admin(istrator|er)?|config|cgi-bin|actuator|server-status|vendor/phpunit|etc/passwd)([/.]|$)`)
 
@@ -74,13 +75,14 @@ func (vs *visits) add(e accesslog.Entry) {
 	case v.Blocked.Count == v.Probes:
 		v.Probes++
 		v.Blocked.add(e)
-	default: // a page makes the better example
+	default: // count the probe, but keep the real page as the example
 		v.Probes++
 		v.Blocked.Count++
 	}
 }
 
-// bareHost is without "www.", as one server name usually stands for both forms.
+// bareHost strips "www." and an IPv6 address's brackets. One server name usually covers a host with
+// and without "www.".
 func bareHost(host string) string { return strings.TrimPrefix(strings.Trim(host, "[]"), "www.") }
 
 func (a *auditor) checkLog(ctx context.Context) (err error) {

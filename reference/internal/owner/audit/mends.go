@@ -8,13 +8,12 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A repair is the edits for one group. They are made together or not at all: a mended
-// Disallow below a User-agent line that is still misspelt would bind the group above.
+// A repair is the edits for one group, which are made together or not at all. A corrected Disallow below a
+// User-agent line that is still misspelt would apply to the group above.
 type repair []mend.Edit
 
-// repairs returns the mends for the slips that the owner has not ignored, and the keys of the
-// names that they replace, which are no crawler's. With wishes and no Fix, only keys are
-// mended, and the names in bans that the wishes bear on.
+// repairs returns the edits for the slips that the owner has not ignored, and the misspelt names that they
+// replace. With Want and without Fix, it corrects only keys, and the names in the bans that Want affects.
 func (a *auditor) repairs(text string) (repairs []repair, replaced map[string]bool) {
 	o, file := a.options, a.source.Readings
 	var edits []mend.Edit
@@ -46,7 +45,8 @@ func (o Options) ignores(id string) bool { return slices.Contains(o.Ignore, id) 
 func (o Options) mendsAll() bool { return o.Fix || o.Want == nil }
 
 func (o Options) mendsName(slip mend.NameSlip) bool {
-	// To let in the crawler that the line binds, --want removes the line. The ban that it meant must outlive that.
+	// --want may remove this line for the sake of the crawler that it matches by mistake. The ban on the crawler
+	// that it was meant for must survive that.
 	mayGo := slip.Bans && slip.Binds != nil && o.Want[slip.Binds.Purpose] != robots.Unstated
 	return slices.ContainsFunc(slip.Missed, func(c crawler.Crawler) bool {
 		wanted := o.Want[c.Purpose]

@@ -23,9 +23,9 @@ type probe struct {
 	last fetch.Event
 }
 
-// auditStore keeps a store's blocklist and request log, but not its copies of
-// robots.txt: the owner asks for the file as it is now. The policy exempts a client's
-// request for robots.txt from the windows, and such a request starts none.
+// auditStore shares a store's blocklist and request log, but not its cached robots.txt, since the owner wants
+// the current file. The policy allows that: a client's own request for robots.txt bypasses the cache, and does
+// not refresh it.
 type auditStore struct {
 	store.Robots
 	store.BlockFinder
@@ -33,7 +33,8 @@ type auditStore struct {
 	store.Values
 }
 
-// AppendLog marks the entry as an audit's, so that nobody takes this read of robots.txt for the one that fetches go by.
+// AppendLog marks the entry as an audit's, so that its read of robots.txt is not mistaken for a
+// refresh of the cache.
 func (s auditStore) AppendLog(entry store.Entry) {
 	if entry.Kind == store.KindRobots && entry.Sent {
 		entry.Rule = "robots.exempt"
@@ -100,8 +101,8 @@ func (p *probe) visit(ctx context.Context, url weburl.URL) (visit, error) {
 	return v, nil
 }
 
-// source returns the robots.txt that rules url, or nil if it was not asked for. It follows
-// the recorded redirects, since the fetcher requests a file once, however many lead to it.
+// source returns the robots.txt that applies to url, or nil if it was not requested. It follows the recorded
+// redirects, since the fetcher requests a file once, however many origins redirect to it.
 func (p *probe) source(url weburl.URL) *source {
 	p.mu.Lock()
 	defer p.mu.Unlock()

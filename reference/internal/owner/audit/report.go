@@ -35,7 +35,7 @@ type Report struct {
 	Changed string `json:"-"`
 	// Changes say whose access the diff changes.
 	Changes []Change `json:"changes,omitempty"`
-	// Withheld are the mends that the diff leaves to the owner.
+	// Withheld are the repairs that the diff leaves for the owner to make.
 	Withheld []Withheld `json:"withheld,omitempty"`
 	// Remaining are the errors and warnings of the new file, by its own line numbers.
 	Remaining []Finding `json:"remaining,omitempty"`

@@ -14,8 +14,8 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// Site audits the page at url and the robots.txt that rules it, and compares that
-// with those of other origins. Every request is NodionBot's, under its policy.
+// Site audits the page at url and its robots.txt, and compares that file with those of other origins. Every
+// request is NodionBot's, under its policy.
 func Site(ctx context.Context, config fetch.Config, url weburl.URL, others []weburl.URL, options Options) (*Report, error) {
 	p, err := newProbe(config)
 	if err != nil {
@@ -24,7 +24,7 @@ func Site(ctx context.Context, config fetch.Config, url weburl.URL, others []web
 	defer p.fetcher.Close()
 
 	if url.IsRobotsTxt() {
-		url = at(url, "/") // whoever names the file means the site
+		url = at(url, "/") // a URL of robots.txt itself means the home page
 	}
 	page, err := p.visit(ctx, url)
 	if err != nil {

@@ -48,7 +48,7 @@ func (a *auditor) checkPaths() {
 
 func (a *auditor) checkNames(slips []mend.NameSlip) {
 	for _, slip := range slips {
-		// An owner who now wants the opposite loses nothing by the slip.
+		// A slip does no harm if --want asks for the opposite of what the line meant.
 		stillMeant := func(c crawler.Crawler) bool {
 			wanted := a.options.Want[c.Purpose]
 			return wanted == robots.Unstated || slip.Bans == (wanted == robots.No)

@@ -33,8 +33,8 @@ func (a *auditor) checkWant() {
 	}
 }
 
-// checkStillClosed finds the welcome crawlers that the changed file keeps from the audited
-// path. A diff never opens what the owner keeps private, so that is left to the owner.
+// checkStillClosed reports the crawlers that --want welcomes, but that the changed file still keeps from the
+// audited path. A diff never opens a private path, so the owner must.
 func (a *auditor) checkStillClosed(changed mend.Readings) {
 	for _, purpose := range crawler.Purposes {
 		closed := filter(a.options.Crawlers, func(c crawler.Crawler) bool {

@@ -48,9 +48,9 @@ type Traits struct {
 	Tolerant bool `json:"tolerant"`
 	// Formerly holds its retired tokens.
 	Formerly []string `json:"formerly"`
-	// Domains hold the reverse names of its addresses.
+	// Domains are those under which its addresses have their reverse DNS names.
 	Domains []string `json:"domains"`
-	// Unnamed says which of its addresses may lack such a name.
+	// Unnamed says which of its addresses may have no reverse DNS name.
 	Unnamed Gap `json:"unnamed"`
 	// Ranges are the published lists that together hold all its addresses, by URL or file name.
 	Ranges []string `json:"ranges"`

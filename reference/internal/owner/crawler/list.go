@@ -123,7 +123,8 @@ func vendorName(operator string) string {
 // NoVendor stands for a vendor that a list does not name.
 const NoVendor = "unknown"
 
-// guessPurpose takes a crawler for a trainer when in doubt, so that an opt-out covers it.
+// guessPurpose guesses a purpose from a crawler's description. In doubt it says Training, so that an opt-out
+// from training covers the crawler.
 func guessPurpose(words string) Purpose {
 	switch {
 	case saysTraining.MatchString(words):

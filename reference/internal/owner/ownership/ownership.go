@@ -53,7 +53,7 @@ func CheckDNS(ctx context.Context, resolver *net.Resolver, domain string, token 
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	name := RecordName(domain)
-	// The dot keeps the machine's search domains from answering in the owner's place.
+	// The trailing dot keeps the resolver from trying the machine's search domains.
 	records, err := resolver.LookupTXT(ctx, name+".")
 	if failure, ok := errors.AsType[*net.DNSError](err); ok {
 		if failure.IsNotFound {

@@ -64,8 +64,9 @@ func (v *Verifier) rangesCover(bot crawler.Crawler) bool {
 	return len(needed) > 0 && !slices.ContainsFunc(needed, func(name string) bool { return !slices.Contains(loaded, name) })
 }
 
-// dnsCovers reports whether the bot is sure to have a reverse name at the claim's address. For a
-// claim that names only a vendor, it is enough that the vendor promises names for one of its bots.
+// dnsCovers reports whether the bot always has a reverse DNS name at an address like the claim's, so that a
+// missing one proves the claim false. For a claim that names only a vendor, it is enough that one of the
+// vendor's bots always has one.
 func dnsCovers(bot crawler.Crawler, claim Claim, vendorsBots []crawler.Crawler) bool {
 	switch {
 	case len(bot.Domains) == 0:

@@ -17,11 +17,11 @@ import (
 // Google also lists its parent, googleusercontent.com, where every such customer gets a name.
 const appEngineDomain = "gae.googleusercontent.com"
 
-// checkDNS trusts no reverse name alone, since an address's owner can set it to anything.
-// forged says that the address has a name which poses as a crawler's.
+// checkDNS does forward-confirmed reverse DNS: the address's reverse name must be under a bot's domain, and
+// resolve back to the address. forged says that a name poses as a crawler's and is not.
 func (v *Verifier) checkDNS(ctx context.Context, claim Claim, bots []crawler.Crawler, reverse func() ([]string, string)) (finding Finding, forged bool) {
 	finding = Finding{Claim: claim, Verdict: Fake, Detail: "it has no reverse name"}
-	// Where an address has several names, one that is in doubt outweighs those that fail.
+	// If an address has several names, Unknown for one of them overrides Fake for the others.
 	note := func(verdict Verdict, format string, args ...any) {
 		if finding.Verdict != Unknown {
 			finding.Verdict, finding.Detail = verdict, fmt.Sprintf(format, args...)
@@ -79,7 +79,8 @@ func isUnder(name string, domains ...string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
 }
 
-// resolvesTo asks for addr's family alone, so that an answer for the other hides no failure.
+// resolvesTo reports whether name resolves to addr. It asks only for addr's family (A or AAAA), so that an
+// answer for the other cannot hide a failed look-up.
 func (v *Verifier) resolvesTo(ctx context.Context, name string, addr netip.Addr) (confirmed bool, cause string) {
 	family := "ip6"
 	if addr.Is4() {
@@ -89,7 +90,7 @@ func (v *Verifier) resolvesTo(ctx context.Context, name string, addr netip.Addr)
 	return slices.ContainsFunc(addrs, func(a netip.Addr) bool { return a.Unmap() == addr }), failure(err)
 }
 
-// failure says why a look-up had no answer. "No such name" is an answer.
+// failure describes a failed look-up, or returns "". "No such name" is an answer, not a failure.
 func failure(err error) string {
 	if err == nil {
 		return ""

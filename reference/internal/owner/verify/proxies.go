@@ -20,7 +20,8 @@ func newNetwork(what, ranges string) network {
 	return n
 }
 
-// proxyNetworks can only turn "fake" into "unknown", so a range that is out of date verifies nobody.
+// proxyNetworks are the ranges of private networks, CDNs and load balancers. A match only turns Fake into
+// Unknown, so an outdated range can never verify an impostor.
 var proxyNetworks = []network{
 	newNetwork("a private address", `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16
 		198.18.0.0/15 224.0.0.0/3 ::/127 64:ff9b::/96 64:ff9b:1::/48 fc00::/7 fe80::/9 ff00::/8`),
@@ -39,7 +40,8 @@ var proxyNetworks = []network{
 // proxyDomains hold the reverse names of CDNs whose ranges are too many to list.
 var proxyDomains = []string{"cloudfront.net", "akamaitechnologies.com"}
 
-// proxySign says why an address is taken for a proxy's and not the visitor's own, or "". It sends nothing.
+// proxySign says why an address seems to be a proxy's and not the visitor's own, or returns "". It
+// does no look-up.
 func proxySign(claim Claim) string {
 	for _, n := range proxyNetworks {
 		if _, ok := containing(n.prefixes, claim.Addr); ok {
@@ -52,7 +54,8 @@ func proxySign(claim Claim) string {
 	return ""
 }
 
-// proxyName is proxySign by the address's reverse name, which must resolve back, or an impostor could choose it.
+// proxyName is like proxySign, but goes by the address's reverse DNS name. That must resolve back to the
+// address, or an impostor could choose it.
 func (v *Verifier) proxyName(ctx context.Context, addr netip.Addr, names []string) string {
 	for _, name := range names {
 		if !isUnder(name, proxyDomains...) {

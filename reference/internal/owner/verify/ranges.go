@@ -46,8 +46,8 @@ func LoadRanges(ctx context.Context, source string) ([]netip.Prefix, error) {
 	return parseRanges(text)
 }
 
-// open downloads as the operator's own tool. No page is fetched for a client, so
-// the request is not NodionBot's and does not carry its name.
+// open opens a file or downloads a URL. The download is the operator's, not a fetch for a client, so it does not
+// use NodionBot's user agent.
 func open(ctx context.Context, source string) (io.ReadCloser, error) {
 	if !strings.Contains(source, "://") {
 		return os.Open(source)
@@ -102,7 +102,8 @@ func textOf(n *html.Node) (text []byte) {
 	return text
 }
 
-// parseRanges refuses an empty or malformed list, by which real visitors would be called fake.
+// parseRanges parses a list of ranges. An empty or malformed list is an error, since it would make
+// real crawlers look fake.
 func parseRanges(text []byte) ([]netip.Prefix, error) {
 	var list struct {
 		Prefixes []struct {

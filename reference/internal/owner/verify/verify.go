@@ -20,7 +20,7 @@ import (
 // A Verdict is the answer for one address.
 type Verdict string
 
-// Fake takes a clear no from a source that covers the claimed bot. Any doubt makes it Unknown.
+// Fake needs a clear no from a source that covers the claimed bot. Any doubt makes the verdict Unknown.
 const (
 	Verified Verdict = "verified"
 	Fake     Verdict = "fake"
@@ -116,7 +116,8 @@ func (v *Verifier) check(ctx context.Context, claim Claim) Finding {
 // customersList is Google's list of the addresses from which it fetches for any customer of its cloud.
 const customersList = "user-triggered-fetchers"
 
-// checkRanges gives Fake where the lists confirm nothing, whether or not they cover the claim.
+// checkRanges looks the address up in the published lists. A miss gives Fake even if the lists are incomplete
+// for the claimed bot, so the caller must check that.
 func (v *Verifier) checkRanges(claim Claim, bots []crawler.Crawler) Finding {
 	var listed []string
 	miss := Finding{Claim: claim, Verdict: Fake}

@@ -1,8 +1,8 @@
-// Package access tells whose access differs between two versions of a robots.txt.
+// Package access compares two versions of a robots.txt, and finds the paths that each crawler gains or loses.
 //
-// A path can open only where a Disallow has gone or an Allow has come. So it is enough to
-// try the path of each such rule, and the paths where it meets a rule of the other kind.
-// Where wildcards leave a doubt, the path counts as opened.
+// A path can become allowed only if a Disallow was removed or an Allow was added. So it is enough to test a
+// sample path for each such rule, and for its overlap with each rule of the other kind. Where wildcards leave a
+// doubt, the path counts as opened.
 package access
 
 import (
@@ -18,7 +18,8 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A Change holds paths whose verdict for a crawler has turned. A "*" in one stands for any text.
+// A Change lists sample paths that became allowed or forbidden for one crawler. A "*" in one stands
+// for any text.
 type Change struct {
 	crawler.Crawler
 	// Opened has every such path that was tried, and Closed the first few.
@@ -127,7 +128,7 @@ func (m *comparison) opened(from, to version, watched []string, limit int) (path
 	found := map[string]bool{}
 	for _, l := range []struct{ from, to, other layer }{{from.rules, to.rules, to.signals}, {from.signals, to.signals, to.rules}} {
 		opens := func(path string) bool { return l.to.check(path).Allowed && !l.from.check(path).Allowed }
-		// keep reports whether to go on.
+		// keep records path if it has opened, and reports whether there is room for more.
 		keep := func(path string) bool {
 			if !found[path] && opens(path) && l.other.check(path).Allowed {
 				found[path], paths = true, append(paths, path)
@@ -135,7 +136,8 @@ func (m *comparison) opened(from, to version, watched []string, limit int) (path
 			return len(paths) < limit
 		}
 		for path := range m.suspects(l.from, l.to, watched) {
-			// Where the other layer still forbids the path, it may allow a part of it.
+			// This layer opened the path, but the other still forbids it. The other may allow a part of it, so
+			// try its allowing rules too.
 			hidden := !l.other.check(path).Allowed && opens(path)
 			if !keep(path) || hidden && !m.yieldOverlaps(keep, path, l.other.allowing) {
 				return paths
@@ -145,7 +147,7 @@ func (m *comparison) opened(from, to version, watched []string, limit int) (path
 	return paths
 }
 
-// suspects yields the paths to try, until the work passes its bound.
+// suspects yields the paths that may have opened between from and to. It stops early once maxWork is spent.
 func (m *comparison) suspects(from, to layer, watched []string) iter.Seq[string] {
 	gone, come := missing(from.forbidding, to), missing(to.allowing, from)
 	return func(yield func(string) bool) {
@@ -206,8 +208,9 @@ func onlyWild(rules []rule) []rule {
 	return slices.DeleteFunc(slices.Clone(rules), func(r rule) bool { return !r.isWild() })
 }
 
-// inDoubt is for layers in which no path was seen to open. It returns the overlap of two rules if a third
-// decides the path that was tried, but not the whole overlap. Another path in it may then have opened.
+// inDoubt is the fallback for when no tested path has opened. It looks for a forbidding and an allowing rule
+// whose overlap was tested at a path that a third, narrower rule decides. Another path in the overlap may then
+// have opened, so it returns the overlap.
 func (m *comparison) inDoubt(from, to layer) []string {
 	for d, a := range m.pairs(from, to) {
 		m.work += pairCost

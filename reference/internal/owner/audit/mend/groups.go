@@ -8,16 +8,16 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A RunOn is a group with no Allow or Disallow, which therefore shares the rules of the next one.
-// It has no edit, since ending the group would open paths.
+// A RunOn is a group with no Allow or Disallow line, which parsers therefore merge with the next group. No edit
+// is offered, since ending the group would open paths.
 type RunOn struct {
 	// Next is the User-agent line that seems to start a new group.
 	Next robots.Line
-	// Closes names "*" and the major search crawlers, where it shuts them out of the site.
+	// Closes lists which of "*" and the major search crawlers are shut out of the site by the merge.
 	Closes []string
 }
 
-// RunOns finds the groups that share a Disallow in this way. file is text, parsed.
+// RunOns finds the groups that take on the next group's Disallow in this way. file is text, parsed.
 func RunOns(text string, file Readings, list crawler.List) (runOns []RunOn) {
 	lines := slices.Collect(robots.Lines(text))
 	closed := closedToSearch(file, list)
@@ -31,7 +31,8 @@ func RunOns(text string, file Readings, list crawler.List) (runOns []RunOn) {
 			if r.Kind != robots.UserAgent {
 				continue
 			}
-			// Lists of names often have blank lines, but one after "*" is meant as its end.
+			// A blank line within a list of names is common and harmless, but one after "*" is meant
+			// to end that group.
 			if len(above) > 0 && (block[i-1].Kind != robots.UserAgent || block[i-1].Token() == "*" && hasBlank(lines, block[i-1].Line, r.Line)) {
 				runOns = append(runOns, RunOn{r.Line, namesOf(above, closed)})
 				above = nil

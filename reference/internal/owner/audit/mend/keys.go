@@ -8,7 +8,7 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A key is one that crawlers know, with the number of wrong letters that still leave it recognisable.
+// A key is a robots.txt key that crawlers know. letters is how many typos a misspelling of it may have.
 type key struct {
 	name    string
 	kind    robots.Kind
@@ -28,7 +28,7 @@ var (
 	withoutMark = regexp.MustCompile(`^` + space + `*(\pL[\pL_-]{2,18}(?i: agent)?)` + space + `+(\S+|\S+=.*)$`)
 )
 
-// A KeySlip is a line whose key or colon is not as RFC 9309 has it.
+// A KeySlip is a line with a misspelt key or a wrong or missing colon, such as "Disalow: /a".
 type KeySlip struct {
 	Edit
 	// Kind is what it was meant to be.
@@ -83,9 +83,10 @@ func guess(line string) (_ key, value string, ok bool) {
 	return key{}, "", false
 }
 
-// Readings are a file as the two kinds of parser see it. They are one where no key is misspelt.
+// Readings are a file as a tolerant and a strict parser see it. The two are the same if no key is misspelt.
 type Readings struct {
-	// Tolerant is NodionBot's, which reads the commonest slips. Strict skips every line with a slip.
+	// Tolerant is NodionBot's reading, which accepts the commonest misspellings. Strict skips every
+	// line that has one.
 	Tolerant, Strict *robots.File
 	Slips            []KeySlip
 }

@@ -1,5 +1,5 @@
-// Package mend finds the slips that keep a robots.txt from saying what its writer
-// plainly meant, each with the edit that puts it right.
+// Package mend finds slips: the typos that keep a robots.txt from saying what its writer plainly meant. Most
+// come with an edit that fixes them.
 package mend
 
 import (
@@ -12,11 +12,11 @@ import (
 
 const bom = "\uFEFF"
 
-// An Edit changes one line, and keeps its comment and its end.
+// An Edit changes one line, and keeps its comment and its line ending.
 type Edit struct {
 	// Line holds the text to replace.
 	Line robots.Line
-	// With is empty where the slip is too unclear to mend.
+	// With is the new text. It is empty if the slip is too unclear to fix.
 	With string
 	// Below holds lines to add.
 	Below []string

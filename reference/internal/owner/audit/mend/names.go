@@ -22,14 +22,15 @@ const (
 	Vague                   // ChatGPT, the name of a product or a vendor
 )
 
-// A NameSlip is a User-agent line that misses the crawlers that it is meant for.
+// A NameSlip is a User-agent line whose name does not match the crawlers that it is meant for.
 type NameSlip struct {
 	Edit
 	Mistake Mistake
 	// Key is what a parser keeps of the name.
 	Key   string
 	Meant []crawler.Crawler
-	// Missed holds those of Meant whose access to the home page is the opposite of what the line's group says.
+	// Missed holds the crawlers of Meant that the slip affects: they may fetch the home page though the line's
+	// group forbids it, or the reverse.
 	Missed []crawler.Crawler
 	// Binds is the crawler that the line does bind, if any: Applebot for "Applebot Extended".
 	Binds *crawler.Crawler
@@ -37,7 +38,7 @@ type NameSlip struct {
 	Bans bool
 }
 
-// Names finds the slips, each kind once. A wrong name does no harm in a group that has the right one too.
+// Names finds the wrong names in a file, without repeats. It skips one whose group also has the right name.
 func Names(file Readings, list crawler.List) (slips []NameSlip) {
 	names, seen := newSpeller(list), map[string]bool{}
 	for block := range robots.Blocks(file.Tolerant.Records()) {
@@ -77,7 +78,8 @@ func (s *NameSlip) kind() string {
 	return fmt.Sprint(s.Mistake, s.Bans, s.Binds != nil, tokens)
 }
 
-// weigh fills in what the slip costs, and reports whether it costs anything. named holds the right names of its group.
+// weigh fills in Missed, and reports whether the slip is worth a finding. named holds the correct
+// names in its group.
 func (s *NameSlip) weigh(file Readings, named map[string]bool) bool {
 	isNamed := func(c crawler.Crawler) bool { return named[crawler.Key(c.Token)] }
 	hasGroup := func(c crawler.Crawler) bool { return c.Own(file.By(c)) != nil }
@@ -93,7 +95,7 @@ func (s *NameSlip) weigh(file Readings, named map[string]bool) bool {
 		if s.Mistake != Vague && verdict.Allowed == s.Bans {
 			s.Missed = append(s.Missed, c)
 		}
-		// Merged with a group that says "Allow: /", the ban would lose the tie.
+		// Offer no edit: the renamed group would merge with one that says "Allow: /", and Allow wins a tie.
 		if s.Bans && hasGroup(c) && verdict.Allowed && verdict.Line.Number != 0 {
 			s.With, s.Below = "", nil
 		}
@@ -144,7 +146,7 @@ func (s *speller) slipIn(r robots.Record) (slip NameSlip, ok bool) {
 	}
 	if c, ok := s.meant(name, r.Value); ok && (slip.Binds == nil || c.Token != slip.Binds.Token) {
 		slip.Meant, slip.With = []crawler.Crawler{c}, "User-agent: "+c.Token
-		if slip.Binds != nil { // to take the line away would open the site to that one
+		if slip.Binds != nil { // keep the line, or the crawler that it does match would lose its rules
 			slip.With, slip.Below = r.Line.Text, []string{slip.With}
 		}
 		return slip, true

@@ -47,7 +47,7 @@ func facts(r *audit.Report) []fact {
 	return all
 }
 
-// A side holds the crawlers of one purpose, by whether they may come in.
+// A side holds the crawlers of one purpose, split into allowed and forbidden.
 type side struct {
 	Purpose            crawler.Purpose
 	Allowed, Forbidden []audit.Verdict

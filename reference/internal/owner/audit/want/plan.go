@@ -7,8 +7,8 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A change is the new body of one crawler's group: the lines that it keeps of
-// the group that bound it so far, and more.
+// A change is the new body of one crawler's group: the lines to keep from the group that applied to
+// it, and the lines to add.
 type change struct {
 	// own is the crawler's own group, if it has one.
 	own  []robots.Record
@@ -49,7 +49,8 @@ func (p Policy) plan(file *robots.File, crawlers crawler.List) map[string]change
 		}
 		changes[crawler.Key(c.Token)] = ch
 	}
-	// A crawler that would follow another into its new group gets one of its own, with the rules that it has.
+	// A crawler whose fallback token gets a new group would inherit that change. Give it a group of its own,
+	// with its current rules.
 	for _, c := range crawlers {
 		_, changed := changes[crawler.Key(c.Token)]
 		if _, follows := changes[crawler.Key(c.Fallback)]; follows && !changed && c.Own(file) == nil {
@@ -102,7 +103,7 @@ func (c *change) open(group, star *robots.Group) {
 	c.ensureRule()
 }
 
-// ensureRule keeps a group from running on into the next one.
+// ensureRule adds "Allow: /" to a group with no rule, which parsers would merge with the next group.
 func (c *change) ensureRule() {
 	if len(c.add) == 0 && !slices.ContainsFunc(c.keep, robots.Record.IsRule) {
 		c.add = append(c.add, "Allow: /")

@@ -8,16 +8,16 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// Private knows the parts of a site that a file closes to "*".
+// Private holds a file's private paths: the parts of the site that it forbids to "*".
 type Private struct {
 	file      *robots.File
 	disallows []robots.Record
 	allows    *robots.Group
-	// leaks holds the answers of OpenTo, by RulesID.
+	// leaks caches the results of OpenTo, by RulesID.
 	leaks map[string][]robots.Record
 }
 
-// PrivateOf returns those of file.
+// PrivateOf returns the private paths of file.
 func PrivateOf(file *robots.File) *Private {
 	star := file.Named("*").Records()
 	return &Private{file, only(star, isPrivate), robots.GroupOf(only(star, isAllow)), map[string][]robots.Record{}}
@@ -47,8 +47,8 @@ func (p *Private) Has(path string) bool {
 	return found
 }
 
-// OpenTo returns the Disallow lines of "*" whose paths are open to c merely because its
-// group does not repeat them. An Allow at least as long shows that the owner meant it.
+// OpenTo returns the Disallow lines of "*" whose paths c may fetch only because its own group does not repeat
+// them. A line is left out if an Allow at least as long shows that the owner meant to open the path.
 func (p *Private) OpenTo(c crawler.Crawler) []robots.Record {
 	group, token := c.Group(p.file)
 	if token == "*" || c.IsTrainingToken() {

@@ -89,8 +89,8 @@ func (d *draft) extend(text string, lines ...string) string {
 	return text + strings.Join(lines, d.eol) + d.eol
 }
 
-// editInPlace makes the one change that all of a block's agents need, if it is
-// their only block, and takes them out of changes.
+// editInPlace edits a block where it stands, and removes its agents from changes. It reports false, and does
+// nothing, unless they all need the same change and appear in no other block.
 func (d *draft) editInPlace(block []robots.Record, changes map[string]change) bool {
 	var tokens []string
 	var last robots.Record // the new lines go below it
@@ -131,8 +131,8 @@ func liesWithin(records, block []robots.Record) bool {
 	return records[0].Line.Number >= block[0].Line.Number && records[len(records)-1].Line.Number <= block[len(block)-1].Line.Number
 }
 
-// detach removes the agents that change, and then the lines with no agent left
-// above them, which would bind the block before.
+// detach removes from a block the User-agent lines of the agents that change. It also removes the rules left
+// with no agent above them, which would otherwise join the previous block.
 func (d *draft) detach(block []robots.Record, changes map[string]change) {
 	removed, remains := false, false
 	for _, r := range block {
@@ -175,7 +175,8 @@ func (d *draft) withGroups(changes map[string]change, crawlers crawler.List) str
 	return d.bom + text
 }
 
-// endsWithoutRule reports whether a new group would be stacked on the last one.
+// endsWithoutRule reports whether text's last group has no rule, so that a group added after it
+// would merge with it.
 func endsWithoutRule(text string) bool {
 	for _, r := range slices.Backward(robots.Parse([]byte(text)).Records()) {
 		if r.IsRule() || r.Kind == robots.UserAgent {

@@ -9,12 +9,12 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// A signalKey is what Content-Signal and Content-Usage say of a purpose. There is none for
-// user-triggered fetchers: ai-input and ai-use also cover the answers of AI search.
+// A signalKey is the Content-Signal or Content-Usage key that stands for a purpose. User-triggered fetchers have
+// none, since ai-input and ai-use also cover the answers of AI search.
 type signalKey struct {
 	purpose crawler.Purpose
 	said    func(robots.Signal) robots.Preference
-	pair    *regexp.Regexp // captures all that stands before the answer
+	pair    *regexp.Regexp // matches the key=value pair, and captures all before the value
 }
 
 var signalKeys = []signalKey{

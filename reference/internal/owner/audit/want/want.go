@@ -67,8 +67,8 @@ func (p Policy) IsMet(c crawler.Crawler, file *robots.File) bool {
 	return true
 }
 
-// isWelcome reports whether a group lets its crawler into the site. Where "*" allows
-// only listed paths, the rest is private, so any open path is welcome enough.
+// isWelcome reports whether a group lets its crawler into the site. If "*" is an allow-list, the rest of the
+// site is private, so one open path is enough.
 func isWelcome(group, star *robots.Group) bool {
 	if IsAllowList(star) {
 		return !IsClosed(group)
