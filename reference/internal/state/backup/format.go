@@ -23,7 +23,7 @@ const (
 	maxLineBytes  = 32 << 20
 )
 
-// A line has one of its fields.
+// A line is one line of a backup. Exactly one of its fields is set.
 type line struct {
 	Header *header      `json:"nodionbot_backup,omitempty"`
 	Block  *store.Block `json:"block,omitempty"`
@@ -72,7 +72,7 @@ func (c Counts) String() string {
 	return fmt.Sprintf("blocks %d, ownership tokens %d, robots.txt copies %d, log entries %d", c.Blocks, c.Tokens, c.Robots, c.Entries)
 }
 
-// add reports whether l is an item.
+// add counts l, and reports whether it is an item and not the header or the end.
 func (c *Counts) add(l line) bool {
 	switch {
 	case l.Block != nil:

@@ -33,7 +33,8 @@ type batch struct {
 }
 
 func (b *batch) add(ctx context.Context, l line) error {
-	// Entries of one instant stay together, or the later would pass for copies of the earlier.
+	// Keep entries with the same time in one batch. Otherwise the later ones would be skipped as duplicates of
+	// those already restored.
 	logIsFull := len(b.entries) >= batchItems && l.Entry != nil && !l.Entry.Time.Equal(b.entries[len(b.entries)-1].Time)
 	if logIsFull || len(b.blocks) >= batchItems || len(b.robots) >= batchRobots {
 		if err := b.flush(ctx); err != nil {
@@ -43,7 +44,7 @@ func (b *batch) add(ctx context.Context, l line) error {
 	switch {
 	case l.Block != nil:
 		b.blocks = append(b.blocks, *l.Block)
-	case l.Token != nil && time.Now().After(l.Token.Expires): // nor could SQLite store one with no date
+	case l.Token != nil && time.Now().After(l.Token.Expires): // skip an expired token, or one with no date
 	case l.Token != nil:
 		if present, err := b.store.LoadToken(ctx, l.Token.Domain); err != nil || present.Value != "" {
 			return err
@@ -72,7 +73,7 @@ func (b *batch) flush(ctx context.Context) (err error) {
 	return err
 }
 
-// restoreBlocks merges them with those that were blocked again since.
+// restoreBlocks merges the backup's blocks with any that the store has for the same domains.
 func restoreBlocks(ctx context.Context, s store.Blocks, blocks []store.Block) error {
 	return s.UpdateBlocks(ctx, store.Domains(blocks), func(listed []store.Block) []store.Block {
 		present, merged := store.ByDomain(listed), slices.Clone(blocks)
@@ -85,7 +86,7 @@ func restoreBlocks(ctx context.Context, s store.Blocks, blocks []store.Block) er
 	})
 }
 
-// A request is what stays the same when a pending entry is completed.
+// A request identifies a log entry, by the fields that do not change when a pending entry is completed.
 type request struct {
 	time int64
 	kind store.Kind

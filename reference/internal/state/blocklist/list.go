@@ -47,7 +47,7 @@ func (l *List) Blocked(ctx context.Context, host string) (domain string, blocked
 	if now := time.Now(); now.After(l.expires) || len(l.answers) >= maxAnswers {
 		l.answers, l.expires = map[string]string{}, now.Add(answerLife)
 	}
-	// A slow answer goes into the map of its question's time, and expires with it.
+	// Keep this map: if the store answers slowly, the answer must expire with it, and not enter a newer one.
 	answers := l.answers
 	domain, known := answers[host]
 	l.mu.Unlock()

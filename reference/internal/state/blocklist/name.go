@@ -19,7 +19,8 @@ var number = regexp.MustCompile(`^(\d+|0x[0-9a-f]*)$`)
 // Normalize returns the one form in which a domain or an IP address is listed:
 // lower case, in punycode, without a trailing dot or brackets.
 func Normalize(domain string) (string, error) {
-	// Mapping takes quadratic time, and no spelling of a name needs more bytes.
+	// Check the length first, since IDNA mapping takes quadratic time. No valid name can be written
+	// in more bytes.
 	domain = strings.TrimSpace(domain)
 	if len(domain) > utf8.UTFMax*maxNameBytes {
 		return "", fmt.Errorf("%.80q is too long for a domain name", domain)
@@ -39,7 +40,7 @@ func isNoLabel(text string) bool {
 	return text == "" || len(text) > maxLabelBytes || strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789_-") != ""
 }
 
-// fold maps host as far as it can, even when it also returns an error.
+// fold returns host in lower-case ASCII. With an error, it still returns as much as could be mapped.
 func fold(host string) (string, error) {
 	name, err := weburl.IDNA.ToASCII(host)
 	name = strings.TrimRight(name, ".")
@@ -56,7 +57,7 @@ func isAddress(name string) bool {
 
 // Covering returns the domains whose block would cover host, itself first.
 func Covering(host string) []string {
-	// A label that no one could list must not hide a blocked parent.
+	// Ignore the error: an invalid label must not hide a blocked parent domain.
 	name, _ := fold(host)
 	if isAddress(name) {
 		return []string{name}

@@ -44,7 +44,7 @@ func (b Block) Merge(other Block) Block {
 	return b
 }
 
-// addNote repeats nothing, so that a command can be run twice.
+// addNote appends a note unless the block has it already, so that running a command twice changes nothing.
 func (b *Block) addNote(note string) {
 	holds := func(whole, part string) bool {
 		return part == "" || strings.Contains(noteSeparator+whole+noteSeparator, noteSeparator+part+noteSeparator)

@@ -30,7 +30,7 @@ const (
 	KindRobots Kind = "robots"
 	// KindResource is a request that a page made while it was rendered.
 	KindResource Kind = "resource"
-	// KindAudit is any request of an audit. What it reads of robots.txt rules no other fetch.
+	// KindAudit is any request of an audit. The robots.txt that it reads is not used for any other fetch.
 	KindAudit Kind = "audit"
 )
 
@@ -121,8 +121,8 @@ var (
 	scheme            = regexp.MustCompile(`^(?i:https?)://`)
 )
 
-// withoutCredentials also takes what a client typed and no parser accepted,
-// where a password may hold any character: there all before the last @ goes.
+// withoutCredentials removes the user name and password from a URL. In text that is no valid URL, a password may
+// hold any character, so everything before the last @ is removed.
 func withoutCredentials(rawURL string) string {
 	at := strings.LastIndexByte(rawURL, '@')
 	if at < 0 || plainAuthority.MatchString(rawURL) {

@@ -13,7 +13,7 @@ import (
 
 const (
 	logRetryPause = 250 * time.Millisecond
-	// linger is how long an outcome may wait to share another entry's commit.
+	// linger is how long a completed entry may wait, so that it can share a commit with others.
 	linger = 5 * time.Millisecond
 )
 
@@ -61,7 +61,8 @@ type LogWriter struct {
 
 	closed context.Context
 	close  context.CancelFunc
-	// The next group is written at once if a caller waits for it (needed), and otherwise when due fires.
+	// needed signals that a caller waits for the next group, which is then written at once. Otherwise it is
+	// written when due fires.
 	needed  chan struct{}
 	due     *time.Timer
 	drainer sync.WaitGroup
@@ -97,7 +98,7 @@ func (w *LogWriter) BeginLog(entry *Entry) error {
 	if err != nil {
 		return err
 	}
-	// Even a write that fails may have stored the row, which must then be put right.
+	// A write that fails may still have stored the row, so AppendLog must replace it either way.
 	entry.pending = row
 	w.inFlight.Add(1)
 	<-g.tried
@@ -161,7 +162,7 @@ func (w *LogWriter) commit() {
 	w.next = newGroup(nil)
 	w.due.Stop()
 	select {
-	case <-w.needed: // by a caller in this group
+	case <-w.needed: // drop the signal of a caller in this group
 	default:
 	}
 	w.mu.Unlock()
@@ -175,7 +176,7 @@ func (w *LogWriter) commit() {
 		return
 	}
 
-	// The rows go back in front, and the callers that queued behind them are let go.
+	// Put the rows back at the front of the queue, and return the error to the callers that wait behind them.
 	g.err = Unavailable(fmt.Errorf("writing the request log: %w", cause))
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -187,7 +188,7 @@ func (w *LogWriter) commit() {
 	w.due.Reset(logRetryPause)
 }
 
-// recovered clears a failure, and has the rows written that arrived during the last attempt.
+// recovered clears the failure, and schedules a write of the rows that arrived during the last attempt.
 func (w *LogWriter) recovered() {
 	if w.LogReady() != nil {
 		w.mu.Lock()
@@ -218,7 +219,7 @@ func (w *LogWriter) Close() error {
 	w.drainer.Wait()
 	lost := 0
 	for _, row := range w.next.rows {
-		if row.Outcome != Pending { // no request followed a pending row that failed
+		if row.Outcome != Pending { // a pending row is no loss, since its request was never sent
 			lost++
 		}
 	}

@@ -12,7 +12,7 @@ import (
 type memory struct {
 	mu      sync.Mutex
 	records *otter.Cache[string, revised]
-	// leases holds those that are taken, out of eviction's reach.
+	// leases holds the leases that are taken. It is a plain map, so that none is evicted.
 	leases   map[string]Lease
 	revision int64
 	values   *otter.Cache[string, expiring]

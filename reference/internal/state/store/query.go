@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-// EndOfTime is the To of a Query that also wants what a clock far ahead has dated.
+// EndOfTime is the To of a Query with no upper bound, which also finds entries dated by a clock that
+// was far ahead.
 var EndOfTime = time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
 
 // A Query selects entries of the request log.
@@ -42,7 +43,7 @@ var plainText = regexp.MustCompile(`^[\w/.~-]*`)
 // entries whose JSON holds neither this text nor a % without decoding them.
 func (q Query) PlainPart() string { return plainText.FindString(q.Path) }
 
-// mayMatch spares decoding most of the entries with another path.
+// mayMatch is a quick test on an entry's JSON, which saves decoding most entries with another path.
 func (q Query) mayMatch(encoded string) bool {
 	if q.Path == "" {
 		return true
@@ -59,8 +60,8 @@ func pathOf(rawURL string) string {
 	return path
 }
 
-// Filter gives a durable store its SearchLog. scan yields, oldest first, the JSON
-// of at least those rows that the query passed to it selects.
+// Filter implements SearchLog for a durable store. scan must yield, oldest first, the JSON of every row that its
+// query selects. It may yield more, which Filter drops.
 func (q Query) Filter(scan func(q Query, yield func(encoded string) bool) error) iter.Seq2[Entry, error] {
 	// Entries that have expired may not be deleted yet.
 	if oldest := time.Now().Add(-LogRetention); q.From.Before(oldest) {

@@ -6,11 +6,11 @@ import (
 	"time"
 )
 
-// RobotsRetention is how long a record is kept after its last write, unless it asks
-// for longer: past the 30 days for which NodionBot's copy can still rule.
+// RobotsRetention is how long a record is kept after its last write, unless NeededFor is longer. It exceeds the
+// 30 days for which NodionBot may use a copy in an outage.
 const RobotsRetention = 31 * 24 * time.Hour
 
-// NoRevision is never current. With it, LeaseRobots renews a lease but takes none.
+// NoRevision matches no revision. Pass it to LeaseRobots to renew a lease without ever taking one.
 const NoRevision = -1
 
 // ErrLeaseLost says that an origin's lease belongs to someone else.
@@ -23,8 +23,8 @@ type Record struct {
 	// Missing says that this read found no file. Otherwise Body is the file.
 	Missing bool
 	Body    []byte
-	// AliasOf is the origin to whose own file that read was redirected, if any. Until the next
-	// read, that origin's current copy rules, and Missing and Body are only a fallback.
+	// AliasOf is the origin whose robots.txt that read was redirected to, if any. Until the next read, that
+	// origin's current copy applies, and Missing and Body are only a fallback.
 	AliasOf string
 	// FailedAt is the time of the last failure since then, zero if there is none.
 	FailedAt time.Time
@@ -40,9 +40,9 @@ func (r Record) Retention() time.Duration { return max(RobotsRetention, r.Needed
 
 // A Lease is the right to read an origin's robots.txt.
 //
-// It has no expiry time. The holder keeps raising Revision, and whoever has
-// watched it stand still for long enough takes the lease over. So no two clocks
-// are compared, and an outage of the store costs no living holder its lease.
+// It has no expiry time. The holder keeps raising Revision, and a process that sees no change for
+// long enough takes the lease over. So no two clocks are compared, and a live holder keeps its lease
+// through an outage of the store.
 type Lease struct {
 	// Holder is empty when the lease is free.
 	Holder string
@@ -54,8 +54,8 @@ type Lease struct {
 type Robots interface {
 	// LoadRobots returns zero values for an unknown origin.
 	LoadRobots(ctx context.Context, origin string) (Record, Lease, error)
-	// LeaseRobots gives holder the lease if it has it already, or if the revision
-	// is still seen. Otherwise it returns ErrLeaseLost.
+	// LeaseRobots renews holder's lease, or gives holder the lease if the revision still equals seen (compare
+	// and swap). Otherwise it returns ErrLeaseLost.
 	LeaseRobots(ctx context.Context, origin, holder string, seen int64) error
 	// SaveRobots replaces the record and frees the lease if holder has it.
 	// Otherwise it returns ErrLeaseLost.
