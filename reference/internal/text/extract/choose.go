@@ -23,7 +23,7 @@ func (m *Model) Choose(s *Sheet) (_ Choice, found bool) {
 	}
 	c := chooser{Sheet: s, chances: m.chances(s), keep: make([]bool, len(s.blocks))}
 	for i := range c.chances {
-		c.chances[i] *= float32(one(s.nodeOf(i).within&titleElement == 0)) // the result has a field for the title
+		c.chances[i] *= float32(one(s.nodeOf(i).within&titleElement == 0)) // never keep the <title>, which the result has as a field
 	}
 	limit := c.bestLimit()
 	for i, chance := range c.chances {
@@ -47,11 +47,11 @@ type chooser struct {
 	chances []float32
 	keep    []bool
 	core    *node   // the innermost element that holds most of the favoured blocks
-	inner   []kinds // for each block, those of the elements around it that do not also hold the core
+	inner   []kinds // for each block, the kinds of its ancestors that do not also hold the core
 }
 
-// bestLimit finds the chance from which on blocks are worth keeping. That is half of the best F1 that can be expected:
-// near one half where the model is sure, and less where it sees little content.
+// bestLimit returns the probability above which a block is kept. The threshold that maximises the expected F1
+// score is half of that score: near 0.5 where the model is sure, and lower where it sees little content.
 func (c *chooser) bestLimit() float32 {
 	const steps = 200
 	var sizes, content [steps + 1]float32
@@ -83,7 +83,7 @@ func (c *chooser) findCore() {
 	c.inner = make([]kinds, len(c.blocks))
 	for i := range c.inner {
 		if c.inner[i] = byNode[c.blocks[i].element]; c.inner[i]&quote != 0 {
-			c.inner[i] &^= footer // there it names who is quoted
+			c.inner[i] &^= footer // a footer in a quote names its source, and is not the page's footer
 		}
 	}
 }

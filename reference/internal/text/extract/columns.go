@@ -56,7 +56,7 @@ func (s *Sheet) describePage() []byte {
 		k := s.nodes[i].kinds
 		present, articles, replies = present|k, articles+one(k&article != 0), replies+one(k&reply != 0)
 	}
-	// Coarse scales keep the trees from learning single pages by heart.
+	// The scales are coarse, so that the trees cannot overfit to single pages.
 	row := []byte{
 		amount(all.size/16) / 4, amount(all.prose/16) / 4, share(all.linked, all.size) / 8, share(all.prose, all.size) / 8, amount(all.prices) / 4,
 		amount(articles) / 2, amount(replies) / 4, flag(present&mainPart != 0), flag(s.headline >= 0),
@@ -113,7 +113,8 @@ func (s *Sheet) describePlace(row []byte, i int, densest *node) []byte {
 	)
 }
 
-// common finds the innermost element that holds two blocks, and counts the ever wider elements on the way up from the first.
+// common returns the lowest common ancestor of two blocks, and the number of steps up to it from the first. An
+// element that holds no more blocks than its child is not a step.
 func (s *Sheet) common(from, other int) (n *node, steps int32) {
 	for n = s.nodeOf(from); !n.holds(other); n = &s.nodes[n.wider] {
 		steps++
@@ -131,7 +132,8 @@ func (s *Sheet) describeNeighbour(row []byte, i, j int) []byte {
 		flag(b.path == s.blocks[i].path), flag(s.nodeOf(j).within&heading != 0))
 }
 
-// around gives the elements that hold a block and ever more besides. The page itself fills the last places.
+// around returns a block's nearest ancestors, each of which holds more blocks than the one before. If there are
+// too few, the root repeats.
 func (s *Sheet) around(block int) (chain [ancestors]*node) {
 	n := s.nodeOf(block)
 	if n.end-n.first == 1 {
@@ -154,8 +156,8 @@ func (s *Sheet) describeAncestors(row []byte, i int) []byte {
 	return row
 }
 
-// describeKinds gives, for each kind, how much of the page the nearest element of that kind holds. A wrapper of the whole
-// page that is called "has-sidebar" can so be told from a sidebar.
+// describeKinds adds a column for each kind: the share of the page's text in the block's nearest ancestor of
+// that kind. That tells a real sidebar from a wrapper of the whole page with the class "has-sidebar".
 func (s *Sheet) describeKinds(row []byte, i int) []byte {
 	columns, size := row[len(row):len(row)+kindCount], s.whole().size
 	n := s.nodeOf(i)

@@ -5,12 +5,13 @@ import (
 	"math"
 )
 
-// A Vocabulary says how much each word speaks for content, in a block's text and in the names of the elements around it.
+// A Vocabulary holds a weight for each word, which is positive if the word suggests main content. Text is for
+// the words of a block, and Names for those in the classes and ids of its ancestors.
 type Vocabulary struct {
 	Text, Names *[TermCount]int8
 }
 
-// WeightUnit is a weight of 1 in a Vocabulary, in log odds.
+// WeightUnit is the log odds that a weight of 1 in a Vocabulary stands for.
 const WeightUnit = 1.0 / 48
 
 // TextTerms gives the words of a block.
@@ -51,7 +52,8 @@ func weigh(weights *[TermCount]int8, terms []Term) float32 {
 // logOdds puts log odds from -4 to 4 on an even scale.
 func logOdds(x float32) byte { return byte(min(max(x*8+Levels/2, 0), Levels-1)) }
 
-// A series gives the mean of some value over any run of blocks, in which each block counts by its size.
+// A series holds prefix sums of a value for each block, weighted by the block's size. It gives the mean over any
+// range of blocks in constant time.
 type series struct {
 	sheet *Sheet
 	sums  []float64
@@ -75,7 +77,7 @@ func (v series) mean(first, end int) float32 {
 	return v.sum(first, end) / float32(max(totals[min(max(end, 0), last)].size-totals[min(max(first, 0), last)].size, 1))
 }
 
-// byPath gives the mean over the blocks of each path.
+// byPath returns the mean for each path (see blockFacts.path).
 func (v series) byPath() []float32 {
 	means, sizes := make([]float32, v.sheet.paths), make([]int32, v.sheet.paths)
 	for i := range v.sheet.blocks {
@@ -88,7 +90,7 @@ func (v series) byPath() []float32 {
 	return means
 }
 
-// Read adds the columns that say what a Vocabulary makes of each block, and of its surroundings.
+// Read fills the columns that hold v's scores for each block and for its surroundings.
 func (s *Sheet) Read(v Vocabulary) {
 	type naming struct{ sum, own, worst, best float32 }
 	names := make([]naming, len(s.nodes))
@@ -121,7 +123,7 @@ func (s *Sheet) Read(v Vocabulary) {
 	}
 }
 
-// Review adds the columns that say what chances the first trees gave to each block, and to its surroundings.
+// Review fills the columns that hold the first forest's probabilities for each block and for its surroundings.
 func (s *Sheet) Review(chances []float32) {
 	chance := s.newSeries(chances)
 	byPath, all := chance.byPath(), chance.sum(0, len(chances))
@@ -148,7 +150,7 @@ func (s *Sheet) Review(chances []float32) {
 	}
 }
 
-// topics gives for each block how far the likely content in other blocks shares its long words.
+// topics returns, for each block, the share of its long words that also occur in other blocks of likely content.
 func (s *Sheet) topics(chances []float32) []float32 {
 	const slots = 1 << 13
 	mentions, topics := make([]float32, slots), make([]float32, len(chances))
@@ -169,7 +171,7 @@ func (s *Sheet) topics(chances []float32) []float32 {
 	return topics
 }
 
-// story gives for each block, and for the page's end, how much prose that is surely content stands before it.
+// story returns prefix sums of the prose that is surely content: element i is the amount before block i.
 func (s *Sheet) story(chances []float32) []int32 {
 	const sure = 0.8
 	before := make([]int32, len(chances)+1)
@@ -179,7 +181,7 @@ func (s *Sheet) story(chances []float32) []int32 {
 	return before
 }
 
-// coreShare is how much of the likely content its core holds.
+// coreShare is the share of the likely content that an element must hold to be the core.
 const coreShare = 0.8
 
 // coreOf finds the innermost element that holds most of the likely content.

@@ -41,7 +41,7 @@ const (
 	titleElement
 	hidden
 	note
-	styled // it has a class, as the parts of a site do, and an author's own markup seldom does
+	styled // it has a class, which a site's template usually sets and an article's own markup seldom does
 
 	// By name.
 	menu

@@ -20,12 +20,12 @@ type Tree struct {
 	Leaf          [1 << TreeDepth]int16
 }
 
-// LeafUnit is a Leaf of 1, in log odds.
+// LeafUnit is the log odds that a Leaf of 1 stands for.
 const LeafUnit = 1.0 / 4096
 
 // Score gives the leaf that a row ends in.
 func (t *Tree) Score(row *Row) int32 {
-	const mask = 1<<TreeDepth - 1 // spares the checks of bounds
+	const mask = 1<<TreeDepth - 1 // lets the compiler drop bounds checks
 	i := uint(1)
 	for range TreeDepth {
 		i = 2*i + (uint(t.Limit[i&mask])-uint(row[t.Column[i&mask]]))>>8&1
@@ -36,7 +36,7 @@ func (t *Tree) Score(row *Row) int32 {
 // A Forest adds up the scores of its trees.
 type Forest []Tree
 
-// Chances gives for each row the chance that it is content.
+// Chances returns, for each row, the probability that its block is main content.
 func (f Forest) Chances(rows []Row) []float32 {
 	chances := make([]float32, len(rows))
 	for i := range rows {
@@ -49,12 +49,13 @@ func (f Forest) Chances(rows []Row) []float32 {
 	return chances
 }
 
-// Chance turns log odds into a chance.
+// Chance is the logistic function: it turns log odds into a probability.
 func Chance(logOdds float32) float32 {
 	return float32(1 / (1 + math.Exp(-float64(logOdds))))
 }
 
-// A Model judges blocks twice. The second trees also see what the first made of a block's surroundings.
+// A Model scores blocks in two passes. The Second forest also sees the First's scores for a block's
+// surroundings.
 type Model struct {
 	Vocabulary    Vocabulary
 	First, Second Forest

@@ -1,8 +1,9 @@
-// Package extract chooses a page's main content, on any kind of page, in time that grows in step with the page.
+// Package extract chooses a page's main content, on any kind of page, in linear time.
 //
-// While package page writes its lines, an Outline notes where in the markup each one stands. A Sheet then describes each
-// line of words, or block, by a row of small numbers, and a Model of boosted trees gives the chance that it is content.
-// The rules in choose.go and rules.go turn those chances into a choice that errs toward keeping. Package train makes the Model.
+// While package page writes the text, an Outline records where in the markup each line stands. A line with words
+// is a block. A Sheet describes each block by a row of features (its columns), and a Model of gradient-boosted
+// trees gives the probability (its chance) that the block is content. The rules in choose.go and rules.go turn
+// those into a choice that errs toward keeping. Package train makes the Model.
 package extract
 
 import (
@@ -57,8 +58,8 @@ type Outline struct {
 	open           []int32
 	excess         int // open elements past maxDepth
 	inLink, inBold int
-	sinceLine      int // the fewest open elements since the last line began
-	sinceWord      int // and since the current block began
+	sinceLine      int // the least depth of open elements since the last line began
+	sinceWord      int // the same, since the current block began
 	pending        block
 }
 
@@ -88,7 +89,7 @@ func (o *Outline) NewLine() bool {
 	return !o.tooLarge
 }
 
-// AddText says that the current line holds some text of the page. It is set off from the last if apart is true.
+// AddText adds text to the current line, after a space if apart is true.
 func (o *Outline) AddText(text []byte, apart bool) {
 	if o.tooLarge || len(o.lines) == 0 {
 		return

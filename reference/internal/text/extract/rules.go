@@ -2,18 +2,19 @@ package extract
 
 import "slices"
 
-// The rules in this file keep what the model may pass over. It learned from labels that leave much out, and was
-// rewarded by the word. A reader loses more by a missing warning, answer or price than by a stray line.
+// The rules in this file keep blocks that the model may drop. Its training labels leave much out, and count
+// every word alike, but a missing warning, answer or price costs a reader more than a stray line does.
 
 const (
-	// furniture is what plainly serves the site, and not the page's subject.
+	// furniture is the kinds that are plainly boilerplate, such as menus and adverts.
 	furniture = navigation | footer | dialog | control | noscript | drawing | titleElement | menu | breadcrumb | footerName |
 		related | sharing | advert | consent | popup | signup | filter | paging
-	// marginal is what may serve either.
+	// marginal is the kinds that may be boilerplate or content.
 	marginal = aside | form | sidebar | comment | byline | review | caption
 )
 
-// keepMainElement takes the page's word for where its content is, if the model has found none there.
+// keepMainElement keeps the content of the page's main element, if the model has kept nothing in it
+// but the headline.
 func (c *chooser) keepMainElement() {
 	at := slices.IndexFunc(c.nodes, func(n node) bool { return n.kinds&mainPart != 0 && n.within&(hidden|dialog) == 0 })
 	if at < 0 {
@@ -56,7 +57,8 @@ func (c *chooser) keepWithin() {
 	}
 }
 
-// isAuthors tells what an author puts between paragraphs: plain markup, a caption, or a box of prose.
+// isAuthors reports whether block i looks like the author's own and not the template's: markup without a class,
+// or a sentence in a caption or an aside.
 func (c *chooser) isAuthors(i int) bool {
 	b, inner := &c.blocks[i], c.inner[i]
 	return inner&(styled|form) == 0 || inner&(caption|aside) != 0 && b.endsSentence() && !b.isLink() && b.earlier == 0

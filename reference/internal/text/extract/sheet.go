@@ -18,7 +18,8 @@ type Sheet struct {
 	terms    []Term
 	paths    int
 	headline int // the block that best matches the title; -1 for none
-	// titled is true if the title starts with the headline, which is most of it. A site's name seldom is both.
+	// titled is true if the headline is the start of the title, and most of it. That seldom holds
+	// for a site's name.
 	titled   bool
 	declared declared
 }
@@ -141,7 +142,7 @@ func (s *Sheet) readBlocks(o *Outline, title string) {
 		b.block, b.terms.start = o.blocks[i], int32(len(s.terms))
 		b.wording, s.terms = readWording(s.Text(i), s.terms)
 		b.inTitle, b.inSummary = inTitle.count(s.terms[b.terms.start:]), inSummary.count(s.terms[b.terms.start:])
-		if b.words <= 4 { // a label means more than its words do
+		if b.words <= 4 { // a short label, such as "Read more", also gets a term as a whole
 			s.terms = append(s.terms, termOf(mix(b.hash, 1))&^1)
 		}
 		b.terms.end, b.earlier = int32(len(s.terms)), copies[b.hash]
@@ -187,7 +188,7 @@ func (s *Sheet) Text(block int) []byte {
 // Levels is how many values a column can take.
 const Levels = 64
 
-// amount puts a count on a scale of four levels to each doubling.
+// amount maps a count to a logarithmic scale, with four levels to each doubling.
 func amount(n int32) byte {
 	if n < 8 {
 		return byte(max(n, 0))
@@ -204,7 +205,7 @@ func offset(n int32) byte {
 	return Levels/2 + min((amount(n)+1)/2, Levels/2-1)
 }
 
-// share puts a part of a whole on an even scale.
+// share maps part/whole to a linear scale of Levels values.
 func share[T int32 | float32](part, whole T) byte {
 	if whole <= 0 || part <= 0 {
 		return 0

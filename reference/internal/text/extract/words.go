@@ -99,7 +99,7 @@ func (w *wording) countSign(r rune) {
 	}
 }
 
-// ending orders the ways in which a block can end, from a label to a sentence.
+// ending ranks a block's last character, from 0 for an ellipsis or an arrow to 6 for a full stop.
 func (w wording) ending() byte {
 	switch w.last {
 	case '…', '»', '›', '→', '>':

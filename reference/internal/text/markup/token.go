@@ -59,9 +59,9 @@ func (s *Scanner) rawTextLen(src []byte, tag atom.Atom) int {
 			break
 		}
 		n += i
-		if tag == atom.Script && bytes.HasPrefix(src[n:], []byte("<!--")) { // now an end tag may be part of the script
+		if tag == atom.Script && bytes.HasPrefix(src[n:], []byte("<!--")) { // after "<!--", a </script> may be part of the script
 			z := html.NewTokenizer(io.MultiReader(strings.NewReader("<script>"), bytes.NewReader(src)))
-			z.Next() // that tag
+			z.Next() // skip the <script> tag
 			z.Next()
 			return len(z.Raw())
 		}

@@ -134,7 +134,7 @@ func (d *declarations) start(s *markup.Scanner) {
 func (d *declarations) meta(s *markup.Scanner) {
 	for _, key := range []string{"name", "property", "http-equiv", "itemprop"} {
 		if key == "itemprop" && d.inBody {
-			return // there it may describe a comment or a review
+			return // in the body, an itemprop may describe a comment or a review
 		}
 		name := s.Keyword(key)
 		if name == "" || !slices.Contains(aboutMetas, name) {

@@ -18,7 +18,7 @@ type line struct {
 	blank      bool  // a blank line stands before it
 }
 
-// noteLine tells the outline of the line that starts here, and notes where the one before it ended.
+// noteLine records where the previous line ended, and tells the outline that a new one starts.
 func (w *writer) noteLine(lastEnd int, blank bool) {
 	if w.outline == nil || w.pre.fenced || w.glued || !w.outline.NewLine() {
 		return
@@ -37,7 +37,8 @@ func (w *writer) endLine(at int) {
 	}
 }
 
-// noteText tells the outline of a text, unless nothing of it was written. Before it, buf had the length before.
+// noteText passes text to the outline, if any of it was written. before is the length that buf had
+// before the write.
 func (w *writer) noteText(text []byte, before int) {
 	if w.outline != nil && len(w.buf) > before {
 		w.outline.AddText(text, markup.IsSpace(w.buf[before]))
@@ -89,14 +90,15 @@ func readMain(doc document, opts Options, sig *signals.Reader) (Page, []byte) {
 	if !p.ScriptShell {
 		if choice, found := opts.Main.Choose(extract.NewSheet(&outline, p.Title)); found {
 			p.IsMain, p.LeftOut = true, choice.LeftOut
-			// A headline with marks within it, as in 10^6, stays in the text.
+			// Move the headline to the title, unless it was written with marks, as in 10^6, which
+			// the title would lose.
 			if at := choice.HeadlineAt; choice.Headline != nil && bytes.Contains(w.lineAt(at), choice.Headline) {
 				p.Title, choice.Lines[at] = string(choice.Headline), false
 			}
 			return p, w.keepLines(choice.Lines)
 		}
 	}
-	if opts.NoLinks { // its images and frames were not written
+	if opts.NoLinks { // the first pass left out images and frames, so read the page again
 		_, w = readHTML(doc, opts, &signals.Reader{}, nil)
 	}
 	return p, w.buf

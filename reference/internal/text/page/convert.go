@@ -16,7 +16,7 @@ type converter struct {
 	in    *markup.Scanner
 	out   writer
 	links resolver
-	// signals takes those of the documents within the page.
+	// signals collects the opt-outs of embedded documents, such as an iframe's srcdoc.
 	signals *signals.Reader
 
 	noLinks   bool // links and images lose their addresses
@@ -48,7 +48,7 @@ func (c *converter) finish() {
 	c.out.endLine(len(c.out.buf))
 }
 
-// endInline writes what a formula or a ruby element still holds back at the end of a document.
+// endInline flushes any formula, ruby reading or hidden element that is still open at the end of a document.
 func (c *converter) endInline() {
 	c.endMathML()
 	c.writeReadings()
@@ -160,7 +160,7 @@ func (c *converter) title() {
 	}
 }
 
-// led handles a block whose first line starts with lead.
+// led handles a block element whose first line starts with a prefix, such as the "## " of a heading.
 func (c *converter) led(breaks int, lead string) {
 	w := &c.out
 	w.block(breaks)

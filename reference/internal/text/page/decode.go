@@ -22,8 +22,8 @@ type document struct {
 	isXML     bool // though it may be given as plain text
 	// queries is the encoding in which browsers send the queries of its links; nil for UTF-8.
 	queries encoding.Encoding
-	// asASCII is the body's bytes without NULs, if its label is one such as UTF-16, under which plain ASCII markup
-	// would be garbled. It is searched for signals too, so that a false label cannot hide a reservation.
+	// asASCII is the body without its NUL bytes. It is set if the declared charset, such as UTF-16, would garble
+	// plain ASCII. It is searched for signals too, so that a wrong charset cannot hide a reservation.
 	asASCII []byte
 }
 

@@ -54,14 +54,15 @@ func (c *converter) playable() {
 	}
 }
 
-// forwarding takes the value of a Refresh header, or of its meta element.
+// forwarding writes "Forwards to: URL" for the value of a Refresh header or meta element.
 func (c *converter) forwarding(refresh []byte) {
 	if m := refreshContent.FindSubmatch(refresh); m != nil {
 		c.elsewhere("Forwards to:", m[1])
 	}
 }
 
-// elsewhere names content by its address, or reads it if the address holds it. It reports whether there was any.
+// elsewhere writes label and the address of embedded content. For a data URL, it writes the document's text
+// instead. It returns false if href leads nowhere.
 func (c *converter) elsewhere(label string, href []byte) bool {
 	if doc := dataDocument(bytes.TrimSpace(href)); doc.text != nil {
 		c.inline(doc)

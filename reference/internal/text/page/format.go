@@ -150,7 +150,7 @@ func (f format) resolve(text []byte) format {
 func isBinary(text []byte, f format) bool {
 	hasNUL := bytes.IndexByte(text, 0) >= 0
 	if !hasNUL {
-		text = text[:min(len(text), sniffLen)] // more binary data than that would have one
+		text = text[:min(len(text), sniffLen)] // binary data longer than this would have a NUL
 	}
 	allowed := len(text) / 64
 	if f != plainText && bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {

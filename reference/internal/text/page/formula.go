@@ -24,7 +24,8 @@ type formulas struct {
 	// last is how the last formula was written, until other text follows.
 	last     notation
 	inScript bool // the open script holds TeX
-	// drawing is the name of the open element that draws a formula sign by sign, and depth the open ones of that name.
+	// drawing is the tag name of the open element that lays a formula out with CSS, and depth counts the open
+	// elements of that name.
 	drawing []byte
 	depth   int
 }
@@ -73,8 +74,9 @@ func (c *converter) startFormula() bool {
 	return false
 }
 
-// startsDrawing tells the elements that set a formula by CSS. Their bare signs read as nonsense,
-// so they are left out wherever the formula is also given in a notation.
+// startsDrawing reports whether the current tag starts KaTeX's or MathJax's visual copy of a
+// formula, which is to be skipped. Without its CSS the copy reads as nonsense, and the page also
+// gives the formula as MathML or TeX.
 func (c *converter) startsDrawing() bool {
 	s := c.in
 	if s.Tag == atom.Span {
@@ -110,7 +112,7 @@ func (c *converter) endMathML() {
 	}
 }
 
-// formula writes one, unless it directly follows itself in another notation.
+// formula writes a formula, unless it is a copy in another notation of the one just written.
 func (c *converter) formula(n notation, text string, ownLine bool) {
 	w, f := &c.out, &c.formulas
 	if strings.TrimSpace(text) == "" {
@@ -120,7 +122,7 @@ func (c *converter) formula(n notation, text string, ownLine bool) {
 		return
 	}
 	if len(c.hidden) > 0 && len(w.buf) == c.hidden[0].start {
-		c.hidden, w.hidden, w.setOff = nil, span{}, false // pages hide the notation, and show a drawing of it
+		c.hidden, w.hidden, w.setOff = nil, span{}, false // pages hide the MathML or TeX and show a rendering, so do not mark it as hidden
 	}
 	if ownLine {
 		w.block(newLine)

@@ -53,7 +53,7 @@ func (c *converter) hide() {
 	}
 }
 
-// endHidden ends the open hidden elements, but for the outermost keep of them. One without words leaves no trace.
+// endHidden closes open hidden elements until only keep are left. One that had no words writes nothing.
 func (c *converter) endHidden(keep int) {
 	for w := &c.out; len(c.hidden) > keep; c.hidden = c.hidden[:len(c.hidden)-1] {
 		h := c.hidden[len(c.hidden)-1]
@@ -74,7 +74,8 @@ func sharesLine(tag atom.Atom) bool {
 	return false
 }
 
-// crossHiddenEdge runs before the first word within a hidden element, and before the first after it.
+// crossHiddenEdge separates hidden text from visible text. It runs before the first word inside a hidden
+// element, and before the first word after it.
 func (w *writer) crossHiddenEdge() {
 	if w.setOff = false; w.pre.active {
 		w.breaks, w.hidden.waiting = max(w.breaks, newLine), false // code takes no marks

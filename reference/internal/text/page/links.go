@@ -32,7 +32,7 @@ type resolver struct {
 	buf []byte
 }
 
-// rebase honours the first base element.
+// rebase applies the href of the page's first <base> element, and ignores later ones.
 func (r *resolver) rebase(href []byte) {
 	if href == nil || r.rebased {
 		return
@@ -83,7 +83,7 @@ func (r *resolver) resolve(href []byte) []byte {
 	}
 	absolute := hasScheme(href)
 	if absolute && (hasPrefixFold(href, "javascript:") || hasPrefixFold(href, "data:")) {
-		return nil // too common to pay the full parser for
+		return nil // these are common, so skip the full parser
 	}
 	r.parseBase()
 	if ordinary && !absolute {

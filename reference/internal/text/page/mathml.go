@@ -123,7 +123,8 @@ func (m *mathReader) finish() string {
 	return cmp.Or(strings.TrimSpace(m.result), m.source)
 }
 
-// term gives the element's text. One that has the wrong number of children is a plain row, and loses none.
+// term returns the element's text. An element with the wrong number of children is written as a plain row, so
+// that none is lost.
 func (e mathElement) term() term {
 	t := e.terms
 	switch n := len(t); {

@@ -30,8 +30,8 @@ type PDF struct {
 	PagesBlank  int // of those read, the ones without text
 }
 
-// IsPDF goes by the start of a body, whatever its label. Only under a PDF's own label may
-// other text come first: a page that quotes a PDF is still a page, and may hold a reservation.
+// IsPDF reports whether body starts with "%PDF-", whatever its Content-Type. Other text may come first only if
+// the type is PDF's: a page that quotes a PDF is still a page, and may hold a reservation.
 func IsPDF(body []byte, contentType string) bool {
 	before, _, found := bytes.Cut(body[:min(len(body), sniffLen)], []byte("%PDF-"))
 	return found && (len(bytes.Trim(before, markup.Blank)) == 0 || strings.HasSuffix(namedType(contentType), "pdf"))

@@ -36,7 +36,8 @@ func (b *budget) spend(n int) bool {
 	return true
 }
 
-// A joint overrides the page's own white space before the next text, as around a formula or an exponent.
+// A joint says how the next text joins the last, whatever white space the page has there. Formulas
+// and exponents set it.
 type joint int
 
 const (
@@ -122,7 +123,8 @@ var classes = func() (table [256]uint8) {
 // plainLen measures the words, with single spaces between them, that s starts with.
 func plainLen(s []byte) int {
 	n, last := 0, uint8(space)
-	// The classes of two spaces add up to special, so one comparison finds both a double space and a special byte.
+	// The classes are numbered so that space+space equals special. One comparison then finds both a double space
+	// and a special byte.
 	for ; n < len(s) && last+classes[s[n]] < special; n++ {
 		last = classes[s[n]]
 	}

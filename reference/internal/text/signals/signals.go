@@ -33,7 +33,7 @@ type Found struct {
 	JSONLD      []string
 }
 
-// restrict adds what other forbids. Its release of a reservation is not taken over.
+// restrict adds other's restrictions to f. A tdm-reservation of 0 in other lifts nothing.
 func (f *Found) restrict(other Found) {
 	if other.Reservation == Reserved {
 		f.Reservation = Reserved
@@ -61,7 +61,7 @@ type Reader struct {
 	section  section
 	headOpen bool
 	disputed bool  // the head has ended for parsers that run no scripts
-	doubtful Found // what was met in bodyUnlessTag
+	doubtful Found // found in bodyUnlessTag; it counts only if confirmHead runs
 
 	inTitle, inNoscript, inJSONLD bool
 }
@@ -156,7 +156,7 @@ func (g *Reader) end(tag atom.Atom) {
 	}
 }
 
-// displace notes something that does not belong in a head.
+// displace handles an element or text at which a parser would end the head.
 func (g *Reader) displace() {
 	switch {
 	case g.section != inHead:

@@ -144,7 +144,8 @@ func mostMentionedSite(body []byte) (best string) {
 	return best
 }
 
-// group puts a page's site in one of n groups. Another purpose gives another division.
+// group assigns the page's site to one of n groups, by a hash. purpose salts the hash, so that each use gets an
+// independent split.
 func (p *Page) group(purpose string, n int) int {
 	h := fnv.New64a()
 	h.Write([]byte(purpose + p.Site))

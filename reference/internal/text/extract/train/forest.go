@@ -7,15 +7,17 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/text/extract"
 )
 
-// Sums of curves are in the unit of weights, in which a page counts about 1.
+// The settings of boosting. ridge and minCurve are in the unit of the examples' weights, in which a
+// page counts about 1.
 const (
-	ridge       = 4   // pulls the leaves toward 0
-	minCurve    = 0.3 // in a leaf
-	columnShare = 0.3 // that each tree sees
+	ridge       = 4   // L2 regularisation of the leaves
+	minCurve    = 0.3 // the least sum of second derivatives in a leaf
+	columnShare = 0.3 // the share of the columns that each tree sees
 	rowShare    = 0.2
 )
 
-// A gradient is the slope and the curve of the logistic loss, for one example or summed over several.
+// A gradient is the first (slope) and second (curve) derivative of the logistic loss, for one
+// example or summed over several.
 type gradient struct{ slope, curve float32 }
 
 func (g gradient) minus(h gradient) gradient { return gradient{g.slope - h.slope, g.curve - h.curve} }
@@ -63,7 +65,7 @@ func fitForest(examples []example, columns, trees int, rate float32, random *ran
 	return forest
 }
 
-// need is how much an example has to teach.
+// need measures how badly an example is still predicted. Examples are sampled in proportion to it.
 func (g gradient) need() float32 { return max(g.slope, -g.slope) + g.curve/2 }
 
 // A histogram sums up gradients by column and value.
@@ -129,7 +131,8 @@ func (h histogram) subtract(other histogram) histogram {
 	return h
 }
 
-// bestSplit gives a limit that no value is above if no split gains anything.
+// bestSplit returns the split that lowers the loss most. If none lowers it, the limit is above every value, so
+// that all rows go to one child.
 func (h histogram) bestSplit(total gradient) (column int, limit byte) {
 	best, limit := total.gain(), byte(extract.Levels)
 	for c := range h {

@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	seedWords = 3  // the shortest run that ties a page to its label by itself
+	seedWords = 3  // the shortest run of shared words that counts as a match
 	maxSeeds  = 20 // places in the label that are tried for one run
-	// newsWeight lets the few pages that are labelled as a news article's body be heard among the many others.
+	// newsWeight gives extra weight to the pages labelled as a news article's body, which are few.
 	newsWeight = 4
 )
 
@@ -40,7 +40,7 @@ func (p *Page) label() {
 	if found <= len(a.label)/2 {
 		return // the content is not in the page's text, as when scripts would bring it
 	}
-	// A block counts by what it would change in its page's F1, and a short one a little more.
+	// A block's weight is about its effect on the page's F1 score. The +1 below favours short blocks a little.
 	unit := 1 / (float32(found) + float32(len(words))/10)
 	if p.Type == "" {
 		unit *= newsWeight
@@ -62,7 +62,8 @@ type alignment struct {
 
 type run struct{ page, label, length int }
 
-// matchRuns ties the runs of words that both have, the longest first. Of two copies of a text, that takes the one in context.
+// matchRuns aligns the runs of words that the page and the label share, longest first. If the page has a text
+// twice, that picks the copy whose surroundings match too.
 func (a *alignment) matchRuns() {
 	a.places = slices.Repeat([]int{-1}, len(a.label))
 	runs := a.sharedRuns()

@@ -17,8 +17,9 @@ var errTooFew = errors.New("too few sites have a page whose text holds its label
 
 // Fit trains a model.
 //
-// Each stage must learn how far to trust the one before it on pages that this has never seen. So the sites are
-// cut in two halves, each half is judged by what was learned from the other, and the model takes the mean of both.
+// Each stage must be trained on the previous stage's output for pages that it has never seen (stacking). So the
+// sites are split into two halves, each half is scored by what was learned from the other, and the model takes
+// the mean of both.
 func Fit(pages []*Page) (*extract.Model, error) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var halves [2][]*Page
@@ -92,7 +93,8 @@ type example struct {
 // minWeight is the least that an example counts.
 const minWeight = 0.004
 
-// draw saves time on the many blocks that count little, such as the items of menus: it takes a few, and lets those count more.
+// draw samples the blocks to train on. Of those below minWeight, such as menu items, it takes a few at random
+// and raises their weight to match, which saves time.
 func draw(pages []*Page, random *rand.Rand) (examples []example) {
 	for _, p := range pages {
 		for block, weight := range p.weights {

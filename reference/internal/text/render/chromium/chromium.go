@@ -116,7 +116,7 @@ func (b *Browser) Render(ctx context.Context, url string, page render.Response, 
 	defer b.running.Release(1)
 	p, err := b.take(ctx)
 	if err != nil {
-		return render.Rendered{}, errNoStart // its output names the operator's paths
+		return render.Rendered{}, errNoStart // hide err, which may name the operator's paths
 	}
 	// A browser context shares no cookie, cache or worker with another, and keeps them in memory.
 	tab, closeTab := chromedp.NewContext(withBrowser{ctx, p.life}, chromedp.WithNewBrowserContext(), chromedp.WithRuntimeDisabled())

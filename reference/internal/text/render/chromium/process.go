@@ -39,7 +39,8 @@ var leanFlags = map[string]any{
 	"password-store": "basic",
 	"disable-features": "Translate,MediaRouter,OptimizationHints,SpareRendererForSitePerProcess,WebRtcHideLocalIpsWithMdns," +
 		"InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIReloadButton,PreloadTopChromeWebUI", // its own toolbar would take a process
-	// A process holds one page at a time and no secret, and frames in its process share its clock.
+	// Site isolation is off: a process holds one page at a time and no secret, and frames must be in the page's
+	// process to share its virtual clock.
 	"disable-site-isolation-trials":                      true,
 	"disable-gpu":                                        true,
 	"disable-software-rasterizer":                        true,

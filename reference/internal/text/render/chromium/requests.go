@@ -23,7 +23,7 @@ import (
 // maxLoadsAtOnce is as many as a browser sends to one origin.
 const maxLoadsAtOnce = 6
 
-// wordy are the kinds of request that can add words to a page. A worker's script is of kind Other.
+// wordy are the kinds of request that can add text to a page. A worker's script is of kind Other.
 var wordy = []network.ResourceType{
 	network.ResourceTypeDocument, network.ResourceTypeScript, network.ResourceTypeStylesheet,
 	network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypeOther,
@@ -66,7 +66,7 @@ func newRequests(mainFrame cdp.FrameID, page render.Response, load render.Loader
 func (r *requests) serve(ctx context.Context, paused iter.Seq2[fetch.EventRequestPaused, error]) {
 	var loads sync.WaitGroup
 	defer loads.Wait()
-	defer r.abort(errCrashed) // unless ctx has ended, only that ends the events
+	defer r.abort(errCrashed) // unless ctx has ended, the events end only if Chromium has crashed
 	opened := false
 	for event, err := range paused {
 		if err != nil {
@@ -79,7 +79,7 @@ func (r *requests) serve(ctx context.Context, paused iter.Seq2[fetch.EventReques
 			opened = true
 			fulfil(ctx, event.RequestID, r.page)
 		case navigates:
-			// The page is navigating away. To follow it could be a way around a challenge.
+			// The page is navigating away. Following it could bypass a bot challenge.
 			r.abort(errLeft)
 		case event.Request.Method == http.MethodOptions && header.Get("Access-Control-Request-Method") != "":
 			fulfil(ctx, event.RequestID, preflightAnswer)

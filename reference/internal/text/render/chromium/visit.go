@@ -28,11 +28,12 @@ import (
 )
 
 const (
-	// A page's clock jumps from timer to timer and stands while it waits for an answer,
-	// so its words do not depend on how busy the machine is. The clock runs in rounds of this length.
+	// A page runs on virtual time, which jumps from timer to timer and pauses while a request is open. So its
+	// text does not depend on how busy the machine is. Virtual time is granted in rounds of this length.
 	roundMilliseconds = 3000
 	maxRounds         = 3
-	// maxBusyTasks lets that clock move on under a page that always has something to do.
+	// maxBusyTasks is how many tasks may run before virtual time advances anyway, so that a busy
+	// page cannot stall it.
 	maxBusyTasks = 1000
 
 	memoryCheckInterval = 50 * time.Millisecond
