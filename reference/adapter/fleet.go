@@ -48,7 +48,7 @@ func (f *fleet) replica(n int) (fetcher *fetch.Fetcher, err error) {
 	return *slot, err
 }
 
-// stop ends the fetchers. Unless it is for good, the next calls make new ones.
+// stop closes the fetchers. Unless forGood is set, later calls create new ones, as after a restart.
 func (f *fleet) stop(forGood bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -75,13 +75,14 @@ func (f *fleet) block(domains []string) (err error) {
 	defer f.mu.Unlock()
 	for _, fetcher := range f.fetchers {
 		if fetcher != nil {
-			fetcher.ReloadBlocks() // by itself it would within a second, but of real time
+			fetcher.ReloadBlocks() // it would reload by itself, but only after a second of real time
 		}
 	}
 	return nil
 }
 
-// addedBlocks gives a store the blocks of one instance. A store in memory has none of its own.
+// addedBlocks wraps a store with the domains that one instance has blocked. The in-memory store has
+// no blocklist of its own.
 type addedBlocks struct {
 	store.Runtime
 	domains sync.Map

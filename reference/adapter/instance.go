@@ -57,7 +57,7 @@ func fetchConfig(asked protocol.InstanceConfig, keys []crypto.Signer) (config fe
 	return config, nil
 }
 
-// onlyTestHosts keeps an identity that may be someone else's away from the real web.
+// onlyTestHosts refuses hosts outside .test, so that another vendor's user agent is never sent to the real web.
 func onlyTestHosts(host string) error {
 	if !strings.HasSuffix(strings.TrimSuffix(host, "."), ".test") {
 		return errors.New("this profile is played only for host names under .test")
@@ -157,8 +157,8 @@ func (in *instance) batch(w http.ResponseWriter, r *http.Request) {
 	jsonhttp.Write(w, http.StatusOK, map[string][]fetch.Result{"results": results})
 }
 
-// A standingClock's Now is the time that it was last given. clock.Mock does too, but
-// sleeps on each Set. Its timers stay real, as the fetcher's deadlines do.
+// A standingClock is a clock whose Now returns the time that was last set. It replaces clock.Mock, which sleeps
+// on each Set. Its timers run in real time, as the fetcher's deadlines do.
 type standingClock struct {
 	clock.Clock
 	now atomic.Pointer[time.Time]

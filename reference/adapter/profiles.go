@@ -62,7 +62,7 @@ var otherCrawlers = map[string]*fetch.Profile{
 		FTP:       true,
 		HTTP2:     true,
 	},
-	// It stays on HTTP/1.1, where no 421 can cost its one call a second request.
+	// It must send one request for each call, so it stays on HTTP/1.1: over HTTP/2, a 421 would force a second.
 	"google-user-fetcher": {UserAgent: "Mozilla/5.0 (compatible; Google-Site-Verification/1.0)", FTP: true},
 	"claudebot": {
 		UserAgent:     "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; ClaudeBot/1.0; +claudebot@anthropic.com)",
@@ -75,8 +75,8 @@ var otherCrawlers = map[string]*fetch.Profile{
 // RFC 9309 has no digits in a product token, but real crawlers do.
 var productToken = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
 
-// profileFor returns the profile that config asks for; nil is NodionBot's. A built-in
-// profile runs on the reference's own numbers, so that a slip in the harness's shows.
+// profileFor returns the profile that config asks for, or nil for NodionBot's. A built-in profile uses the
+// reference's own copy of its settings, so that a mistake in the harness's copy makes a case fail.
 func profileFor(config protocol.InstanceConfig, keys []crypto.Signer) (*fetch.Profile, error) {
 	p := config.Policy
 	if p == nil || p.IsBuiltIn() {

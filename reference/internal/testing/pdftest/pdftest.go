@@ -20,7 +20,8 @@ type File struct {
 	XMP  string
 	// Info is the entries of the information dictionary.
 	Info string
-	// Annotations are the entries of those on the first page. In them, /AP stands for a drawing of the content stream Drawing.
+	// Annotations are the dictionary entries of each annotation on the first page. In them, /AP stands for an
+	// appearance stream with the content Drawing.
 	Annotations []string
 	Drawing     string
 	// Compressed deflates every stream.

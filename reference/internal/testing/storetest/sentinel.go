@@ -82,7 +82,8 @@ func (r *Redis) viewOfPrimary(ctx context.Context) map[string]string {
 	return client.Master(ctx, PrimaryName).Val()
 }
 
-// await is patient, since a Sentinel that a busy machine has stalled rests for 30 s.
+// await polls until done is true. It waits up to two minutes, since a Sentinel that a busy machine has stalled
+// does nothing for 30 s.
 func (g *Group) await(what string, done func(context.Context) bool) {
 	g.tb.Helper()
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
