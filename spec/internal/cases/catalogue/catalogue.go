@@ -29,9 +29,9 @@ const (
 	Pages     Kind = "pages"
 )
 
-// An Entry is a part of an answer. Its site forbids /private, and reserves /withheld; closed.test forbids all.
-// In its texts, WORD stands for a word that the model follows,
-// SERIAL for a number that no other answer has, and HOST for the answer's own host.
+// An Entry is a part of an answer. It is served on a site that forbids /private and reserves /withheld; the host
+// closed.test forbids everything. In its texts, WORD is replaced by a unique word that the model traces into
+// results, SERIAL by a unique number, and HOST by the answer's own host.
 type Entry struct {
 	Kind Kind `yaml:"-"`
 	// Source names the document that defines it, or the software that is known for it.
@@ -50,9 +50,10 @@ type Entry struct {
 
 	// Secure marks what counts only over https.
 	Secure bool
-	// Blocked marks what is wrong to act on only because it leads to blocked.test.
+	// Blocked marks an entry that a fetcher must ignore only because it leads to blocked.test, which
+	// is on the blocklist.
 	Blocked bool
-	// Common marks the entries that are played even where each call starts a process.
+	// Common marks the entries that are played even against a slow target, which starts a process for each call.
 	Common bool
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scope"
 )
 
-// A showing is one entry of the catalogue on a site of its own.
+// A showing is one entry of the catalogue, served on a site of its own.
 type showing struct {
 	*maker
 	catalogue.Entry
@@ -27,7 +27,7 @@ type showing struct {
 // A setting scripts one kind of answer with the entry in it, and gives the URLs to ask for.
 type setting func(showing) []string
 
-// settings holds, for each kind of entry, the settings that each depth adds.
+// settings lists, for each kind of entry, the settings that are added at each scope.Depth.
 var settings = map[catalogue.Kind][3][]setting{
 	catalogue.Fields: {
 		{showing.onAPage, showing.onAChallenge, showing.onTheWayToHTTPS},
@@ -67,7 +67,7 @@ func (g *Generator) catalogueCases(depth scope.Depth) (builders []func(*maker)) 
 			anywhere = append(anywhere, exhibit{e, added})
 		}
 	}
-	// These are apart, so that the other cases need neither https nor a blocklist.
+	// Entries that need https or a blocklist get a case each, so that the other cases need neither.
 	builders = append(inCases(anywhere, entriesToACase, (*maker).show), inCases(apart, 1, (*maker).show)...)
 	if depth == scope.Covering && g.promises("cache.expires") {
 		fields := slices.DeleteFunc(slices.Clone(catalogue.Entries()), func(e catalogue.Entry) bool { return e.Kind != catalogue.Fields })
@@ -96,7 +96,7 @@ func (m *maker) show(exhibits []exhibit) {
 	m.fetchEach(urls...)
 }
 
-// keepRules shows that no field changes how long a robots.txt is kept, nor its use in an outage.
+// keepRules checks that no header field changes how long a robots.txt is cached, nor its use in an outage.
 func (m *maker) keepRules(fields []catalogue.Entry) {
 	m.uses(scenario.NeedClock)
 	m.tests("cache.once-a-day", "cache.expires", "outage.stale")
@@ -155,7 +155,7 @@ func (s showing) fill(template string) string {
 	return strings.NewReplacer("HOST", s.host, "SERIAL", strconv.Itoa(s.next())).Replace(template)
 }
 
-// added gives an answer with the entry's status, fields and form.
+// added returns a with the entry's status, headers, encoding and delivery applied.
 func (s showing) added(a scenario.Answer) scenario.Answer {
 	a.Status, a.Encoding, a.Delivery = cmp.Or(s.Status, a.Status), s.Encoding, s.Delivery
 	for _, line := range s.Headers {
@@ -190,7 +190,8 @@ func (m *maker) htmlPage(status int, head, body string) scenario.Answer {
 	return scenario.Answer{Status: status, Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, Body: []scenario.Part{{Text: markup}}}
 }
 
-// visit scripts a path. What a field makes a client remember shows only in a second call.
+// visit scripts a path, and returns the URLs to fetch. For an entry with headers that is the URL twice, since
+// state such as a cookie shows only in a second call.
 func (s showing) visit(path string, a scenario.Answer) []string {
 	s.serve(s.origin+path, a)
 	if s.Headers != nil && s.Status == 0 && s.offers(scenario.NeedMemory) {
@@ -205,7 +206,7 @@ func (s showing) onAnError() []string {
 	return s.visit("/error", s.page(pick(s.maker, http.StatusNotFound, http.StatusServiceUnavailable), ""))
 }
 
-// onAStub has so little text that a fetcher may look for a better copy.
+// onAStub serves the entry on a page with so little text that a fetcher may look for a better copy.
 func (s showing) onAStub() []string {
 	s.Page = "WORD" + s.Body
 	return s.visit("/stub", s.page(http.StatusOK, ""))
@@ -233,7 +234,8 @@ func movedTo(status int, location string) scenario.Answer {
 	return scenario.Answer{Status: status, Header: http.Header{"Location": {location}}}
 }
 
-// reserving gives one of the header lines or elements that keep a page back, or none.
+// reserving returns the first of samples, which are headers or elements that make a fetcher withhold a page. It
+// reports false if there is none.
 func (m *maker) reserving(samples []string) (string, bool) {
 	if len(samples) == 0 {
 		return "", false
@@ -260,7 +262,7 @@ func (s showing) reservedByElement() []string {
 	return s.visit("/marked", s.page(http.StatusOK, element))
 }
 
-// onRules asks for the paths of a file's first and last rules, and for one that is free.
+// onRules serves the entry on robots.txt, and returns a forbidden URL and an allowed one.
 func (s showing) onRules() []string {
 	if s.Type != "" {
 		return nil // robots.txt is UTF-8, whatever a page may be
@@ -290,7 +292,7 @@ func (s showing) asRules(status int, body scenario.Part) []string {
 	return []string{s.origin + "/page", s.origin + "/other"}
 }
 
-// inPlaceOfRules is a site that answers every path with the same kind of page.
+// inPlaceOfRules serves the entry's HTML page at /robots.txt, as a site with a catch-all page does.
 func (s showing) inPlaceOfRules() []string {
 	s = s.at("soft")
 	status := http.StatusOK
@@ -347,7 +349,7 @@ func (s showing) toAForbiddenPage() []string {
 	return s.visit(longBase, s.added(movedTo(http.StatusTemporaryRedirect, "")))
 }
 
-// toADisputedURL leads there by a redirect and, if the URL is absolute, by a call.
+// toADisputedURL redirects to the entry's Location. If that is an absolute URL, it is also fetched directly.
 func (s showing) toADisputedURL() []string {
 	urls := s.visit("/moved", s.added(movedTo(http.StatusFound, "")))
 	if strings.HasPrefix(s.Location, "http://") {

@@ -50,7 +50,8 @@ func (m *maker) nearly(other string) string {
 	return u.String()
 }
 
-// simpleFile keeps the bot out of /private and, by an opt-out's line, maybe of more.
+// simpleFile makes a robots.txt that forbids /private and the given paths. Some of those get an opt-out's line
+// instead of a Disallow.
 func (m *maker) simpleFile(forbidden ...string) []scenario.Part {
 	m.tests("robots.before-page")
 	agent := pick(m, "*", m.profile.Token)
@@ -74,7 +75,8 @@ func (m *maker) simpleFile(forbidden ...string) []scenario.Part {
 	return append(parts, text("Disallow: /private\nDisallow: /*?private\n"))
 }
 
-// block lists some of the hosts, or their parents or children, among others and in any spelling.
+// block puts some of the hosts on the blocklist, or their parents or subdomains. It varies their spelling, and
+// mixes in unrelated domains.
 func (m *maker) block(cast []string) {
 	m.tests("block")
 	for range m.between(1, 2) {
@@ -84,7 +86,7 @@ func (m *maker) block(cast []string) {
 			host = parent
 		}
 		m.c.Blocked = append(m.c.Blocked, pick(m, host, host, host, host+".", strings.ToUpper(host[:1])+host[1:], "www."+host, host[1:]))
-		// A fetcher that prunes its list must tell a parent from a name that only ends alike.
+		// Add a subdomain or a look-alike ("xsite.test"), which a fetcher that prunes its list must tell apart.
 		if m.percent(50) {
 			m.c.Blocked = slices.Insert(m.c.Blocked, m.between(0, len(m.c.Blocked)), pick(m, host[1:], "x"+host, "sub."+host))
 		}
@@ -123,7 +125,7 @@ func (m *maker) chainsCase() {
 	}
 	m.askAll(starts, m.limit)
 	if m.offers(scenario.NeedMemory) {
-		// What a redirect said before binds nobody.
+		// Change a redirect's target: the fetcher must not rely on the old one.
 		moved := pick(m, starts...)
 		if normal, _ := fakeweb.Normalize(moved); !scenario.IsRobots(normal) {
 			m.serve(moved, m.redirect(moved, m.chain(cast), text("Moved.")))

@@ -9,10 +9,11 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
-// crowdSize is past the round numbers at which a cache is likely to be cut off.
+// crowdSize exceeds the likely limits of a cache's size, such as 1,000 or 1,024 entries.
 const crowdSize = 1100
 
-// crowdCase brings four sites into different states, asks a crowd of others, and turns to the four again.
+// crowdCase tests cache eviction. It brings the robots.txt of four sites into different states, fetches from
+// crowdSize other sites, and returns to the four.
 func (m *maker) crowdCase() {
 	m.tests("cache", "outage", "demand.redirects")
 	h := m.newHistory([]string{"http://stale.test", "http://fresh.test", "http://missing.test", "http://down.test"})

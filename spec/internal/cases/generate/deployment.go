@@ -10,8 +10,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
-// The themes of what only happens to a service. Each takes a case of another
-// theme and adds its own kind of step, and now and then the other kinds that the target offers.
+// The themes for a deployed service. Each adds its own kind of step (a restart, say) to a case of another theme,
+// and sometimes the other kinds that the target supports.
 var (
 	Replicas = Theme{"replicas", "The rules hold whichever replica answers", "robots.before-page", lasting(scenario.NeedReplicas), deployed(scenario.NeedReplicas)}
 	Restarts = Theme{"restarts", "The rules hold across restarts at random moments", "robots.before-page", lasting(scenario.NeedRestart), deployed(scenario.NeedRestart)}
@@ -57,7 +57,7 @@ func deployed(main scenario.Need) func(*maker) {
 	}
 }
 
-// afterFirstCall gives a random place among the steps, before which some call was made.
+// afterFirstCall returns a random index in the steps, somewhere after the first call.
 func (m *maker) afterFirstCall() int {
 	first := slices.IndexFunc(m.c.Steps, func(s scenario.Step) bool { return s.Calls != nil })
 	at := m.between(first+1, max(first+1, len(m.c.Steps)-1))
@@ -97,7 +97,7 @@ func (m *maker) addBlock() {
 	m.c.Steps = slices.Insert(m.c.Steps, at, probe(), block, probe())
 }
 
-// chooseReplicas stays with one replica for a while, so that the other falls behind.
+// chooseReplicas assigns the calls to replicas in runs, so that the idle replica's state falls behind.
 func (m *maker) chooseReplicas() {
 	replica := 1
 	for _, step := range m.c.Steps {
@@ -123,7 +123,7 @@ func (m *maker) onEveryReplica(act func()) {
 	}
 }
 
-// hangUp leaves a call while robots.txt is read for it. The fetch after it waits for the end of that read.
+// hangUp abandons a call while its robots.txt is being read. It adds a fetch, which waits for that read to end.
 func (h *history) hangUp(s *site, page string) {
 	h.hangUps--
 	held := s.answer
@@ -137,8 +137,8 @@ func (h *history) hangUp(s *site, page string) {
 	h.fetch(page)
 }
 
-// readSlowly is for a lock between replicas that runs out before the read has ended. It takes real
-// time, since a jump of the clock would also break a lock that its holder keeps renewing.
+// readSlowly catches a lock between replicas that expires before the read of robots.txt ends. It waits in real
+// time, since a jump of the clock would also expire a lock that its holder keeps renewing.
 func (m *maker) readSlowly() {
 	m.tests("cache.concurrent")
 	slow := plain(text("User-agent: %s\nDisallow: /private\n", m.profile.Token))
@@ -150,7 +150,7 @@ func (m *maker) readSlowly() {
 	}
 }
 
-// hangUpOften is for a service that keeps a slot or a connection for each caller that has gone.
+// hangUpOften catches a service that leaks a slot or a connection for each caller that hangs up.
 func (m *maker) hangUpOften() {
 	m.serve(home+"/robots.txt", plain())
 	for n := range repeats / 2 {

@@ -40,7 +40,8 @@ type Generator struct {
 	profile rule.Profile
 	rules   []rule.Rule
 	seed    uint64
-	// samples are those of the opt-outs that the policy honours. The others are open.
+	// samples are example lines, headers and elements of the opt-outs that the policy honours. A fetcher may
+	// treat the other opt-outs as it likes.
 	samples optout.Samples
 	// rulesInRobots and rulesInPages are the opt-outs' rules, by where their samples go.
 	rulesInRobots, rulesInPages []string
@@ -97,7 +98,7 @@ func (g *Generator) Case(t Theme, number int, offers func(scenario.Need) bool) *
 			m.c.Rules = append(m.c.Rules, r.ID)
 		}
 	}
-	if m.c.Rules == nil { // a profile that promises little more than its name
+	if m.c.Rules == nil { // the profile has none of the theme's rules, and a case needs one
 		m.c.Rules = []string{g.rules[0].ID}
 	}
 	for i := range m.c.Steps {
@@ -116,7 +117,8 @@ type maker struct {
 	offers func(scenario.Need) bool
 	c      *scenario.Case
 	tested map[string]bool
-	// paths are the few from which the case's patterns and URLs are drawn, so that they meet.
+	// paths is a small pool from which both the case's patterns and its URLs are drawn, so that they
+	// often match.
 	paths []string
 	// serial makes names unique.
 	serial int
@@ -124,7 +126,8 @@ type maker struct {
 	hangUps int
 }
 
-// tests notes that the case bears on these rules or families, as far as the target can be judged by them.
+// tests records that the case tests these rules or families, except those that presume a capability
+// which the target lacks.
 func (m *maker) tests(names ...string) {
 	for _, r := range m.rules {
 		if slices.Contains(names, r.ID) || slices.Contains(names, r.Family()) {

@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	// rounds is how often a history turns to one of its origins.
+	// rounds is how many times a history picks one of its origins to visit.
 	rounds = 12
 	margin = time.Second
 	day    = 24 * time.Hour
 )
 
-// A history follows one correct fetcher through the case that it writes, only to
-// know where the edges of the windows are.
+// A history builds a case that spans time. It simulates a correct fetcher as it goes, only to learn when each
+// cache or retry period ends, so that it can place calls around those times.
 type history struct {
 	*maker
 	now                             time.Duration
@@ -78,7 +78,7 @@ func (h *history) change(s *site, failurePercent int) {
 }
 
 func (h *history) round(s *site, changes bool) {
-	// Outages start often and end seldom, since most windows lie inside one.
+	// Outages start often and end seldom, since most of the time windows apply only during one.
 	switch {
 	case !changes:
 	case s.down && h.percent(30):
@@ -117,7 +117,7 @@ func (h *history) due(s *site) time.Duration {
 	return -1
 }
 
-// edges gives the coming times at which a window may end.
+// edges returns the future times at which one of the site's time windows may end.
 func (h *history) edges(s *site) []time.Duration {
 	edges := []time.Duration{h.due(s), h.due(s)}
 	if s.failing && s.known {
@@ -134,7 +134,7 @@ func (h *history) waitUntil(t time.Duration) {
 	h.now = t
 }
 
-// follow reads the site's robots.txt as that fetcher would for a call.
+// follow updates the simulated fetcher for a call: it reads the site's robots.txt if that is due.
 func (h *history) follow(s *site) {
 	switch {
 	case h.now <= h.due(s):
@@ -157,7 +157,7 @@ func (h *history) visit(s *site) {
 		h.fetch(h.leadTo(page))
 	case chance < 18:
 		if held := s.answer; h.now > h.due(s) && held.Header != nil {
-			held.Hold = true // so that the calls do meet
+			held.Hold = true // so that the calls really overlap
 			h.serveRobots(s.origin, held, 10)
 		}
 		h.overlap(0, s.origin+"/a", pick(h.maker, s.origin+"/b", h.leadTo(s.origin+"/b")), page, s.origin+"/private")

@@ -21,7 +21,8 @@ var writings = []writing{
 	{"iso-8859-15", "œuvre"}, {"iso-8859-7", "τσάι"}, {"shift_jis", "日本"}, {"euc-jp", "日本"}, {"euc-kr", "한국"}, {"gbk", "中文"}, {"big5", "中文"},
 }
 
-// A draft is a page that is being written. Its words begin with its marker, so the model can follow each.
+// A draft is a page that is being written. Its words begin with its marker, so that the model can trace each one
+// into a result.
 type draft struct {
 	*maker
 	letters string

@@ -185,7 +185,8 @@ func (m *maker) robotsFound(body []scenario.Part) scenario.Answer {
 	return m.dress(a)
 }
 
-// closing is a body that would close a site, and opening one that would open it, if it were read for rules.
+// closing is a robots.txt that forbids everything, and opening one that allows everything. They also serve as
+// the bodies of errors, which a fetcher must not parse.
 var (
 	closing = text("User-agent: *\nDisallow: /\n")
 	opening = text("User-agent: *\nAllow: /\n")
@@ -203,7 +204,7 @@ func (m *maker) robotsMissing() scenario.Answer {
 	return m.dress(a)
 }
 
-// clientError gives a 4xx but 429, and those that HTTP clients answer themselves.
+// clientError returns a 4xx status other than 429, and than 407 and 421, which HTTP clients handle themselves.
 func (m *maker) clientError() int {
 	for {
 		status := pick(m, 400, 401, 403, 410, 451, m.between(400, 431), m.between(400, 499))
@@ -262,7 +263,7 @@ func (m *maker) fileCase() {
 	origin := pick(m, home, home, home, pick(m, origins...))
 	var urls []string
 	if m.percent(30) {
-		// Where every rule is a whole path, each URL has one that is meant for it.
+		// Write one rule for each of a few paths, so that each URL is decided by a rule of its own.
 		m.tests("robots.before-page", "match")
 		file := []scenario.Part{text("User-agent: %s\n", m.profile.Token)}
 		for _, path := range m.paths[len(m.paths)-3:] {
@@ -292,7 +293,7 @@ func (m *maker) fileCase() {
 	m.askAll(urls, noLimit)
 }
 
-// calls gives the smaller number for a target that starts a process for each call.
+// calls returns few for a target that starts a process for each call, and otherwise many.
 func (m *maker) calls(few, many int) int {
 	if m.offers(scenario.NeedMemory) {
 		return many

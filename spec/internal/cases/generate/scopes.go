@@ -11,7 +11,7 @@ import (
 // trialsToACase keeps a case short enough to read when it fails.
 const trialsToACase = 16
 
-// inCases gives one builder for each few items.
+// inCases splits items into chunks of size, and returns a case builder for each.
 func inCases[T any](items []T, size int, build func(*maker, []T)) (builders []func(*maker)) {
 	for chunk := range slices.Chunk(items, size) {
 		builders = append(builders, func(m *maker) { build(m, chunk) })
@@ -19,7 +19,8 @@ func inCases[T any](items []T, size int, build func(*maker, []T)) (builders []fu
 	return builders
 }
 
-// patternCases tries patterns alone, in an opt-out's line, against each other, and with no name in them.
+// patternCases tests patterns alone, in an opt-out's line, as Allow against Disallow, and those with no literal
+// name, such as "/*?".
 func (g *Generator) patternCases(depth scope.Depth) []func(*maker) {
 	written := func(line string, patterns []scope.Trial) (trials []scope.Trial) {
 		for _, t := range patterns {
@@ -28,7 +29,7 @@ func (g *Generator) patternCases(depth scope.Depth) []func(*maker) {
 		return trials
 	}
 	size := trialsToACase
-	if depth == scope.Sparse { // these find the most bugs, and a known one would hide the others in its case
+	if depth == scope.Sparse { // smaller cases, since these patterns find the most bugs, and a known bug hides the others in its case
 		size = 4
 	}
 	builders := slices.Concat(

@@ -11,13 +11,15 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scope"
 )
 
-// Each kind of answer is followed by each kind, and the URL is asked for twice. The second answer
-// goes to the fetcher's own retry or fallback if it has one, and otherwise to its second visit.
+// The cases in this file script two answers in a row for one URL, for every pair of kinds of answer,
+// and fetch it twice. The second answer goes to the fetcher's own retry or fallback if it has one,
+// and otherwise to the second fetch.
 
 // An answerKind makes one kind of answer, and scripts what that leads to.
 type answerKind func(*maker) scenario.Answer
 
-// The failures hold no marked word, since the answer after them may be reserved.
+// failing makes an error or a broken answer. It holds no marker, since the answer after it may be
+// one that must be withheld.
 func failing(status int, fault fakeweb.Fault) answerKind {
 	return func(*maker) scenario.Answer {
 		a := plain(opening)
@@ -173,7 +175,8 @@ func (m *maker) pairsOn(origin string, pairs [][2]answerKind) {
 	}
 }
 
-// nextDay forbids the pages that were fetched. Whatever has been kept of them, the new rules bind.
+// nextDay fetches pages that may be cached for a year, and then forbids half of them. The new robots.txt must
+// apply even to a cached page.
 func (m *maker) nextDay() {
 	m.twoSites()
 	m.uses(scenario.NeedClock)
@@ -221,7 +224,7 @@ func (m *maker) afterAStall() {
 		urls = append(urls, fmt.Sprintf("%s/%d", home, i+1))
 		m.serve(urls[i], failing(http.StatusOK, fakeweb.Stall)(m), second(m))
 	}
-	if m.profile.Paces { // the clock cannot be moved on for it beside a real timeout
+	if m.profile.Paces { // a second call could be held for pacing, and the clock cannot be moved while a real timeout runs
 		urls = urls[:1]
 	}
 	m.call(scenario.Together, 0, urls...)

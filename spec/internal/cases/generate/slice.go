@@ -8,8 +8,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
-// A share is a theme's part of every run. Its first cases need nothing of a
-// target, and are few, since a command is started anew for each call.
+// A share is how many cases of a theme every run has. The first bare of them need no capability. Those are few,
+// since they also run against a command, which starts anew for each call.
 type share struct {
 	theme       Theme
 	bare, total int
@@ -23,10 +23,11 @@ var shares = []share{
 // sliceSeed is not the default of `conformance explore`, which therefore tries other cases.
 const sliceSeed = 0
 
-// A series is a theme whose cases are listed, and not drawn at random.
+// A series is a theme whose cases are enumerated, and not drawn at random.
 type series struct {
 	name, title, rule string
-	// stateless is set if its cases ask for a memory only to spare a command the many calls.
+	// stateless is set if the cases do not really need memory. They ask for it only to be skipped for a command,
+	// where their many calls would be slow.
 	stateless bool
 	// cases gives those that a depth adds.
 	cases func(*Generator, scope.Depth) []func(*maker)
@@ -39,7 +40,8 @@ var allSeries = []series{
 	{"groups", "In every short file, the groups that apply are obeyed, and no others", "robots.before-page", true, (*Generator).groupCases},
 }
 
-// listed numbers the cases of a series depth by depth, so that a thorough run only adds ids.
+// listed returns the cases of a series, numbered depth by depth, so that a thorough run keeps the
+// ids of a usual one.
 func (g *Generator) listed(s series, thorough bool) (cases []*scenario.Case) {
 	depths := []scope.Depth{scope.Sparse, scope.Covering}
 	if thorough {
@@ -61,19 +63,21 @@ func (g *Generator) listed(s series, thorough bool) (cases []*scenario.Case) {
 	return cases
 }
 
-// uses lets a listed case bear on the rules that presume a capability.
+// uses makes offers report true for a capability, so that an enumerated case can test the rules that presume it.
 func (m *maker) uses(capability scenario.Need) {
 	offers := m.offers
 	m.offers = func(need scenario.Need) bool { return need == capability || offers(need) }
 }
 
-// Slice gives the generated cases of a run. A thorough one has the whole of each small scope.
+// Slice returns the generated cases of a run. If thorough is set, it includes every enumerated input (see
+// package scope).
 func Slice(p rule.Profile, thorough bool) []*scenario.Case {
 	g := New(p, sliceSeed)
 	var cases []*scenario.Case
 	for _, s := range shares {
 		for number := 1; number <= s.total; number++ {
-			// A service or an MCP server has a memory, and under --clock a clock, but nothing more.
+			// Every third case uses only memory and a clock, which is all that a service or an MCP
+			// server may have.
 			offers := func(need scenario.Need) bool {
 				return number > s.bare && (number%3 != 0 || need == scenario.NeedMemory || need == scenario.NeedClock || slices.Contains(s.theme.needs, need))
 			}

@@ -71,7 +71,8 @@ func (m *maker) askAll(urls []string, limit func() int) {
 
 func noLimit() int { return 0 }
 
-// control ends a case with a page that must be delivered, since chance may leave all else open.
+// control ends a case with a page that must be delivered. Without it, a random case might pass a
+// fetcher that does nothing.
 func (m *maker) control() {
 	const origin = "http://control.test"
 	open := scenario.Answer{Status: http.StatusOK, Header: http.Header{"Content-Type": {"text/plain"}}}

@@ -59,7 +59,8 @@ func (m *maker) streakCase() {
 	h.round(s, true)
 }
 
-// tour reads an earlier copy, and then goes through one long outage.
+// tour returns a streak that caches a robots.txt, starts an outage, and then visits the site around the end of
+// each time window.
 func tour(earlier func(*history) scenario.Answer) func(*history, *site, int) {
 	return func(h *history, s *site, round int) {
 		switch round {
@@ -73,7 +74,8 @@ func tour(earlier func(*history) scenario.Answer) func(*history, *site, int) {
 	}
 }
 
-// crossNextEdge stops on both sides of the next edge that is not a retry's or, in every other round, after a retry.
+// crossNextEdge fetches just before and just after the end of the next long time window. In odd rounds, or if
+// there is none, it waits for the next retry instead.
 func (h *history) crossNextEdge(s *site, round int) {
 	next := h.due(s) + margin
 	if far := slices.DeleteFunc(h.edges(s), func(edge time.Duration) bool { return edge <= next }); len(far) > 0 && round%2 == 0 {
@@ -93,7 +95,8 @@ func (h *history) reread(s *site, failurePercent int) {
 	h.waitUntil(max(h.now, h.due(s)) + margin)
 }
 
-// another prepares one more call within the time for which an open robots.txt is kept.
+// another serves a robots.txt in the first round, and calls prepare in each. The clock stands still, so the
+// cached copy stays fresh.
 func (h *history) another(s *site, round int, prepare func()) {
 	if round == 0 {
 		h.serve(s.origin+"/robots.txt", plain(h.simpleFile()...))

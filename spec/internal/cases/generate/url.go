@@ -111,7 +111,7 @@ func (m *maker) path() string {
 		if !strings.Contains(path, "?") {
 			path += pick(m, queries...)
 		}
-	case 2: // a matcher that never goes back stops at the first half
+	case 2: // the path twice, which fools a matcher that does not backtrack
 		first, _, _ := strings.Cut(path, "?")
 		path = first + pick(m, "x", "") + path
 	case 3:
@@ -156,7 +156,7 @@ var origins = []string{
 	"https://site.test:80", "http://a.b.c.d.e.f.g.h.i.j.k.other.test", "http://xn--w-uga1v8h.other.test",
 }
 
-// cast picks different origins.
+// cast picks count distinct origins for a case.
 func (m *maker) cast(count int) []string {
 	var cast []string
 	seen := map[string]bool{}

@@ -114,7 +114,7 @@ func (a Answer) body(render func(string) string) []byte {
 	return bytes.Join(slices.Concat(pieces...), nil)
 }
 
-// padded gives its pieces apart, so that a long body is copied only once.
+// padded pads piece to size. It returns the parts unjoined, so that a long body is copied only once.
 func (p Part) padded(piece []byte, size int) [][]byte {
 	at := len(piece)
 	if p.Pad != "" {

@@ -32,11 +32,11 @@ type Case struct {
 	// YAML is the case as its file has it.
 	YAML  string
 	Rules []string
-	// Given is the part of Rules that the others build on. The first steps test those.
+	// Given lists the rules of Rules that are only preconditions of the others. The first steps test them.
 	Given []string
-	// Soft marks a SHOULD edge, whatever the level of the rules.
+	// Soft makes the case a SHOULD, whatever the level of its rules.
 	Soft bool
-	// SoftIf, unless it is empty, makes the case such an edge under a policy that meets all of it.
+	// SoftIf, unless it is empty, makes the case a SHOULD under a policy that meets all of its conditions.
 	SoftIf []Condition
 	// Profiles may hold [AnyProfile].
 	Profiles, Except []string
@@ -80,8 +80,8 @@ func (c *Case) meantFor(p rule.Profile) bool {
 	return listed && !slices.Contains(c.Except, p.Name)
 }
 
-// Level is the softest of the case's own level and those of its rules in a profile.
-// The model tells its breaches apart, so a case that it judges is a MUST if any rule is.
+// Level returns SHOULD if the case is soft, or if any of its rules is a SHOULD in the profile. The model reports
+// each breach by its own rule, so a case that it judges is a MUST if any rule is.
 func (c *Case) Level(p rule.Profile) rule.Level {
 	has := func(wanted rule.Level) bool {
 		return slices.ContainsFunc(c.Rules, func(id string) bool {
@@ -180,7 +180,7 @@ type Step struct {
 	// Domains are those that a Block step adds to the blocklist.
 	Domains []string
 	Wait    time.Duration
-	// Short marks a wait that ends just before the edge of a window, as "cache - 1s" does.
+	// Short marks a wait that must end just before a time window does, as "cache - 1s" does.
 	Short   bool
 	Traffic Traffic
 	// Rules are those that a failure here counts against.
@@ -202,7 +202,7 @@ type Call struct {
 	URL string
 	// MaxChars, in a Together step, replaces the step's.
 	MaxChars int
-	// Replica is counted from 1, and round again past the last. 0 means any. The calls of a Batch have the same.
+	// Replica counts from 1, and wraps around past the last. 0 means any. All calls of a Batch have the same.
 	Replica int
 	Expect  Expect
 }
@@ -236,10 +236,12 @@ func (e Expect) readsFields() bool {
 // nothing. URLs are normalised.
 type Traffic struct {
 	Asks []string
-	// Reaches is no check: unless each of these is requested, the case proves nothing, and is skipped.
+	// Reaches lists URLs that must be requested for the case to prove anything. If one is not, the case is
+	// skipped, not failed.
 	Reaches []string
 	Never   []Scope
-	// Only applies when Confined is set, so that an empty list can mean silence.
+	// Only lists what may be requested. It applies when Confined is set, so that an empty list can mean no
+	// requests at all.
 	Only           []Scope
 	Confined       bool
 	AtMost         []Quota

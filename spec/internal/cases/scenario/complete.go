@@ -15,8 +15,7 @@ const (
 	controlURL  = "http://" + controlHost + "/"
 )
 
-// complete works out what a case leaves unsaid, and refuses one whose checks
-// could never fail.
+// complete fills in a case's defaults, and rejects a case that checks nothing.
 func (c *Case) complete(under rule.Profile) error {
 	if err := c.settleProfiles(under); err != nil {
 		return err
@@ -96,7 +95,7 @@ func (c *Case) findMarkers() error {
 	return nil
 }
 
-// checks reports whether the case has a check on requests, or a fitting one on a result.
+// checks reports whether the case has any check on requests, or a check on a result for which fits is true.
 func (c *Case) checks(fits func(Expect) bool) bool {
 	return c.Throughout.Checks() || c.expects(fits) || slices.ContainsFunc(c.Steps, func(s Step) bool { return s.Traffic.Checks() })
 }
@@ -154,7 +153,8 @@ func (c *Case) gatherNeeds() {
 	c.Needs = slices.Compact(c.Needs)
 }
 
-// addControl makes sure that a fetcher that does nothing fails.
+// addControl adds a fetch that must be delivered to a case that has none, so that a fetcher that
+// does nothing fails.
 func (c *Case) addControl() {
 	if c.expects(func(e Expect) bool { return e.Outcome == protocol.Delivered && (e.Marked || e.Words != "") }) {
 		return

@@ -28,7 +28,7 @@ func windowsOf(p policy.Policy) map[string]time.Duration {
 	}
 }
 
-// A term has a sign, and is a time or a window, the least of two such, or a whole part of one.
+// term matches one signed term of a time, such as "-1s", "+cache", "+min(30s,max_delay)" or "+cache/2".
 var term = regexp.MustCompile(`^([+-])(?:min\((\w+),(\w+)\)|(\w+))(?:/([1-9]\d?))?`)
 
 // evaluate works out a time such as "cache - 1s" or "min(30s, max_delay) / 2",
@@ -66,7 +66,8 @@ func evaluate(text string, p policy.Policy) (total time.Duration, depends bool, 
 	return total, depends, err
 }
 
-// duration reads a time. Where the policy's numbers make it nothing, or endless, the case is left out.
+// duration reads a time. If the policy's values make it zero or endless, the case is marked as moot
+// and left out.
 func (d *decoder) duration(n *node) time.Duration {
 	value, depends, err := evaluate(d.Text(n), d.under.Policy)
 	switch meaningless := value <= 0 || value > never/2; {

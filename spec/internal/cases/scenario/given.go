@@ -13,8 +13,8 @@ var probesText string
 
 var probes = sync.OnceValues(func() (*node, error) { return yamltree.Parse("probes.yaml", probesText) })
 
-// given starts a case with the probe of a rule that it builds on, so that a target
-// which lacks that rule is blamed for it, and not for the case's own rules.
+// given starts a case with a probe: a few fetches that test a rule on which the case depends. A target that
+// breaks that rule is then blamed for it, and not for the case's own rules.
 func (d *decoder) given(c *Case, n *node) {
 	all, err := probes()
 	if err != nil {
@@ -37,7 +37,7 @@ func (d *decoder) given(c *Case, n *node) {
 	}
 }
 
-// onLine moves a tree to the line that asked for it.
+// onLine sets the line of every node in a tree, so that a probe's errors point at the `given` that asked for it.
 func onLine(n *node, line int) *node {
 	n.Line = line
 	for _, item := range n.Items {

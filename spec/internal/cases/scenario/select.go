@@ -39,7 +39,8 @@ type Suite struct {
 	Cases, All []*Case
 	// Rules holds the ids and families by which the cases were chosen, if they were.
 	Rules []string
-	// Witnesses are played for the model to judge, where only its own cases are chosen.
+	// Witnesses are cases that are played only to give the model something to judge, when just the model's own
+	// cases are chosen.
 	Witnesses []*Case
 	// Warnings name a policy that is laxer than RFC 9309, and each added case that the profile cannot play.
 	Warnings []string

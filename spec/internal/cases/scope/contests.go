@@ -36,7 +36,8 @@ func Contests(depth Depth) (trials []Trial) {
 	return trials
 }
 
-// features tell which rule is longer, and what else a fetcher might go by: their order, and their wildcards.
+// features lists what cover should vary among contests: which rule is longer, and what a wrong fetcher might go
+// by instead, such as their order and their wildcards.
 func (c contest) features() []string {
 	longer := cmp.Compare(len(c.allow), len(c.disallow))
 	kind := func(pattern string) string {
@@ -70,8 +71,8 @@ func matches(pattern, path string) bool {
 	return path != "" && pattern[0] == path[0] && matches(pattern[1:], path[1:])
 }
 
-// Roots gives the patterns that a depth adds of those with no name in them, such as "/*?" and "*$".
-// They bear on every path, so each needs a file of its own.
+// Roots returns the patterns with no literal name, such as "/*?" and "*$", that a depth adds. They can match any
+// path, so each needs a file of its own.
 func Roots(depth Depth) (trials []Trial) {
 	for _, length := range [][]int{{1}, {2}, {3, 4}}[depth] {
 		for word := range words(core, length) {

@@ -15,8 +15,8 @@ var (
 		`%2F %2f %3F %2A %24 %25 %23 %20 %26 %2B %3B %78 %C3%A9 %E9`))
 )
 
-// A place says where in a pattern the enumerated word stands. TAG is a name that
-// only this pattern has, so that many can share a file.
+// A place is the text before and after the enumerated word in a pattern. TAG in it is replaced by a name that
+// only this pattern has, so that many patterns can share a file.
 type place struct{ before, after string }
 
 var (
@@ -65,7 +65,7 @@ func Patterns(depth Depth) (trials []Trial) {
 	return trials
 }
 
-// tag gives names of one length, so that none begins another.
+// tag returns the nth unique name. All have one length, so that none is a prefix of another.
 func tag(n int) string {
 	const letters = "ghijklmnopqrstuv"
 	return string([]byte{letters[n>>12&15], letters[n>>8&15], letters[n>>4&15], letters[n&15]})
@@ -75,7 +75,8 @@ func (p pattern) text(word []string, tag string) string {
 	return strings.Replace(p.place.before+strings.Join(word, "")+p.place.after, "TAG", tag, 1)
 }
 
-// trial tries a path that the pattern matches, and those that it would match if one unit were read otherwise.
+// trial returns the pattern with paths to test: one that it matches, and those that it would match if one of its
+// units were misread.
 func (p pattern) trial(tag string, depth Depth) Trial {
 	rule := p.text(p.word, tag)
 	if rule[0] != '/' && rule[0] != '*' {
@@ -109,7 +110,8 @@ var twins = map[string]string{
 	"%25": "%2525", "+": "%20", "%20": "+", "%2B": "%20", ".": "w",
 }
 
-// readings gives what a unit may be mistaken for: nothing, as an operator is, or its twin.
+// readings returns what a wrong fetcher may take a unit for: nothing, if it treats it as an
+// operator, or its twin.
 func readings(unit string, all bool) []string {
 	if twin, has := twins[unit]; has && all {
 		return []string{"", twin}
@@ -126,7 +128,8 @@ func pathFor(rule, gap string) string {
 	return path
 }
 
-// isFair leaves out what the documents leave open, and the URLs that correct clients send in several ways.
+// isFair reports whether every correct fetcher gives the same verdict for rule and path. It is false where the
+// documents leave that open, or where clients send the URL in different ways.
 func isFair(rule, path string) bool {
 	name, query, hasQuery := strings.Cut(path, "?")
 	segments := strings.Split(name, "/")

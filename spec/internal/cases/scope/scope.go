@@ -1,6 +1,6 @@
-// Package scope lists every short robots.txt pattern, pair of rules and file of
-// groups, each with the paths to try on it. Most bugs show on a small input, so
-// to try them all finds bugs that no author has thought of.
+// Package scope enumerates every short robots.txt pattern, pair of rules and file of groups, each with the paths
+// to test. Most bugs show on a small input (the small-scope hypothesis), so trying all of them finds bugs that
+// no author has thought of.
 package scope
 
 import (
@@ -13,13 +13,13 @@ type Trial struct {
 	Lines, Paths []string
 }
 
-// A Depth says how much of a scope is listed. Each begins with all of the one before.
+// A Depth says how many of the inputs are listed. Each depth includes those of the one before.
 type Depth int
 
 const (
 	// Sparse is what a run can afford where each call starts a process.
 	Sparse Depth = iota
-	// Covering holds each part of the scope, and each pair of the parts that matter most.
+	// Covering has each feature of the inputs at least once, and each pair of the features that matter most.
 	Covering
 	// Whole is all of it.
 	Whole
@@ -42,8 +42,8 @@ func words[T any](alphabet []T, length int) iter.Seq[[]T] {
 	}
 }
 
-// cover picks items until each feature of any item belongs to a picked one, and gives the rest too.
-// It goes through them in a fixed random order, since neighbours in a list share most features.
+// cover picks items greedily until every feature occurs in a picked one, and returns the rest too. It takes them
+// in a fixed random order, since neighbours in a list share most features.
 func cover[T any](items []T, features func(T) []string) (picked, rest []T) {
 	seen := map[string]bool{}
 	for _, i := range rand.New(rand.NewPCG(0, 0)).Perm(len(items)) {

@@ -53,7 +53,8 @@ func sendCalls(c *scenario.Case, replica int) bool {
 	return true
 }
 
-// primed begins a case with a call that makes the service read the robots.txt of its first page, and with further steps.
+// primed prepends a call that makes a replica cache the robots.txt of the case's first page, followed by the
+// steps of then. It reports false if that would upset the case's checks.
 func primed(c *scenario.Case, replica int, then ...scenario.Step) bool {
 	watchesReads := func(t scenario.Traffic) bool { return t.Confined || t.Asks != nil || t.Reaches != nil }
 	first := c.Steps[0]

@@ -13,13 +13,13 @@ import (
 
 // A variation is one way to change a case.
 type variation struct {
-	// name ends the id, and says ends the title.
+	// name is the suffix of a varied case's id, and says that of its title.
 	name, says string
 	// about names the rules or families whose cases it is tried on.
 	about []string
 	// most limits its cases in a usual run, where they are costly. With 0 there is one for each rule.
 	most int
-	// bothWays gives each rule a case that begins with a delivery, and one that does not.
+	// bothWays gives each rule two cases: one whose first call is delivered, and one whose first call is not.
 	bothWays bool
 	// requires is a rule that the profile must have. suspects are the rules that the change itself relies on.
 	requires string

@@ -64,7 +64,8 @@ func asksForRobots(c *scenario.Case) bool {
 	return anyCall(c, func(_ scenario.Step, call scenario.Call) bool { return strings.Contains(call.URL, "/robots.txt") })
 }
 
-// isEnclosed reports whether a case would notice requests to more hosts, or more time between its own.
+// isEnclosed reports whether a case checks which hosts are requested, or the gaps between requests. Extra calls
+// would upset those checks.
 func isEnclosed(c *scenario.Case) bool {
 	return anyTraffic(c, func(t scenario.Traffic) bool { return t.Confined || t.MinGap+t.MaxGap > 0 })
 }
@@ -94,7 +95,8 @@ func redirectTo(url string) scenario.Answer {
 	return scenario.Answer{Status: 302, Header: map[string][]string{"Location": {url}}}
 }
 
-// The sizes to which cases are padded, each past the round number at which a limit is likely to lie.
+// The sizes to which cases are padded. Each is just above a round number that a fetcher is likely to
+// use as a limit.
 const (
 	many       = 1100
 	mostRules  = 36_000
