@@ -15,7 +15,7 @@ import (
 const maxBodyNodes = 10_000
 
 var (
-	// typed are the placeholders that are no strings.
+	// typed are the placeholders whose values are lists or numbers, not strings.
 	typed        = []string{"{urls}", "{domains}", "{max_chars}"}
 	placeholders = slices.Concat(typed, commandPlaceholders, []string{"{url}", "{port}", "{domains_file}"})
 	inBraces     = regexp.MustCompile(`\$?\{[A-Za-z][\w.-]{0,80}\}`)
@@ -36,7 +36,8 @@ func (r *reader) checkPlaceholders(n *yamltree.Node, what string, allowed []stri
 	}
 }
 
-// checkWhole refuses a list or a number within a longer text.
+// checkWhole rejects a typed placeholder that is only a part of a text, or that stands where
+// mayBeWhole is false.
 func (r *reader) checkWhole(n *yamltree.Node, text string, mayBeWhole bool) {
 	for _, placeholder := range typed {
 		if strings.Contains(text, placeholder) && (text != placeholder || !mayBeWhole) {

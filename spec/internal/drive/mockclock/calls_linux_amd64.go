@@ -11,7 +11,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/seccomp"
 )
 
-// A handler deals with a call that the filter has stopped. Unless it answers, the call goes on to the kernel.
+// A handler deals with a system call that the seccomp filter has trapped. Unless it sets a result, the kernel
+// then runs the call.
 type handler struct {
 	unless seccomp.Test
 	handle func(*thread, *unix.PtraceRegs) error
@@ -35,10 +36,11 @@ func (t *Tracer) newHandlers() map[uint64]handler {
 		unix.SYS_TIMERFD_SETTIME: {nil, t.serveTimerFile},
 		unix.SYS_TIMERFD_GETTIME: {nil, t.serveTimerFile},
 		unix.SYS_SETSOCKOPT:      {seccomp.IsNot(2, unix.SO_RCVTIMEO), t.noteSocketTimeout},
-		// Its timeouts never pass through a system call. Containers deny it too, so libraries can do without.
+		// Deny io_uring, whose timeouts the tracer cannot see. Containers deny it too, so libraries
+		// have a fallback.
 		unix.SYS_IO_URING_SETUP: {nil, func(th *thread, regs *unix.PtraceRegs) error { return refuse(th, regs, unix.ENOSYS) }},
 		unix.SYS_CONNECT:        {nil, func(th *thread, regs *unix.PtraceRegs) error { return t.notePeer(th, regs.Rdi, regs.Rsi, regs.Rdx) }},
-		// With TCP Fast Open, it connects too.
+		// With TCP Fast Open, sendto also connects.
 		unix.SYS_SENDTO: {seccomp.Lacks(3, unix.MSG_FASTOPEN), func(th *thread, regs *unix.PtraceRegs) error { return t.notePeer(th, regs.Rdi, regs.R8, regs.R9) }},
 	}
 	for number, call := range timedCalls {
@@ -76,7 +78,7 @@ func (t *Tracer) enter(th *thread) error {
 	number := regs.Orig_rax
 	h, known := t.handlers[number]
 	if !known {
-		return refuse(th, &regs, unix.ENOSYS) // the program's own filter stopped it, and expects this without a tracer
+		return refuse(th, &regs, unix.ENOSYS) // the program's own seccomp filter trapped it; with no tracer, it would get ENOSYS
 	}
 	err := h.handle(th, &regs)
 	if _, ofSystem := errors.AsType[unix.Errno](err); ofSystem {
@@ -103,7 +105,8 @@ func answer(th *thread, regs *unix.PtraceRegs, result int64) error {
 	return unix.PtraceSetRegs(th.tid, regs)
 }
 
-// origin gives the dial's time at which a clock shows 0. A CPU clock has none.
+// origin returns the dial's time at which a clock reads 0. mocked is false for a clock that stays real, such as
+// one of CPU time.
 func (d *Dial) origin(clock int32) (origin int64, mocked bool) {
 	switch {
 	case clock < 0 || clock > unix.CLOCK_TAI || realClocks>>clock&1 != 0:
@@ -114,7 +117,7 @@ func (d *Dial) origin(clock int32) (origin int64, mocked bool) {
 	return d.boot, true
 }
 
-// tellTime serves the programs that do without the vDSO.
+// tellTime answers a system call that reads the time, for programs that do not use the vDSO.
 func (t *Tracer) tellTime(th *thread, regs *unix.PtraceRegs) (err error) {
 	now, result := t.dial.now.Add(int64(time.Microsecond)), int64(0)
 	switch regs.Orig_rax {

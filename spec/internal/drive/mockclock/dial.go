@@ -1,12 +1,12 @@
-// Package mockclock gives an unmodified program, and all that it starts, a clock
-// that the harness can move. It works on Linux on amd64.
+// Package mockclock gives an unmodified program, and all that it starts, a clock that the harness can move. It
+// works on Linux on amd64.
 //
-// The time is one number in shared memory, the [Dial]. A tracer makes the program
-// read that instead of the kernel's clocks. It also takes the timeout out of
-// every wait, and ends the wait itself when the dial says so.
+// The time is one number in shared memory, the [Dial]. A ptrace tracer makes the program read that instead of
+// the kernel's clocks. It also removes the timeout from every blocking system call, and ends the call itself
+// when the dial reaches its deadline.
 //
-// Left alone, the dial follows real time only while every thread of the program
-// sleeps. So the program's own timers work, and a busy machine costs it no time.
+// Left alone, the dial keeps pace with real time only while every thread of the program sleeps. So the program's
+// own timers work, and a busy machine costs it next to no time.
 package mockclock
 
 import (
@@ -17,7 +17,7 @@ import (
 	"unsafe"
 )
 
-// A Dial is a clock's face: a time in a file that several processes map. It only moves forward.
+// A Dial holds the mock time, in a file that several processes map into memory. It only moves forward.
 type Dial struct {
 	path string
 	*face

@@ -22,7 +22,8 @@ func (t *Tracer) install(pid int, withFilter bool) error {
 		return errors.New("it is a 32-bit program")
 	}
 
-	// The process makes the system calls itself, by an instruction that replaces its first for a moment.
+	// Make the process run the system calls itself: overwrite its first instruction with `syscall`, and restore
+	// it afterwards.
 	var first, mask uint64
 	all := uint64(math.MaxUint64)
 	if err := cmp.Or(peek(pid, start.Rip, &first), signalMask(unix.PTRACE_GETSIGMASK, pid, &mask)); err != nil {
@@ -56,7 +57,8 @@ func (t *Tracer) redirectVDSO(pid int) error {
 	return err
 }
 
-// A puppet is a stopped process that acts for the tracer. After an error it does nothing.
+// A puppet is a stopped process into which the tracer injects system calls. After an error its
+// methods do nothing.
 type puppet struct {
 	tracer *Tracer
 	pid    int

@@ -17,10 +17,12 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/seccomp"
 )
 
-// systemSocket matches those to which the C library and browsers connect by themselves.
+// systemSocket matches the sockets of system services, to which the C library and browsers connect
+// by themselves.
 var systemSocket = regexp.MustCompile(`nscd|systemd|dbus|/bus$|sss|/dev/log|X11|wayland|pulse`)
 
-// notePeer watches a connect, for the port of the fake web, and for a program that is not under the clock.
+// notePeer inspects a connect. It records the port, to show that the fake web was reached, and detects a peer
+// that is not under the clock.
 func (t *Tracer) notePeer(th *thread, fd, pointer, size uint64) error {
 	raw := make([]byte, unix.SizeofSockaddrUnix+1)
 	if pointer == 0 {
@@ -62,7 +64,8 @@ func isTCP(tid int, fd uint64) bool {
 	return err == nil && strings.HasPrefix(string(name), "TCP")
 }
 
-// classify tells of a peer whose listeners, given by their inodes, belong to no traced process.
+// classify reports peer as an outsider if no traced process owns one of its listening sockets, which
+// are given by inode.
 func (t *Tracer) classify(peer string, listeners []string) {
 	if listeners == nil {
 		return // it may yet be started

@@ -11,13 +11,13 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A socket's own timeout (SO_RCVTIMEO) is in no argument of the call that waits,
-// and to stop at every read would be slow. So the kernel keeps it in real time,
-// and after each jump of the clock the tracer looks for a thread that should have given up.
+// A socket's own timeout (SO_RCVTIMEO) is not an argument of the call that blocks, and trapping every read would
+// be slow. So the kernel keeps that timeout in real time, and after each jump of the clock the tracer interrupts
+// the threads that should have timed out.
 
 // A socketWait is a thread's sleep in one call on a socket with a timeout.
 type socketWait struct {
-	// switches is the thread's count of sleeps, which tells this one from the next.
+	// switches is the thread's count of context switches, which tells this sleep from the next.
 	switches string
 	jumped   int64
 	expired  bool

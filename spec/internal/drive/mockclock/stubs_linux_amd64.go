@@ -32,7 +32,7 @@ const (
 // Sets of clock ids, as bits. The stubs hold the same numbers.
 const (
 	wallClocks = 1<<unix.CLOCK_REALTIME | 1<<unix.CLOCK_REALTIME_COARSE | 1<<unix.CLOCK_REALTIME_ALARM | 1<<unix.CLOCK_TAI
-	realClocks = 1<<unix.CLOCK_PROCESS_CPUTIME_ID | 1<<unix.CLOCK_THREAD_CPUTIME_ID | 1<<10 // which is unused
+	realClocks = 1<<unix.CLOCK_PROCESS_CPUTIME_ID | 1<<unix.CLOCK_THREAD_CPUTIME_ID | 1<<10 // clock id 10 is unused
 )
 
 // stubs stand in for the vDSO's functions. Each reading moves the dial by 50 ns,

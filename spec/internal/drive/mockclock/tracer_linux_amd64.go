@@ -43,11 +43,10 @@ type Options struct {
 	PrivateNetwork bool
 }
 
-// A Tracer keeps programs and their children under a dial. Linux takes a tracer's
-// requests from one thread alone, so call its methods on the locked thread that
-// starts the programs. It collects every child of its own process.
+// A Tracer keeps programs and their children under a dial. Linux accepts ptrace requests from one thread alone,
+// so call its methods on the locked thread that starts the programs. It reaps every child of its own process.
 //
-// A failure to serve a call ends the trace, since that call would keep real time.
+// If it fails to handle a system call, the trace ends, since that call would run in real time.
 type Tracer struct {
 	dial     *Dial
 	options  Options
@@ -59,12 +58,12 @@ type Tracer struct {
 	timers         map[timerID]*timer
 	timerFiles     map[fileID]*timerFile
 	socketTimeouts map[fileID]int64
-	// peers holds the addresses that are known to be under the clock, or not to be.
+	// peers holds the addresses that have been classified already, as under the clock or not.
 	peers map[string]bool
 	// atRest are called when the programs next rest.
 	atRest []func()
 
-	// At the last tick the real time was ticked, and the dial showed seen.
+	// ticked is the real time of the last tick, and seen is what the dial showed then.
 	ticked, nextTick time.Time
 	seen             int64
 	// minTick is shortestTick or busyTick, by what the last tick found.
@@ -96,7 +95,7 @@ func (t *Tracer) Attach(pid int) (err error) {
 	if err := cmp.Or(awaitStop(), unix.PtraceSetOptions(pid, unix.PTRACE_O_TRACESYSGOOD|unix.PTRACE_O_EXITKILL), t.install(pid, true)); err != nil {
 		return err
 	}
-	// Only a thread that was seized can be interrupted, so let go, with a stop, and seize it.
+	// PTRACE_INTERRUPT works only after PTRACE_SEIZE, so stop the process, detach, and seize it.
 	const options = unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_EXITKILL | unix.PTRACE_O_TRACESECCOMP |
 		unix.PTRACE_O_TRACEEXEC | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEFORK | unix.PTRACE_O_TRACEVFORK
 	if err := cmp.Or(unix.Kill(pid, unix.SIGSTOP), unix.PtraceDetach(pid), awaitStop(), ptrace(unix.PTRACE_SEIZE, pid, options)); err != nil {
@@ -161,7 +160,7 @@ func (t *Tracer) tick() (settled bool, err error) {
 		passed, t.minTick = passed/busySlowdown, busyTick
 	}
 	before := t.seen
-	if len(t.threads) > 0 { // between two commands, nobody waits
+	if len(t.threads) > 0 { // with no program running, the clock stands still
 		t.dial.advance(before + int64(passed))
 	}
 	t.ticked, t.seen = time.Now(), t.dial.now.Load()

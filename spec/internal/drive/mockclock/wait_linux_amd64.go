@@ -95,8 +95,8 @@ func (t *Tracer) timeoutOrigin(regs *unix.PtraceRegs, now int64) (origin int64, 
 	return now, true
 }
 
-// longestNap bounds the sleeps that a thread spends stopped, with its signals put off.
-// Go's runtime takes thousands of them, and each then costs one stop in the place of four.
+// longestNap is the longest sleep for which a thread is simply left stopped, with its signals delayed. Go's
+// runtime sleeps that briefly thousands of times, and each then costs one ptrace stop instead of four.
 const longestNap = time.Millisecond
 
 func (t *Tracer) beginWait(th *thread, regs *unix.PtraceRegs) error {

@@ -13,15 +13,15 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// A nudge moves the clock on for a target that paces itself.
+// A nudge advances the mock clock while a target delays a call, as it does to honour a Crawl-delay.
 type nudge struct {
 	by time.Duration
-	// silence is the real time after which an unanswered call is taken to be held.
+	// silence is how long, in real time, a call must go unanswered before the nudge.
 	silence time.Duration
 }
 
-// The first nudges are small, so that a request that comes too early is logged
-// early. The large ones wait long, so that a slow call is not taken for a held one.
+// The first nudges are small, so that a request that comes too early is logged at an early time. The large ones
+// come after a longer silence, so that a call that is merely slow does not trigger them.
 var nudges = []nudge{
 	{1 * time.Second, 100 * time.Millisecond},
 	{2 * time.Second, 100 * time.Millisecond},
@@ -100,8 +100,8 @@ func (p *play) whileNudging(ctx context.Context, calls func() error) error {
 	return <-done
 }
 
-// untilEdge is the time until the case's gap next ends for some origin, or 0 if none is running.
-// The clock stops a second short of that, where a target that waits too little shows itself.
+// untilEdge returns the time until the case's minimum gap next ends for some origin, or 0 if none is running.
+// Nudges stop a second before that, to expose a target that waits too little.
 func (p *play) untilEdge() (until time.Duration) {
 	if p.gap == 0 {
 		return 0

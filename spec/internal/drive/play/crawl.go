@@ -69,8 +69,8 @@ func linkTo(url string) fakeweb.Response {
 	return fakeweb.HTML(fmt.Sprintf(`<!doctype html><html><head><title>Start</title></head><body><p><a href="%s">Next</a></p></body></html>`, html.EscapeString(url)))
 }
 
-// rulesForbadeSeed reports whether a seed went unrequested while its origin was
-// in good health. An outage closes the case's own URL just as well.
+// rulesForbadeSeed reports whether the seed was never requested although no request failed. After a failure the
+// crawler would skip the case's own URL too, so that does not count.
 func rulesForbadeSeed(requests []fakeweb.Request, seed string) bool {
 	return !slices.ContainsFunc(requests, func(r fakeweb.Request) bool {
 		return r.URL == seed || r.Fault != "" || r.Status >= http.StatusBadRequest

@@ -13,8 +13,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/target"
 )
 
-// triesPerReplica is for replicas behind one address. A balancer that chooses at
-// random then leaves out a given replica in under 2% of the probes.
+// triesPerReplica is how many calls are made for each replica when all are behind one address. A random load
+// balancer then misses a given replica in under 2% of the probes.
 const triesPerReplica = 4
 
 // spread gives a step as it is played: each call names a replica that the target has,

@@ -21,8 +21,8 @@ type lane struct {
 	proxy string
 	// unix is the mock clock. It only moves forward, from case to case too.
 	unix atomic.Int64
-	// program, if set, is a clock that also runs by itself. The mock clock follows
-	// it, and slipped counts the seconds by which it has in this case.
+	// program, if set, is the clock of --clock, which also advances by itself. The mock clock follows it, and
+	// slipped counts the seconds that it has gained that way in this case.
 	program target.ProgramClock
 	slipped atomic.Int64
 	// realTime puts the real time in the mock clock's place.
@@ -83,7 +83,7 @@ func (l *lane) startClock(mocked, shared bool) {
 	case !mocked:
 		l.unix.Store(time.Now().Unix())
 	case l.program != nil && !l.now().Before(epoch) && l.now().Sub(epoch)%(day*time.Second) < time.Hour:
-		l.unix.Add(1) // near enough, and a jump would set off all of a program's timers
+		l.unix.Add(1) // the time of day is close enough, and a jump would fire all of a program's timers
 	case (shared || l.program != nil) && !l.now().Before(epoch):
 		l.unix.Store(epoch.Unix() + ((l.unix.Load()-epoch.Unix())/day+1)*day)
 	default:
@@ -124,7 +124,7 @@ func parseAddress(text string) (address, error) {
 	return address{host, int(number)}, nil
 }
 
-// Whoever fixes a port may have opened that one alone.
+// defaultJobs is 1 if the user gave a fixed port, since that may be the only one that is open.
 func (a addresses) defaultJobs() int {
 	if a.listen.port != 0 {
 		return 1

@@ -24,7 +24,8 @@ const (
 	firstBackoff, lastBackoff = 250 * time.Millisecond, 32 * time.Second
 )
 
-// A meter stands before all calls of a stage. It counts them, spaces them, and holds them back while the API asks for that.
+// A meter rate-limits all calls of a stage. It counts them, spaces them, and pauses them when the
+// API asks for that.
 type meter struct {
 	// budget and spacing are 0 where there is no limit.
 	budget  int

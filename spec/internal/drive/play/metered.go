@@ -18,14 +18,17 @@ import (
 var ErrKeyRefused = fmt.Errorf("%w: it refused the key", ErrUnavailable)
 
 const (
-	// A call that the API turned down is made again so often, if the pause is so short that no window can have passed.
+	// A call that the API rejected is retried up to callRetries times, if the pause is at most
+	// longestRetryPause, in which no time window can have passed.
 	callRetries       = 3
 	longestRetryPause = 30 * time.Second
-	// longestComplaint keeps a page's text from being read as the API's words.
+	// longestComplaint is the longest text that is searched for quotaWords. A longer one is taken
+	// for a page's text.
 	longestComplaint = 2000
 )
 
-// quotaWords is how an API that has no status for it, such as an MCP tool, says that it takes no more calls.
+// quotaWords matches the message by which an API without HTTP statuses, such as an MCP tool, says that it takes
+// no more calls.
 var quotaWords = regexp.MustCompile(`(?i)rate.?limit|too many requests|quota|insufficient.(credit|fund|balance)|out of credits`)
 
 // open makes the instance of a play.
@@ -110,15 +113,16 @@ func (i *meteredInstance) call(ctx context.Context, send func() ([]target.Reply,
 			return nil, err
 		}
 		i.meter.holdBack(sent, api.RetryAfter, err)
-		// A second try is as good as the first only if that left no trace, and had no others to overlap with.
+		// Retry only if the call sent no request to the fake web, and overlapped with no other call.
 		if !untouched || i.underWay.Load() > 1 || retries == callRetries || api.RetryAfter > longestRetryPause {
 			return nil, err
 		}
 	}
 }
 
-// turnedDown gives an [ErrUnavailable] if a reply is the API's own error, and no answer about the page.
-// Some APIs pass an origin's status on, so it counts what the fake web served in the call.
+// turnedDown returns an [ErrUnavailable] if a reply is the API's own error, and not an answer about
+// the page. Some APIs pass on the origin's status, so it compares with what the fake web served
+// after the first logged requests.
 func (i *meteredInstance) turnedDown(reply target.Reply, logged int) error {
 	status, untouched := reply.API.Status, i.web.Logged() == logged
 	originSent := func(fits func(fakeweb.Request) bool) bool {

@@ -26,7 +26,7 @@ const (
 // closeWithin bounds the clean-up after an error or an interrupt.
 const closeWithin = 2 * time.Second
 
-// A play is one performance of a case.
+// A play is one run of a case.
 type play struct {
 	lane     *lane
 	zone     zone
@@ -108,7 +108,7 @@ func (s *Stage) Play(ctx context.Context, c *scenario.Case, pace Tempo) (history
 	err = cmp.Or(err, p.close(ctx, err != nil), p.lane.checkClock())
 	h.Nudged, h.Slipped = p.nudged, time.Duration(p.lane.slipped.Load())*time.Second
 	if !s.description.Has(scenario.NeedClock) {
-		h.ClockSlack = time.Since(began) // its own clock ran on, while the log's stood still
+		h.ClockSlack = time.Since(began) // the target's own clock kept running, while the log's stood still
 	}
 	p.fileRequests(&h)
 	return h, err
@@ -225,7 +225,7 @@ func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.
 		if err := p.advance(ctx, answer.Takes); err != nil {
 			p.abort(err)
 		}
-		if answer.Hold { // for a call that loses patience at the new time
+		if answer.Hold { // give a call that times out at the new time the chance to do so
 			pause(ctx, p.latency.beyond(holdFor))
 		}
 	}

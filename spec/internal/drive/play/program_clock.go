@@ -20,7 +20,7 @@ func (s *Stage) followClocks() (err error) {
 	return err
 }
 
-// catchUp moves the lane's clock to the second that a program's has reached by itself.
+// catchUp advances the lane's clock to the program's, which also runs by itself.
 func (l *lane) catchUp() {
 	if l.program == nil {
 		return

@@ -24,7 +24,7 @@ type Public struct {
 // A directory knows the lane on which each zone is being played.
 type directory struct{ lanes sync.Map }
 
-// enter leads the zones that a text names to a lane, until that is vacated.
+// enter routes the zones whose tags occur in text to a lane, until that lane is vacated.
 func (d *directory) enter(l *lane, text string) {
 	for _, tag := range anyTag.FindAllString(text, -1) {
 		d.lanes.Store(strings.TrimSuffix(tag, "."), l)

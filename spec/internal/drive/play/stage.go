@@ -110,7 +110,8 @@ func (s *Stage) countJobs(a addresses) int {
 	if s.options.Rate > 0 {
 		jobs = min(jobs, limitedJobs)
 	}
-	// Without proxies, all lanes share one program. One that the harness may restart plays a case at a time.
+	// Under --domain there are no proxies, so all lanes share one program. If the harness started it, a case may
+	// restart it, so only one is played at a time.
 	if s.options.Public != nil && s.description.Remote {
 		most = 0
 	} else if s.options.Public != nil && s.description.Shared {

@@ -6,8 +6,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
-// A drift keeps a case's waits on their side of a window's edge, although the
-// clock was moved on for a target that put a call off.
+// A drift corrects a case's waits for the time that nudges have added during calls. Without it, a wait of "cache
+// - 1s" could end after the cache has expired.
 type drift struct {
 	// gained is how far the clock has moved during calls.
 	gained time.Duration

@@ -102,7 +102,8 @@ func (z zone) restoreHeader(header http.Header) http.Header {
 	return restored
 }
 
-// restoreBody leaves a long body as it was served, since there the offsets of its lines count.
+// restoreBody is restore for a body. A long body stays as it was served, since its byte offsets decide which
+// lines of a robots.txt count.
 func (z zone) restoreBody(body []byte) []byte {
 	const long = 400_000
 	if len(body) > long || !bytes.Contains(body, []byte(z.tag)) {

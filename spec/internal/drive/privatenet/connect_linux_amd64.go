@@ -15,8 +15,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/seccomp"
 )
 
-// A switchboard leads all of a program's connections to its one listener, and
-// from there to the proxy.
+// A switchboard redirects all of a program's connections to one listener, and relays them from there
+// to the proxy.
 type switchboard struct {
 	proxyFile string
 	names     *names
@@ -33,7 +33,7 @@ type link struct {
 	to       netip.Addr
 }
 
-// theProxy is what was meant by a program that connects to the proxy by itself.
+// theProxy is the destination that is recorded when a program connects to the proxy itself.
 const theProxy = "proxy"
 
 // notice and response are the kernel's seccomp_notif and seccomp_notif_resp.
@@ -124,7 +124,8 @@ func (s *switchboard) connect(n notice) (done bool, err error) {
 	return true, err
 }
 
-// route says what the program means by an address, and where its socket is led.
+// route returns the HOST:PORT that the program means by an address, and the address to connect its socket to
+// instead. meant is empty for a connection that is left alone.
 func (s *switchboard) route(address netip.Addr, port uint16) (meant string, to netip.Addr) {
 	if !address.IsValid() {
 		return "", to

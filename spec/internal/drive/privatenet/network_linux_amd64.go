@@ -10,7 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Address guards take this block for public. Inside, all of it is the machine's own.
+// The resolver's addresses come from a public block, so that a fetcher's guard against private addresses lets
+// them through. Inside the namespace, the whole block is local.
 var (
 	publicBlock = netip.MustParsePrefix("11.0.0.0/8")
 	ownAddress  = publicBlock.Addr().Next()

@@ -31,7 +31,8 @@ func runProbe() {
 	case "dial":
 		_, err = net.Dial("tcp", argument)
 	case "remove":
-		// Landlock refuses this. A read-only folder means that no overlay could be mounted.
+		// Being refused is fine, since Landlock does that. "Read-only file system" is an error: no
+		// overlay could be mounted.
 		if err = os.Remove(argument); errors.Is(err, fs.ErrPermission) {
 			err = nil
 		}

@@ -23,7 +23,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/drive/throwaway"
 )
 
-// The harness is one static file, so it starts itself again under these names.
+// The harness is one static binary, so its helper processes are itself, started again under these names.
 const (
 	supervisorName = "conformance-supervisor"
 	probeName      = "conformance-probe"
@@ -46,18 +46,19 @@ type child struct {
 	// tracer is nil without a clock.
 	tracer *mockclock.Tracer
 
-	// children is held while one is started or, without a tracer, collected.
+	// children is locked while a child is started or, without a tracer, reaped.
 	children sync.Mutex
 	// ends holds, for each running program, the function that reports its end.
 	ends map[int]func(unix.WaitStatus)
 }
 
-// runSupervisor serves the requests on its first extra file, whose end means that the harness is gone.
+// runSupervisor serves requests from the socket on file descriptor 3. End of file there means that
+// the harness is gone.
 func runSupervisor() {
 	const socketFD = 3
 	runtime.LockOSThread() // namespaces, Landlock and tracing belong to a thread
 	unix.CloseOnExec(socketFD)
-	// A signal to every process of the run is the harness's to act on.
+	// Ignore SIGTERM and SIGINT: the harness gets them too, and decides when the programs end.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGTERM, unix.SIGINT)
 	c := &child{socket: os.NewFile(socketFD, "harness"), ends: map[int]func(unix.WaitStatus){}}
 	if err := c.setUp(); err != nil {
@@ -78,7 +79,7 @@ func runSupervisor() {
 }
 
 func (c *child) setUp() (err error) {
-	// Orphans come to the supervisor, so that none can hide from it.
+	// Become a subreaper, so that orphaned descendants become this process's children and can be killed.
 	if err := cmp.Or(json.Unmarshal([]byte(os.Args[1]), &c.options), unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)); err != nil {
 		return err
 	}

@@ -80,7 +80,7 @@ func (o Options) attributes() *syscall.SysProcAttr {
 	if o.Network == nil && o.Files.Method != throwaway.Overlay {
 		return attr
 	}
-	// In a user namespace, root would lose its rights to other users' files.
+	// Avoid a user namespace if possible: in one, root loses its rights to other users' files.
 	if attr.Cloneflags = unix.CLONE_NEWNS; o.Network == nil && mayMount() {
 		return attr
 	}

@@ -27,7 +27,7 @@ type reply struct {
 	Status   *unix.WaitStatus
 	Error    string
 	Observed *Observations
-	// Failure is the last word of a supervisor that cannot go on.
+	// Failure is set in the last reply of a supervisor that cannot go on.
 	Failure string
 }
 

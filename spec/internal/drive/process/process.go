@@ -14,7 +14,8 @@ import (
 
 const (
 	// grace is how long a program has to end before it is killed, and how long its children may keep
-	// its output open after it. A mock clock leaves out the time in which it saves its state.
+	// its output open after it. It is measured on the program's clock, which under --clock hardly
+	// moves while the program works.
 	grace = 2 * time.Second
 	// longestGrace bounds that in real time.
 	longestGrace = 10 * time.Second

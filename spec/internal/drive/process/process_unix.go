@@ -24,7 +24,7 @@ func watch(group int) (dismiss func(), err error) {
 	return func() { _, _ = watcher.Process.Kill(), watcher.Wait() }, watcher.Start()
 }
 
-// A signal fails only for a group that is gone already.
+// terminate and sweep ignore errors, since a signal fails only for a group that is already gone.
 
 func terminate(group int) { _ = syscall.Kill(-group, syscall.SIGTERM) }
 

@@ -47,5 +47,5 @@ func terminate(pid int) {
 	_ = exec.Command("taskkill", "/T", "/F", "/PID", strconv.Itoa(pid)).Run() // Stop falls back on Kill
 }
 
-// The end of the job has done it.
+// sweep has nothing to do on Windows, where closing the job kills what is left.
 func sweep(int) {}

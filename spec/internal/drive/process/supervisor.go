@@ -56,11 +56,11 @@ type Supervisor struct {
 	seen Observations
 }
 
-// Observations are what a supervisor saw of things that keep real time.
+// Observations are the things outside the mock clock that a supervisor saw its programs use.
 type Observations struct {
-	// Outsiders are the addresses at which the programs reached others.
+	// Outsiders are the addresses of programs that they connected to, and that run in real time.
 	Outsiders []string
-	// LastingFile is the first that they wrote in a writable folder, if any.
+	// LastingFile is the first file that they wrote in a writable folder, if any.
 	LastingFile string
 }
 

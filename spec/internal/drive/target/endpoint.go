@@ -23,8 +23,8 @@ type Endpoint struct {
 	Header http.Header
 	// Body is a value as encoding/json decodes one, or nil for a call without a body.
 	Body any
-	// These are dotted paths in the reply, or empty. Each leads to a batch's list
-	// of results, and the others start at one result.
+	// These are dotted paths into the reply, or empty. The field Each locates a batch's list of results, and the
+	// others are relative to one result.
 	Each, Text, Status, FinalURL, Truncated string
 }
 
@@ -68,7 +68,7 @@ type values map[string]any
 func (v values) in(text string, escape func(string) string) string {
 	var pairs []string
 	for placeholder, value := range v {
-		// ${port} is the shell's.
+		// Leave ${port} and the like alone: they are the shell's variables.
 		pairs = append(pairs, "$"+placeholder, "$"+placeholder, placeholder, escape(fmt.Sprint(value)))
 	}
 	return strings.NewReplacer(pairs...).Replace(text)

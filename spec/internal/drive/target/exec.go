@@ -47,7 +47,7 @@ func NewExec(script Script, timeout time.Duration) (*Exec, error) {
 
 // Describe implements [Target].
 func (e *Exec) Describe(context.Context) (Description, error) {
-	// More at once would only starve each other, until a sound one seemed to hang.
+	// More processes at once would starve each other of CPU, until a correct one seemed to hang.
 	d := Description{Name: filepath.Base(e.command.program), MaxInstances: 2 * runtime.GOMAXPROCS(0)}
 	// Time windows need both a clock and something that lasts from call to call.
 	if e.Launcher != nil && e.Launcher.Clock && slices.ContainsFunc(e.command.words, func(word string) bool { return strings.Contains(word, statePlaceholder) }) {

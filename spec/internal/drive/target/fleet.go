@@ -34,7 +34,7 @@ type fleet struct {
 	// backends are in the order of the options.
 	backends, replicas []*server
 	started            bool
-	// spoilt is set once a call has hung, or a restart has failed.
+	// spoilt is set once a call has hung or a restart has failed. The fleet must then be started anew.
 	spoilt atomic.Bool
 	// mu lets several instances share the fleet: it guards its start, and the file of a block.
 	mu sync.Mutex
@@ -229,8 +229,8 @@ func (f *fleet) runBlock(ctx context.Context, replica int, domains []string) err
 	return f.run(ctx, "the command of `block`", f.options.Block.Run, v)
 }
 
-// The system hands out higher ports by itself, so another program could take one
-// of those before a replica does.
+// The range lies below the system's ephemeral ports, any of which another program could take before
+// a replica binds it.
 const firstPort, portCount = 10_000, 10_000
 
 // portsTaken makes the ports of a run follow one another, so that no two of its programs get the same.

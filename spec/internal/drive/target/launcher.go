@@ -165,7 +165,7 @@ type staged struct {
 	movesClock bool
 }
 
-// blame gives the supervisor's failure, if there is one, in the place of an error that follows from it.
+// blame returns the supervisor's failure, if there is one, instead of err, which is then only its effect.
 func (s *stage) blame(err error) error { return cmp.Or(WithLog(s.Err(), LogOf(err)), err) }
 
 func (i staged) SetClock(ctx context.Context, now time.Time) error {

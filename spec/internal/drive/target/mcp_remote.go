@@ -139,7 +139,8 @@ func (i remoteMCPInstance) Fetch(ctx context.Context, request protocol.FetchRequ
 	case api != nil && api.Status != 0:
 		return Reply{API: *api, Result: protocol.Result{Detail: fmt.Sprint("the server's status is ", api.Status)}}, nil
 	case errors.Is(err, mcp.ErrSessionMissing) || errors.Is(err, mcp.ErrConnectionClosed):
-		// A server may end a session at any time. To the caller that is a short outage, so the next try is counted.
+		// A server may end a session at any time. Reconnect, and report a short outage, so that the caller
+		// retries and counts that call.
 		_, _, err = i.server.connected(ctx, session)
 		return Reply{API: APIStatus{Status: http.StatusServiceUnavailable, RetryAfter: 1}}, err
 	case api == nil && ctx.Err() == nil && errors.As(err, &refusal):

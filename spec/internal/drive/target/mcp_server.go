@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// startCalls is how many calls' time a server may take to start.
+	// startCalls is the time that a server may take to start, as a multiple of the timeout of one call.
 	startCalls = 4
 	// olderRevision is the last that opens with `initialize`, and newerRevision the first that does not.
 	olderRevision = "2025-11-25"
@@ -40,8 +40,8 @@ type mcpServer struct {
 // errNoSession marks a server that would not open a session in the revision that was tried.
 var errNoSession = errors.New("no MCP session")
 
-// start tries the older revision first, since a server of that time may die of
-// the request with which the newer one opens.
+// start tries the older revision of MCP first, since an older server may crash on the newer one's
+// opening request.
 func (m *MCP) start(ctx context.Context, proxy, caPEM string) (*mcpServer, error) {
 	s, err := m.startSpeaking(ctx, olderRevision, proxy, caPEM)
 	if !errors.Is(err, errNoSession) || ctx.Err() != nil {

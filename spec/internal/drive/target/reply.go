@@ -60,7 +60,7 @@ func decodeResult(body []byte) (protocol.Result, error) {
 		return result, errors.New(`a delivered result needs "status", "url", "text" and "truncated"`)
 	}
 	result.Truncated = *wire.Truncated
-	// Permits with a field missing are none, so that silence is never read as "no".
+	// Ignore permits that lack a field, so that a missing field is never read as false.
 	if p := wire.Permits; p != nil && p.Index != nil && p.Snippet != nil && p.Follow != nil && p.AIInput != nil && p.AITrain != nil {
 		result.Permits = &protocol.Permits{Index: *p.Index, Snippet: *p.Snippet, Follow: *p.Follow, AIInput: *p.AIInput, AITrain: *p.AITrain}
 	}

@@ -195,7 +195,7 @@ func limit(maxChars int) any {
 	return maxChars
 }
 
-// Block tells one replica alone, as an operator would, and the next one the next time.
+// Block tells only one replica, as an operator would. Successive calls go to the replicas in turn.
 func (i *serviceInstance) Block(ctx context.Context, domains []string) error {
 	block, replica := i.options.Block, int(i.blocks.Add(1))
 	if block.Call == nil {

@@ -32,7 +32,7 @@ type ProgramClock interface {
 // clockSlack is what is lost when the harness follows a program's clock in whole seconds.
 const clockSlack = time.Second
 
-// dawn is a program's time until its first case, which begins a few days later.
+// dawn is the time at which a program's clock starts. Its first case begins a few days later.
 var dawn = time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // A stage is what the programs on one fake web have in common, from case to case:

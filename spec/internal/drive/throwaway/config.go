@@ -1,5 +1,5 @@
-// Package throwaway keeps a program's changes to files from lasting. Under a clock
-// that shows 2030, a program that prunes old files would take all of its user's for old.
+// Package throwaway discards a program's changes to files. Under a clock that shows 2030, a program that prunes
+// old files would otherwise delete all of its user's.
 //
 // It works on Linux on amd64, without privileges. It guards against accidents, and is no sandbox.
 package throwaway

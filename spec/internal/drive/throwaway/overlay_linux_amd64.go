@@ -41,7 +41,8 @@ func (c Config) EnterOverlay() error {
 	if err := m.copyEntries("/"); err != nil {
 		return err
 	}
-	// Without privileges, nothing can change below a folder of another user, unless an overlay starts further down.
+	// In a user namespace, an overlay cannot copy up a folder of another user. So the folders that programs
+	// write to get overlays of their own.
 	here, _ := os.Getwd()
 	own := []string{"/dev/shm", "/var/tmp", os.TempDir(), os.Getenv("HOME"), os.Getenv("XDG_CACHE_HOME"), os.Getenv("XDG_RUNTIME_DIR"), here}
 	for i, folder := range own {

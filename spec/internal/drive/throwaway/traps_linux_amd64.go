@@ -48,11 +48,11 @@ func calls(descriptor, path int, numbers ...uint32) (all []pathCall) {
 	return all
 }
 
-// Traps gives the calls that a tracer must watch. They tell wrote of each file that is
-// opened for writing outside the harness's folder, and whether that change lasts.
+// Traps returns the system calls that a tracer must watch. wrote is called for each file that is opened for
+// writing outside the harness's folder, with whether that change lasts.
 //
-// A program that Landlock refuses might break a rule that it otherwise keeps. So its removals
-// and alterations of files only seem to succeed, and a write that it would be refused ends the trace.
+// A program that Landlock refuses might break a rule that it otherwise keeps. So its removals and changes of
+// attributes are skipped but seem to succeed, and a write that would be refused ends the trace.
 func (c Config) Traps(wrote func(path string, lasts bool)) []seccomp.Trap {
 	// What has no path, such as a pipe or a file in a missing folder, is left to the kernel.
 	unstored := append(notStored(), c.Folder)
