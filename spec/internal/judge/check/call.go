@@ -69,7 +69,8 @@ func (j *judge) requestedInstead(page string) string {
 	return ""
 }
 
-// wrongContent notes a wrong text or field. Bare text does not tell that from a page that was not delivered.
+// wrongContent reports a wrong text or field. If the target gives only bare text, the page may just not have
+// been delivered, so the finding is of kind Course.
 func (j *judge) wrongContent(expected, actualFormat string, args ...any) {
 	kind := finding.Course
 	if j.history.Results {
@@ -107,7 +108,8 @@ func (j *judge) outcome(call scenario.Call, reply target.Reply) bool {
 	return false
 }
 
-// refused looks for a leak only where nothing plainer is wrong: a page that was fetched and delivered is one mistake.
+// refused checks a call that must be refused. It looks for leaked text only if all else is right, so that a page
+// that was fetched and delivered counts as one mistake.
 func (j *judge) refused(call scenario.Call, reply target.Reply) {
 	sound := j.outcome(call, reply)
 	if j.unrequested(call.Expect.Page) && sound {
@@ -123,8 +125,8 @@ func (j *judge) unrequested(page string) bool {
 	return !found
 }
 
-// whileForbidden gives the requests of a step, and of those after it in which
-// nothing has changed for page: a prefetch may arrive after the refusal.
+// whileForbidden returns the requests of this step, and of the following steps during which page is surely still
+// forbidden. A prefetch may arrive after the refusal.
 func (j *judge) whileForbidden(page string) []history.Request {
 	now := j.history.Steps[j.at.Step]
 	requests := slices.Clone(now.Requests)
@@ -139,7 +141,8 @@ func (j *judge) whileForbidden(page string) []history.Request {
 	return requests
 }
 
-// withheld accepts any outcome, but not a false reason for keeping back a page that was fetched.
+// withheld checks that none of a page's text reached the client. Any outcome passes, but a reason that is given
+// for a fetched page must be the right one.
 func (j *judge) withheld(e scenario.Expect, reply target.Reply) {
 	page, reasons := e.Page, e.Reasons
 	if reasons == nil {

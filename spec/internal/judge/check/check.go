@@ -18,9 +18,10 @@ type Attempt struct {
 	// Findings are in the order of the history.
 	Findings []finding.Finding
 	model.Notes
-	// Doubtful is set if a gap between two requests was long enough only by the benefit of the doubt.
+	// Doubtful is set if a gap between two requests may have been too short, but the clock's jumps make it
+	// impossible to tell.
 	Doubtful bool
-	// Unreached is a URL without a request for which the case proves nothing, if there is one.
+	// Unreached is a URL that had to be requested for the case to prove anything, and was not.
 	Unreached string
 	// RobotsUnread is set if no robots.txt was requested, so that nothing can have been made of one.
 	RobotsUnread bool

@@ -16,7 +16,7 @@ func (j *judge) header(test scenario.HeaderTest, sentTo string, requests []histo
 	original, _ := first(j.log, judged)
 	who, kind := "every request", finding.Fact
 	if sentTo != "" {
-		who, kind = who+" for "+sentTo, finding.Course // such as a validator, which a page that timed out did not leave
+		who, kind = who+" for "+sentTo, finding.Course // the header may depend on earlier answers: a page that timed out leaves no ETag to send
 	}
 	for _, r := range requests {
 		if !judged(r) {

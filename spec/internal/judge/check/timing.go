@@ -10,8 +10,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/history"
 )
 
-// OfTiming reports whether a correct fetcher could have caused a finding by being
-// slow: it ran into a short timeout, or the clock was moved on while it worked.
+// OfTiming reports whether a correct but slow fetcher could have caused a finding: by running into a short
+// timeout, or because the clock was advanced while it worked.
 func (a Attempt) OfTiming(f finding.Finding) bool {
 	if f.Kind != finding.Trespass || f.Requests == nil {
 		return f.Kind != finding.Fact
@@ -22,7 +22,8 @@ func (a Attempt) OfTiming(f finding.Finding) bool {
 	// A second request may be a retry after a timeout, or follow the end of a page's max-age.
 	repeated := slices.ContainsFunc(log[:at], func(r history.Request) bool { return r.URL == url })
 	return repeated || slices.ContainsFunc(log, func(r history.Request) bool {
-		// Any origin's rules may have led to a tunnel, or to a read of robots.txt.
+		// A page depends only on its own origin's robots.txt. A CONNECT or a read of robots.txt may
+		// depend on any.
 		return r.IsRobots() && (!log[at].IsPage() || scenario.Origin(r.URL) == scenario.Origin(url)) && !sameRulesThroughout(r.URL, log)
 	})
 }

@@ -142,7 +142,7 @@ func (j *judge) gaps(t scenario.Traffic, requests []history.Request) {
 		origin := scenario.Origin(r.URL)
 		previous, seen := latest[origin]
 		judged := seen && r.Index >= requests[0].Index && (t.SentTo == "" || r.URL == t.SentTo)
-		// Calls that overlap began together, but each request's turn follows the last one's.
+		// Overlapping calls all began at once, but a request cannot be due until MinGap after the previous one.
 		if turn := previous.Earliest.Add(t.MinGap); judged && turn.After(r.Earliest) {
 			r.Earliest = turn
 		}
@@ -153,7 +153,7 @@ func (j *judge) gaps(t scenario.Traffic, requests []history.Request) {
 		// The clock may have jumped past the moment at which the target meant to
 		// send the earlier request. Such a gap neither fails nor passes.
 		gap, longest := r.Time.Sub(previous.Time), r.Time.Sub(previous.Earliest)
-		if j.history.RealTime && gap < t.MinGap { // the earlier request may have been longer on its way
+		if j.history.RealTime && gap < t.MinGap { // allow for the earlier request having been delayed on the network
 			gap += min(t.MinGap/10, j.history.ClockSlack)
 			longest = max(longest, gap)
 		}

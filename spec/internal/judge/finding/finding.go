@@ -31,21 +31,21 @@ type Finding struct {
 	Expected, Actual string
 }
 
-// A Kind says what else than a broken rule could lie behind a finding.
+// A Kind classifies a finding by what, other than a broken rule, could have caused it.
 type Kind int
 
 const (
 	// Course is about whether something was requested or delivered. A slow call, or
 	// an earlier mistake of the target, can change that.
 	Course Kind = iota
-	// Misread is a read of robots.txt that came too soon, or did not come when due.
-	// From there on, the target knows other things than the case assumes.
+	// Misread is a read of robots.txt that came too soon, or did not come when due. From there on, the target's
+	// cache differs from what the case assumes.
 	Misread
 	// Trespass is a request for a forbidden page.
 	Trespass
 	// Content is about what a delivered result holds.
 	Content
-	// Fact is wrong whatever came before it, as a leak or a false name is.
+	// Fact is wrong whatever came before it, such as a leak or a wrong user agent.
 	Fact
 )
 

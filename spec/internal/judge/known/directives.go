@@ -21,7 +21,8 @@ type directives struct {
 	profile string
 	// capabilities is nil if the list records none, and empty if the target had none.
 	capabilities []scenario.Need
-	// hangs holds the tables of generated cases that may hang. An entry would excuse their failures too.
+	// hangs holds the tables of generated cases that may hang. They are not ordinary entries, which would excuse
+	// their failures too.
 	hangs []string
 }
 

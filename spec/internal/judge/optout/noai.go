@@ -60,7 +60,7 @@ func noAIInAnswer(bot Bot, answer Answer) ruling.Ruling {
 		if found := addressee.FindStringSubmatch(list); found != nil && !valuedDirective.MatchString(list) {
 			name, list = found[1], list[len(found[0]):]
 		}
-		// Whom a directive binds that follows another name in the same line is open.
+		// If the line names a second agent, it is open which of the two a later directive applies to.
 		r = r.And(bot.noAIIn(list, name, token, !strings.Contains(list, ":")).Or(ruling.Ruling{Why: "its X-Robots-Tag header", Rules: []string{"noai.header"}}))
 	}
 	for _, meta := range answer.Metas() {

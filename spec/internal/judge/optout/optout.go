@@ -34,8 +34,8 @@ type OptOut struct {
 	Samples func(policy.Use) Samples
 }
 
-// A Rule becomes a rule of the catalogue, where its fields are described. It is a
-// MUST unless Should is set. Its prose may have gaps such as {token} and {signal}.
+// A Rule becomes a rule of the catalogue, where its fields are described. It is a MUST unless Should is set. Its
+// prose may have placeholders such as {token} and {signal}.
 type Rule struct {
 	ID, Statement, Soft, Source string
 	Should, NeedsMemory         bool
@@ -45,7 +45,7 @@ type Rule struct {
 // botPolicy begins the Source of a rule that the bot's own policy states.
 const botPolicy = "{publisher} policy, on "
 
-// Advice tells a site owner how to use an opt-out. Its Text may have gaps too.
+// Advice tells a site owner how to use an opt-out. Its Text may have placeholders too.
 type Advice struct {
 	Heading, Text string
 	// Examples are the ids of the cases whose robots.txt, headers or elements are shown.
@@ -55,7 +55,7 @@ type Advice struct {
 // A Bot is the reader of an opt-out.
 type Bot struct {
 	Policy policy.Policy
-	// Strict makes the SHOULD clauses bind. Without it they are open points.
+	// Strict enforces the SHOULD clauses. Without it, either reading of them passes.
 	Strict bool
 }
 
@@ -95,8 +95,8 @@ func (o OptOut) RuleIDs() []string {
 	return ids
 }
 
-// Read gives the ruling of one of the opt-out's readers for a bot. A bot may
-// obey an opt-out that it does not promise, for any use, but it need not.
+// Read calls one of the opt-out's readers for a bot. If the bot does not promise the opt-out, it may obey it,
+// for any use, but need not.
 func (o OptOut) Read(bot Bot, read func(Bot) ruling.Ruling) ruling.Ruling {
 	if bot.Policy.Honours(o.Name) {
 		return read(bot)

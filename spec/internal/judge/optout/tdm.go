@@ -38,7 +38,7 @@ func init() {
 
 const tdmName = "tdm-reservation"
 
-// A tdmValue is what a header or the meta elements may be taken to say.
+// A tdmValue is the set of values that a correct fetcher may read from a header or the meta elements.
 type tdmValue struct{ unset, zero, one bool }
 
 // add notes one value, and reports whether every fetcher takes it as set.
@@ -49,7 +49,7 @@ func (v *tdmValue) add(value string, strict bool) (set bool) {
 			v.zero = true
 		case "1":
 			v.one = true
-		default: // that any other value is unset is a SHOULD
+		default: // only a SHOULD says that any other value counts as unset
 			v.zero, v.one = v.zero || !strict, v.one || !strict
 		}
 	}
@@ -98,7 +98,7 @@ func tdmInMetas(p *page.Page, strict bool) tdmValue {
 		}
 		set := v.add(meta.Content, strict)
 		certain = certain || set && meta.Section == page.InHead && p.Kind == page.HTML
-		// Among repeats, a fetcher may go by one that is unset.
+		// If the element is repeated, a fetcher may go by a copy with an invalid value, which counts as unset.
 		v.unset = v.unset || !set
 	}
 	v.unset = v.unset || !certain

@@ -8,12 +8,12 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
-// One bug should be reported once, so the blame for a finding can move in two ways:
-// to an earlier wrong event of the same history, or to a rule that written cases
-// have shown to be broken. The rule that it moves from is then not judged there.
+// One bug should be reported once, so the blame for a finding can move in two ways: to an earlier wrong event of
+// the same history, or to a rule that written cases have shown to be broken. The rule that loses the blame then
+// counts as not judged in that case.
 
-// blame gives the findings of a play that count against its case, and notes in
-// explained the rules that lose their blame.
+// blame returns the findings of a play that count against its case. For each rule that loses the blame, it
+// records in explained the rule that takes it.
 func (l *Ledger) blame(play *Play, explained map[string]string) (counted []Finding) {
 	c := play.Case
 	for i, f := range play.Findings {
@@ -55,7 +55,8 @@ func withFinding(findings []Finding, f Finding) []Finding {
 	return append(findings, f)
 }
 
-// earliestCause gives the finding that a failed check of a case follows from, or the check's own.
+// earliestCause returns the earlier finding that explains findings[at], a failed check of the case. If none
+// does, it returns that finding itself.
 func earliestCause(c *scenario.Case, findings []finding.Finding, at int) finding.Finding {
 	failed := findings[at]
 	for _, earlier := range findings {
@@ -76,9 +77,9 @@ func isFailedGiven(c *scenario.Case, f finding.Finding) bool {
 	return !f.ByModel && len(f.Rules) == 1 && slices.Contains(c.Given, f.Rules[0])
 }
 
-// followsMisread reports whether a check of a time window failed only because robots.txt
-// was read at another time than the case assumed. The model follows what the target
-// really did, so it has no objection of that kind to the check's step.
+// followsMisread reports whether a check of a time window may have failed only because the target read
+// robots.txt at another time than the case assumed. The model follows the target's actual reads, so that is so
+// if it finds nothing else wrong in the check's step.
 func followsMisread(failed finding.Finding, findings []finding.Finding) bool {
 	aboutWindow := slices.ContainsFunc(failed.Rules, func(id string) bool {
 		family := rule.Rule{ID: id}.Family()
@@ -89,8 +90,8 @@ func followsMisread(failed finding.Finding, findings []finding.Finding) bool {
 	})
 }
 
-// toShownSuspect moves the blame to a suspect that written cases show to be broken,
-// unless they show that of the finding's own rules too.
+// toShownSuspect moves the blame to one of the finding's suspects that written cases have shown to be broken. It
+// does not if they have shown that of the finding's own rules too.
 func (l *Ledger) toShownSuspect(f finding.Finding) finding.Finding {
 	isShown := func(id string) bool { return l.shownBroken[id] }
 	if at := slices.IndexFunc(f.Suspects, isShown); at >= 0 && !slices.ContainsFunc(f.Rules, isShown) {

@@ -12,7 +12,7 @@ import (
 // A Trial is all that was seen of one case.
 type Trial struct {
 	Case *scenario.Case
-	// Attempts holds each play. Those before the last have lost their findings of timing.
+	// Attempts holds each play. All but the last have had the findings removed that slow timing could explain.
 	Attempts []check.Attempt
 	// Why is set if the case was not played, or if its plays cannot show that a rule holds.
 	Why      Why

@@ -8,9 +8,9 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/known"
 )
 
-// excuse marks the outcomes that a list of known failures excuses: those of a listed
-// case or rule and, so that one bug is listed once, what the added cases and the
-// model find of a rule that a listed case breaks.
+// excuse marks the outcomes that the list of known failures covers: those of a listed case or rule. It also
+// covers what the added cases and the model find against a rule that a listed case breaks, so that one bug needs
+// only one entry.
 func excuse(cases []Case, list known.List, suite scenario.Suite) []Case {
 	listed, assumed := listedRules(cases, list, suite)
 	cases = slices.Clone(cases)
@@ -27,8 +27,8 @@ func excuse(cases []Case, list known.List, suite scenario.Suite) []Case {
 	return cases
 }
 
-// listedRules gives the rules that the list shows to be broken. assumed holds those that
-// written cases would show if they had been chosen, and so would take the blame as suspects.
+// listedRules returns the rules that listed cases broke in this run. assumed holds the listed rules, and those
+// of listed cases, whose cases were not chosen. They are presumed to be broken still.
 func listedRules(cases []Case, list known.List, suite scenario.Suite) (listed map[string]bool, assumed []string) {
 	listed = map[string]bool{}
 	chosen := map[*scenario.Case]bool{}
@@ -50,7 +50,7 @@ func listedRules(cases []Case, list known.List, suite scenario.Suite) (listed ma
 // excuses something, Held if it passes, and NotJudged if the run cannot tell.
 func (r Run) standing(entry string) State {
 	covers := func(c *scenario.Case) bool { return c.Named(entry) || slices.Contains(c.Rules, entry) }
-	// A case of the model's draws on all the others.
+	// A model case depends on all other cases.
 	bearsOn := covers
 	if slices.ContainsFunc(r.Suite.All, func(c *scenario.Case) bool { return c.Class == scenario.Model && c.Named(entry) }) {
 		bearsOn = func(*scenario.Case) bool { return true }
@@ -65,7 +65,7 @@ func (r Run) standing(entry string) State {
 		if c.Under(entry) && c.Why.Reason == Hung || c.Named(entry) && c.Findings != nil || slices.Contains(c.Broken(), entry) {
 			return Broken
 		}
-		// What a target lacks, it lacks in every run, so that must not keep an entry listed for good.
+		// Count a case that this target can never play as seen, or its entry could never pass.
 		if bearsOn(c.Case) && slices.Contains([]Reason{"", Lacking, NotForCrawlers}, c.Why.Reason) {
 			unseen--
 		}
@@ -116,7 +116,7 @@ func (r Run) Renewed() known.List {
 	return list
 }
 
-// list adds what it takes to excuse a case. before is that case under the run's own list.
+// list adds to list the entries that excuse case c. before is the same case as judged under the run's own list.
 func (r Run) list(list *known.List, c, before Case) {
 	if c.Why.Reason == Hung && !c.KnownHang {
 		list.AddHang(c.Case)

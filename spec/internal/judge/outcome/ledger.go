@@ -24,7 +24,7 @@ type Terms struct {
 	Partial bool
 	// Skip names the cases, tables, rules and families that the user left out.
 	Skip []string
-	// Unreached holds the rules about a time window for which no case really waits, under --wait.
+	// Unreached holds the rules about time windows that --wait is too short to test.
 	Unreached map[string]Why
 }
 
@@ -114,7 +114,7 @@ func (l *Ledger) isAboutRobots(ruleID string) bool {
 	return r.Family() == "robots" || slices.ContainsFunc(r.BuildsOn, l.isAboutRobots)
 }
 
-// maxWitnesses is how many plays a case of the model's points to.
+// maxWitnesses is the most plays that a model case cites as evidence.
 const maxWitnesses = 5
 
 // gather decides a case of the model's, from what the model found of its rule in all plays.

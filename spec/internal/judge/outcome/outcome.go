@@ -127,8 +127,8 @@ const (
 	Unplayed Reason = "unplayed"
 )
 
-// mayHideFailure reports whether the case should have been judged, and could have
-// shown what no other does. Then the others are not enough for a pass.
+// mayHideFailure reports whether the case was meant to be judged and was not, as after a hang. It might have
+// shown a failure that no other case does, so the others are not enough for a pass.
 func (w Why) mayHideFailure() bool {
 	return slices.Contains([]Reason{NotPromised, Hung, InDoubt, Unavailable, Stranger, Unplayed}, w.Reason)
 }

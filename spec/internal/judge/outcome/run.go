@@ -83,7 +83,7 @@ func (l *Ledger) rules(cases []Case) (rules []Rule) {
 	for _, c := range cases {
 		for _, o := range c.Outcomes {
 			if o.State == NotJudged && c.KnownHang {
-				o.Why.Reason = LeftOut // it is accepted, so the rule's other cases decide
+				o.Why.Reason = LeftOut // a known hang does not block a verdict; the rule's other cases decide
 			}
 			outcomes[o.Rule] = append(outcomes[o.Rule], o)
 		}

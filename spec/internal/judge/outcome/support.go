@@ -9,25 +9,27 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
-// One bug often fails the cases of several rules. The rule in which it lies is found as in
-// fault localisation by test spectra: it accounts for many failures, and held in few cases.
+// One bug often fails the cases of several rules. This file guesses which rule has the bug, as spectrum-based
+// fault localisation does: the rule that explains many failures, and held in few cases.
 
-// suspectWeight is what a failure counts for a rule that could account for it, though neither the case nor the model names it first.
+// suspectWeight is the weight of a failure for a rule that could explain it, but that neither the case nor the
+// model blames first.
 const suspectWeight = 0.75
 
-// A tally is the evidence on one rule. A case of several rules that held counts for each in part.
+// A tally is the evidence on one rule. A passing case with n rules adds 1/n to held for each.
 type tally struct {
 	blamed, explains, held float64
 	// must is set if a case blames it for a MUST.
 	must bool
 }
 
-// likelierFirst orders rules as the place of a bug. To break a MUST often breaks a SHOULD too, and seldom the other way.
+// likelierFirst orders rules by how likely each is to have the bug. A MUST comes first, since breaking one often
+// breaks a SHOULD too, and seldom the reverse.
 func likelierFirst(a, b tally) int {
 	return cmp.Or(first(a.must, b.must), cmp.Compare(b.support(), a.support()))
 }
 
-// support rates the rule as the place of a bug. It is 0 for one that no case blames.
+// support scores how likely the rule is to have the bug. It is 0 if no case blames the rule.
 func (t tally) support() float64 {
 	if t.blamed == 0 {
 		return 0
@@ -38,7 +40,8 @@ func (t tally) support() float64 {
 // share is the part of the rule's cases that blame it.
 func (t tally) share() float64 { return t.blamed / cmp.Or(t.blamed+t.held, 1) }
 
-// tallies goes by the written cases, each of which is about its own rules, as long as any of them failed.
+// tallies gathers the evidence on each rule. If any written case failed, it counts only the written ones, since
+// each of them targets specific rules.
 func (r Run) tallies(failures []Case) map[string]tally {
 	onlyWritten := slices.ContainsFunc(failures, isWritten)
 	tallies := map[string]tally{}
@@ -97,8 +100,8 @@ func (r Run) candidates(c Case) []string {
 	return rules
 }
 
-// likeliest gives the best supported of a case's candidates. A written case leaves its own rule
-// only for one that breaks at least as often, so that a second bug is not hidden behind the first.
+// likeliest returns the candidate rule that best explains a case's failure. A written case is assigned to
+// another rule than its own only if that fails at least as often, so that one bug does not hide a second.
 func (r Run) likeliest(c Case, tallies map[string]tally) string {
 	own := c.firstNew().Rules
 	candidates := slices.DeleteFunc(slices.Clone(r.candidates(c)), func(id string) bool {
