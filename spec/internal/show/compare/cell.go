@@ -25,7 +25,7 @@ type Entry struct {
 	Mark outcome.Status
 }
 
-// byLevel gives the status that outcomes would have in a plain run: the gravest of them.
+// byLevel returns the worst status that the outcomes would have without --strict and --known-failing.
 func byLevel(outcomes ...report.Outcome) outcome.Status {
 	plain := make([]outcome.Outcome, len(outcomes))
 	for i, o := range outcomes {

@@ -55,7 +55,8 @@ func changes(before, after *report.Report) *Changes {
 			note(&all.Other, now, now.Broken)
 		}
 	}
-	// Where a whole run lacks a varied or a generated case, the harness no longer has it.
+	// If a complete run lacks a varied or a generated case, the harness has dropped that case, so it is not
+	// reported as missing.
 	whole := after.Summary.Unchosen+after.Summary.Unplayed == 0
 	for _, c := range before.Cases {
 		if _, left := judged[c.ID]; left && (!whole || c.Class != scenario.Varied && c.Class != scenario.Generated) {

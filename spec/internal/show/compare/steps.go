@@ -112,7 +112,7 @@ func (d *caseDiff) compareRequests(where string, a, b step) {
 	note := func(kind string) { d.note(d.kinds, kind, where, a.beside(b), b.beside(a)) }
 	switch {
 	case a.omitted+b.omitted > 0:
-		// Which requests are named may be chance, so only their number counts.
+		// The reports omit some requests, and which ones may be chance, so compare only the counts.
 		if robotsA+pagesA != robotsB+pagesB {
 			note(otherRequest)
 		}

@@ -75,7 +75,8 @@ type writer struct {
 	rule.Profile
 	cases []*scenario.Case
 	page  *Page
-	// called gives the ids of the profile's rules by their own, their family, or the general rule that they stand for.
+	// called maps a name to the ids of the profile's rules that it means. A name is a rule's id, a family, or
+	// the id of a general rule that a vendor's replaces.
 	called map[string][]string
 }
 

@@ -72,7 +72,8 @@ func (c Case) WentWrong(step int) bool {
 // A BodyLine is one line of what was served.
 type BodyLine struct {
 	Text string
-	// Decides marks a line of robots.txt that decides on a page: in a broken case, on one of a step that went wrong.
+	// Decides marks a line of robots.txt that allowed or forbade a page. In a broken case, only the pages of a
+	// step that went wrong count.
 	Decides bool
 }
 

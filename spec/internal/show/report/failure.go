@@ -50,7 +50,7 @@ func (c Case) explain(profile rule.Profile, paint painter) string {
 	return out.String()
 }
 
-// statement gives a rule's words, with its soft edges if the case may test one.
+// statement returns a rule's wording, with its SHOULD clauses if the case may test one.
 func (c Case) statement(profile rule.Profile, id string) string {
 	r, _ := profile.Find(id)
 	if c.Level == rule.Should && r.Soft != "" {

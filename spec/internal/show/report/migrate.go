@@ -12,8 +12,8 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// A report without `outcomes` has some of its facts only in sentences. This is
-// the one place that reads those, to give the report today's fields.
+// An older report has no `outcomes` field, and holds some of its facts only in sentences. This file is the one
+// place that parses those, to fill in the missing fields.
 
 var (
 	oldRequest = regexp.MustCompile(`^(\S+) (\S+)( over HTTP/2)? -> (?:\d+|(\S+))$`)

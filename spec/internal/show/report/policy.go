@@ -16,7 +16,8 @@ func (r *Report) IsOf(profile rule.Profile) bool {
 	ran, _ := policy.BuiltIn(r.Profile) // an unknown name gives a policy that equals none
 	ran, wanted := *cmp.Or(r.Policy, &ran), profile.Policy
 	ran.Token, ran.Summary, ran.Contact = r.Token, wanted.Summary, wanted.Contact
-	// A file that has not changed may since have inherited this opt-out. The report then has no verdict on its rules.
+	// The report may predate this opt-out, which the same policy file has since inherited. It still matches, and
+	// just has no verdict on those rules.
 	if wanted.Inherits("opt_outs") && !slices.Contains(ran.OptOuts, policy.TrainingToken) {
 		wanted.OptOuts = slices.DeleteFunc(slices.Clone(wanted.OptOuts), func(o policy.OptOut) bool { return o == policy.TrainingToken })
 	}
