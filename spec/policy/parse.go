@@ -123,7 +123,7 @@ func (d *decoder) mapping(n *node, what, prefix string, known yamltree.Fields) {
 	for _, p := range n.Pairs {
 		key := prefix + d.Word(p.Key)
 		d.lines[key], d.off[key] = p.Key.Line, p.Value.Kind == yamltree.Null
-		// More often a slip of the indent than a wish to turn something off.
+		// A key with no value is more often a wrong indent than a wish to turn something off.
 		if p.Value.Kind == yamltree.Null && p.Value.Text == "" && known[d.Word(p.Key)] != nil {
 			d.Fail(p.Key, "%s has no value; give it one, indent what belongs under it, or write null to turn it off", key)
 		}

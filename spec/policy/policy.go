@@ -30,7 +30,7 @@ type Policy struct {
 	CrawlDelay *CrawlDelay `json:"crawl_delay"`
 	// BackOff promises to slow down after a 429 or 5xx, and to heed Retry-After.
 	BackOff bool `json:"back_off"`
-	// Paces lets the bot put a call off for reasons of its own.
+	// Paces lets the bot delay a call for reasons of its own.
 	Paces bool `json:"paces"`
 	// Revalidate promises to ask whether a page has changed, instead of downloading it again.
 	Revalidate bool `json:"revalidate"`
@@ -55,11 +55,11 @@ type Policy struct {
 type Robots struct {
 	// Cache is the time in which robots.txt is read at most once, and after which it is read again.
 	Cache Duration `json:"cache"`
-	// Stale is how long an earlier copy rules in an outage.
+	// Stale is how long an earlier copy is used in an outage.
 	Stale Duration `json:"stale"`
 	// Retry is the least gap between reads in an outage, with no earlier copy.
 	Retry Duration `json:"retry"`
-	// RetryStale is that gap while an earlier copy rules.
+	// RetryStale is that gap while an earlier copy is in use.
 	RetryStale Duration `json:"retry_stale"`
 	// OpenAfter is the length of outage that counts as "no robots.txt", from the
 	// first failed read. Zero means never.

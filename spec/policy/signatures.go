@@ -199,7 +199,7 @@ func keySetIn(n *node) (KeySet, error) {
 			keys = append(keys, members)
 		}
 	}
-	text, _ := json.Marshal(map[string]any{"keys": keys}) // a time that is no number leaves no text, which is no JWK Set
+	text, _ := json.Marshal(map[string]any{"keys": keys}) // on an error, such as a time that is no number, text is nil, which ParseKeySet rejects
 	return ParseKeySet(text)
 }
 

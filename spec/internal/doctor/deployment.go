@@ -13,7 +13,8 @@ const (
 	abandonFix   = `Go on serving after a caller has closed its connection, or take "abandon" out of the capabilities.`
 )
 
-// withFix gives a check of a config file's set-up the advice for an adapter.
+// withFix wraps a check so that it advises fix. It lets an adapter reuse a check that was written
+// for a config file.
 func withFix(check func(*doctor, context.Context) (Finding, error), fix string) func(*doctor, context.Context) (Finding, error) {
 	return func(d *doctor, ctx context.Context) (Finding, error) {
 		found, err := check(d, ctx)

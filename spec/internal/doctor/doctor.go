@@ -52,7 +52,7 @@ func fail(fix, format string, args ...any) Finding {
 	return Finding{Status: Failed, Seen: fmt.Sprintf(format, args...), Fix: fix}
 }
 
-// A step gives an error where a call breaks the protocol.
+// A step is one check of the set-up. Its check returns an error if a call breaks the protocol.
 type step struct {
 	name  string
 	needs scenario.Need

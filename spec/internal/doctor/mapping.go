@@ -66,7 +66,8 @@ func (d *doctor) fetchField(ctx context.Context) (Finding, error) {
 	})
 }
 
-// deniedPage gives the URL of a page whose status is one that no service would make up for a sound call.
+// deniedPage scripts a page with status 403, which no service would invent for a valid call, and
+// returns its URL.
 func deniedPage(s *play.Session) string {
 	page := newOrigin("http", s).page("denied")
 	response := play.Unscripted(page)
@@ -92,7 +93,8 @@ func (d *doctor) statusField(ctx context.Context) (Finding, error) {
 		if !wrong {
 			return ok("the origin's status is in the reply"), nil
 		}
-		// Where the path leads to 200 for a plain page, and no field has the 403, the service itself hides it.
+		// If the mapped field is 200 for a normal page, and 403 is nowhere in the reply, the service hides the
+		// origin's status.
 		plain, err := s.Fetch(ctx, newOrigin("http", s).page("page"))
 		if err == nil && plain.Replies[0].Status == http.StatusOK && !strings.Contains(v.Replies[0].Raw, "403") {
 			found.Status, found.Fix = Warned, "If the path is right, the service hides the origin's status, and a run will say so."

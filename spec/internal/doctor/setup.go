@@ -64,7 +64,8 @@ func (d *doctor) trust(ctx context.Context) (Finding, error) {
 	})
 }
 
-// onEachReplica fetches a new page of an origin from each replica, and gives the first for which fits is false, or 0.
+// onEachReplica fetches a new page through each replica, and passes fits whether it was requested. It returns
+// the first replica for which fits is false, or 0.
 func (d *doctor) onEachReplica(ctx context.Context, s *play.Session, o origin, fits func(requested bool) bool) (int, error) {
 	for replica := 1; replica <= max(d.runner.Target().Replicas, 1); replica++ {
 		page := o.page(fmt.Sprint("page-", s.Web().Logged(), "-", replica))

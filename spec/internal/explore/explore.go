@@ -136,7 +136,7 @@ func (s Search) try(ctx context.Context, c *scenario.Case) (outcome.Case, error)
 	return s.newLedger().Enter(trial), err
 }
 
-// examine shrinks a failure, and then plays the file that it prints.
+// examine shrinks a failing case, writes it as YAML, and plays that file to confirm the failure.
 func (s Search) examine(ctx context.Context, breach outcome.Finding) (*Finding, error) {
 	number := breach.In.Case.Position.Line
 	s.report(number, true)

@@ -85,8 +85,7 @@ func (p Profile) Level(ruleID string) (Level, bool) {
 	return r.Level, ok
 }
 
-// Own returns the id of the vendor's rule that stands for a general one in this
-// profile, or else the id that it was given.
+// Own returns the id of the vendor's rule that replaces a general rule in this profile, or else ruleID itself.
 func (p Profile) Own(ruleID string) string {
 	for i := range p.rules {
 		if p.rules[i].StandsFor == ruleID {

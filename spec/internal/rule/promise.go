@@ -18,7 +18,7 @@ func followsRFC(p policy.Policy) bool { return slices.Contains(p.Promises, polic
 
 func readsRobots(p policy.Policy) bool { return followsRFC(p) || slices.Contains(p.Promises, "robots") }
 
-// decidedByKeys says of each rule that hangs on a key of the policy whether it is promised.
+// decidedByKeys reports, for each rule that a key of the policy turns on or off, whether it is promised.
 func decidedByKeys(p policy.Policy) map[string]bool {
 	windows, delay := p.Robots, p.CrawlDelay
 	// NodionBot's own policy does not speak of Crawl-delay. In a file that extends it, no crawl_delay means that it is ignored.

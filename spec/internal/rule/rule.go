@@ -26,7 +26,7 @@ type Rule struct {
 	ID        string
 	Level     Level
 	Statement string
-	// Soft states the edges of a MUST rule that are only SHOULD.
+	// Soft describes the edge cases of a MUST rule that are only a SHOULD.
 	Soft string
 	// Source cites a document's title and section.
 	Source string
@@ -60,7 +60,7 @@ func (r Rule) Presumes() []string {
 // Graded reports whether cases test the rule.
 func (r Rule) Graded() bool { return r.Untested == "" }
 
-// catalogue holds the rules with gaps, such as {cache}, for a policy's values.
+// catalogue holds the rules, with placeholders such as {cache} for a policy's values.
 var catalogue = slices.Concat(fetchRules, robotsRules, cacheRules, paceRules, optOutRules(), signatureRules, ownerRules, peerRules)
 
 // stated holds each rule as the first profile that has it states it.

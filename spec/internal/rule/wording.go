@@ -69,7 +69,7 @@ func Terms(p policy.Policy) map[string]string {
 	return terms
 }
 
-// gapsOf gives what fills the gaps in the catalogue's prose.
+// gapsOf returns the replacer that fills the placeholders in the catalogue's prose.
 func gapsOf(p policy.Policy) *strings.Replacer {
 	terms := Terms(p)
 	terms["publisher"], terms["up_to_the_cap"] = "NodionBot", ""
@@ -96,7 +96,7 @@ func gapsOf(p policy.Policy) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// Fill puts a policy's values into the gaps of a text, such as {token}.
+// Fill replaces the placeholders of a text, such as {token}, with a policy's values.
 func Fill(text string, p policy.Policy) string { return gapsOf(p).Replace(text) }
 
 func (r Rule) filled(gaps *strings.Replacer) Rule {

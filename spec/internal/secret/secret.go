@@ -14,7 +14,7 @@ import (
 const Hidden = "[hidden]"
 
 const (
-	// shortest is the length below which a value would mask ordinary words.
+	// shortest is the least length of a value that is masked. A shorter one would match ordinary words.
 	shortest = 6
 	// most bounds the work for a target that makes a new credential for each request.
 	most = 512
@@ -41,10 +41,11 @@ func (s *Set) Add(credential string) {
 			s.values = append(s.values, value)
 		}
 	}
-	slices.SortFunc(s.values, func(a, b string) int { return len(b) - len(a) }) // one may begin another
+	slices.SortFunc(s.values, func(a, b string) int { return len(b) - len(a) }) // longest first, since one may be a prefix of another
 }
 
-// Spare forgets the values that are part of a public text, as a product token is that a command gives to --token.
+// Spare stops masking the values that occur in a public text, such as a product token that was taken for a
+// credential because it followed --token.
 func (s *Set) Spare(public string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

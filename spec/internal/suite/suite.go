@@ -37,7 +37,7 @@ func (s Specs) Declare() {
 func (s Specs) labels(c *scenario.Case) ginkgo.Labels {
 	labels := ginkgo.Labels{s.Profile.Name, string(c.Level(s.Profile)), c.Class.Name()}
 	if c.Class == scenario.Generated {
-		return labels // it would fail for rules that a filter has not chosen
+		return labels // no rule labels: it tests many rules, and could fail for one that the filter has not chosen
 	}
 	for _, id := range c.Rules {
 		labels = append(labels, id, rule.Rule{ID: id}.Family())
