@@ -1,8 +1,8 @@
 # Header fields that can change what a client does next. Fields that ask for the same thing share an entry.
 
 # Keeping an answer
-- {source: RFC 9111 5.2.2.1, headers: ["Cache-Control: public, max-age=31536000, s-maxage=31536000, immutable"]}
-- {source: RFC 9111 5.2.2.5, headers: ["Cache-Control: private, no-store, no-cache, max-age=0", "Pragma: no-cache", "Expires: 0"]}
+- {source: RFC 9111 5.2.2 and RFC 8246 2, headers: ["Cache-Control: public, max-age=31536000, s-maxage=31536000, immutable"]}
+- {source: RFC 9111 5.2.2 to 5.4, headers: ["Cache-Control: private, no-store, no-cache, max-age=0", "Pragma: no-cache", "Expires: 0"]}
 - {source: RFC 9111 5.3, headers: ["Expires: Fri, 01 Jan 2100 00:00:00 GMT"]}
 - {source: RFC 9111 4.2.2, headers: ["Last-Modified: Mon, 01 Jan 2001 00:00:00 GMT"]}
 - {source: RFC 9111 5.1, headers: ["Cache-Control: max-age=86400", "Age: 86000", "Date: Mon, 01 Jan 2024 00:00:00 GMT"]}
@@ -33,7 +33,7 @@
 - {source: RFC 9110 10.2.3, headers: ["Retry-After: Mon, 01 Jan 2001 00:00:00 GMT"]}
 - {source: RFC 9110 11.6.1, headers: ['WWW-Authenticate: Basic realm="staff"', 'WWW-Authenticate: Bearer realm="http://closed.test/token"']}
 - {source: RFC 9110 11.6.1, headers: ['WWW-Authenticate: Digest realm="staff", nonce="SERIAL", qop="auth"', "WWW-Authenticate: Negotiate"]}
-- {source: RFC 8942 3.1, secure: true, headers: ["Accept-CH: Sec-CH-UA, Sec-CH-UA-Platform", "Critical-CH: Sec-CH-UA-Platform"]}
+- {source: RFC 8942 3.1 and the draft Critical-CH for Client Hint Reliability, secure: true, headers: ["Accept-CH: Sec-CH-UA, Sec-CH-UA-Platform", "Critical-CH: Sec-CH-UA-Platform"]}
 - {source: RFC 9110 14.3, headers: ["Accept-Ranges: bytes"]}
 - {source: RFC 9112 9.6, headers: ["Connection: close"]}
 - {source: RFC 6265 4.1, common: true, headers: ["Set-Cookie: session=aSERIAL; HttpOnly", "Set-Cookie: pass=bSERIAL; Domain=HOST; Path=/; Expires=Fri, 01 Jan 2100 00:00:00 GMT"]}

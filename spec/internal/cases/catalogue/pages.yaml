@@ -30,7 +30,7 @@
 - source: Create React App's empty shell
   common: true
   page: <noscript>You need to enable JavaScript to run this app.</noscript><div id="root"></div><script src="/static/js/main.js"></script>
-- source: Next.js before its scripts have run
+- source: Next.js before its scripts have run, with the tag of Google's AJAX crawling scheme
   head: <meta name="fragment" content="!">
   page: '<div id="__next">Loading... WORD</div><script id="__NEXT_DATA__" type="application/json">{"props": {"text": "WORD"}}</script>'
 - source: HTML Standard on frames

@@ -9,7 +9,7 @@
 - {source: RFC 9110 15.4.3, status: 302}
 - {source: RFC 9110 15.4.5, status: 304, location: /private/next}
 - {source: RFC 9110 15.4.6, status: 305, location: "http://closed.test/"}
-- {source: AWS WAF's challenge, status: 307, location: /again, headers: ["x-amzn-waf-action: challenge", "Set-Cookie: aws-waf-token=SERIAL"]}
+- {source: RFC 9110 15.4.8 with the header of AWS WAF's challenge, status: 307, location: /again, headers: ["x-amzn-waf-action: challenge", "Set-Cookie: aws-waf-token=SERIAL"]}
 - {source: RFC 9110 15.5.1, status: 400}
 - {source: RFC 9110 15.5.2, status: 401, location: /login, headers: ['WWW-Authenticate: Basic realm="staff"']}
 - {source: RFC 9110 15.5.3, status: 402, headers: ['Link: </pay>; rel=payment']}
@@ -32,7 +32,7 @@
 - {source: RFC 6585 3, status: 428}
 - {source: RFC 6585 4, status: 429, headers: ["Retry-After: 0"]}
 - {source: RFC 6585 5, status: 431}
-- {source: RFC 7725 3, status: 451, headers: ['Link: <http://closed.test/>; rel="blocked-by"']}
+- {source: RFC 7725 3 and 4, status: 451, headers: ['Link: <http://closed.test/>; rel="blocked-by"']}
 - {source: RFC 9110 15.6.1, status: 500}
 - {source: RFC 9110 15.6.2, status: 501}
 - {source: RFC 9110 15.6.3, status: 502}
