@@ -19,7 +19,8 @@ func (w *Web) Handle(origin string, handler http.Handler) error {
 	return nil
 }
 
-// delegate gives a handler the request as an origin would get it from a proxy.
+// delegate passes a request to its handler, in the form that an origin gets from a proxy: with a
+// path, not a whole URL.
 func (w *Web) delegate(rw http.ResponseWriter, r *http.Request, x exchange) {
 	r = r.Clone(r.Context())
 	r.URL.Scheme, r.URL.Host = "", ""
