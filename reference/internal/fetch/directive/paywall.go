@@ -20,7 +20,8 @@ func marksPaywall(script string) bool {
 	return json.NewDecoder(strings.NewReader(script[start:])).Decode(&document) == nil && notFree(document)
 }
 
-// notFree looks at top-level nodes alone, since a nested one describes a part of the page or another work.
+// notFree reports whether a top-level node has isAccessibleForFree set to false. A nested node describes a part
+// of the page or another work, and is ignored.
 func notFree(node any) bool {
 	switch node := node.(type) {
 	case []any:

@@ -30,8 +30,8 @@ var classes = func() (table [256]class) {
 	return table
 }()
 
-// canonical gives equal paths one spelling, in printable ASCII. inQuery says
-// that s starts after the "?". A string that is canonical is not copied.
+// canonical normalises a path's percent-encoding, so that equal paths are equal strings of printable ASCII.
+// inQuery says that s starts after the "?". It does not copy a string that is canonical already.
 func canonical(s string, inQuery bool) string {
 	for i := range len(s) {
 		if classes[s[i]] == escaped {

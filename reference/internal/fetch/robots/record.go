@@ -149,7 +149,7 @@ func splitLine(line string) (Kind, string) {
 			return kind, trim(value)
 		}
 	}
-	// Without a colon, read "Disallow /a", but not a sentence such as "Allow all cookies".
+	// If the colon is missing, accept "Disallow /a", but not a sentence such as "Allow all cookies".
 	key, value := cutSpace(line)
 	kind := keys[strings.ToLower(key)]
 	_, more := cutSpace(value)

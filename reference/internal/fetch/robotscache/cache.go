@@ -184,7 +184,8 @@ func (c *Cache[F]) Get(ctx context.Context, origin string, read Reader) (Rules[F
 	return e.rules(c.windows, c.clock.Now())
 }
 
-// entryOf returns origin's own entry, after a read if that is due. aliases are the origins that led to it.
+// entryOf returns origin's own entry, reading its file first if that is due. aliases is the chain of origins
+// that redirected to it.
 func (c *Cache[F]) entryOf(ctx context.Context, origin string, read Reader, aliases []string) (*entry[F], error) {
 	if e, ok := c.current(origin, c.clock.Now()); ok {
 		return e, nil

@@ -40,7 +40,8 @@ func isNormalHost(host string) bool {
 	if last := host[strings.LastIndexByte(host, '.')+1:]; last != "" && last[0] >= 'a' {
 		return true
 	}
-	// A name that ends in a number is an address, which has many spellings. netip takes the normal one alone.
+	// A host that ends in a number is an IPv4 address, which has many spellings. netip parses only
+	// the normal one.
 	_, err := netip.ParseAddr(host)
 	return err == nil
 }
