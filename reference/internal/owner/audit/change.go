@@ -39,7 +39,7 @@ func (a *auditor) proposeChange() {
 	}
 }
 
-// remaining audits the finished file, and returns its errors and warnings.
+// remaining audits the corrected file, and returns its errors and warnings.
 func (a *auditor) remaining(finished draft) []Finding {
 	again := newAuditor(a.Subject, a.Path, &source{Robots: Robots{State: Read}, body: []byte(finished.text), Readings: finished.Readings}, a.options)
 	again.checkRules()

@@ -16,8 +16,8 @@ const maxNamedHosts = 10
 
 var origins = regexp.MustCompile(`https?://[\pL\pN.-]+`)
 
-// checkHosts compares the site with the origins that the owner named and the one
-// that the page led to. Those that the site merely mentions are listed, never asked.
+// checkHosts compares the site's robots.txt with those of the origins that the owner named, and of the one that
+// the page redirected to. Subdomains that the site only links to are listed, and never requested.
 func (a *auditor) checkHosts(ctx context.Context, p *probe, site weburl.URL, others []weburl.URL, page visit) error {
 	for _, other := range others {
 		if _, err := p.visit(ctx, at(other, "/")); err != nil {

@@ -16,8 +16,8 @@ import (
 // agents. They are crawlers of some kind, so the * group is the best guess.
 var unnamed = crawler.Crawler{Token: "unnamed crawlers"}
 
-// Any site turns away a stray request, and anyone can send one under a crawler's name.
-// So one blocked request, or fewer than one in strayShare, does not fail an audit.
+// Every site rejects the odd request, and anyone can send one under a crawler's name. So one blocked request, or
+// fewer than one in strayShare, does not fail an audit.
 const strayShare = 10
 
 // probePath matches what vulnerability scanners look for and no crawler needs: hidden files, backups, and the

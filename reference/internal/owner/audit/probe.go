@@ -11,7 +11,7 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// A probe is NodionBot, with a record of what the origins answered. It makes one fetch at a time.
+// A probe is a NodionBot fetcher that records what the origins answered. It makes one fetch at a time.
 type probe struct {
 	fetcher *fetch.Fetcher
 

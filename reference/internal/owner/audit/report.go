@@ -150,7 +150,8 @@ type Visitor struct {
 	Forbidden Tally `json:"forbidden"`
 }
 
-// A Tally counts requests, and keeps the last as an example. A scanner's probe is kept only if there is no other.
+// A Tally counts requests, and keeps the last as an example. It keeps a vulnerability scanner's request only if
+// there is no other.
 type Tally struct {
 	Count  int    `json:"count"`
 	Path   string `json:"last_path,omitempty"`

@@ -21,7 +21,7 @@ func NewIndex(list List) Index {
 	for _, c := range list {
 		words := slices.Collect(accesslog.Entry{UserAgent: c.Token}.Products())
 		if len(words) > 1 && words[1][0] <= '9' && words[1][0] >= '0' {
-			words = words[:1] // a version
+			words = words[:1] // drop the version of a token such as "Brightbot 1.0"
 		}
 		if len(words) > 0 && !c.TokenOnly {
 			index.byFirstWord[words[0]] = append(index.byFirstWord[words[0]], name{words, c})

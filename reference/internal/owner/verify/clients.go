@@ -10,8 +10,8 @@ import (
 
 const microsoft = "Microsoft"
 
-// clients are the bots of the big search engines, known whatever the list of crawlers is.
-// An audit leaves most of them out, since they have nothing to do with AI.
+// clients are the bots of the big search engines. They can be verified whichever list of crawlers is in use. An
+// audit leaves most of them out, since they have nothing to do with AI.
 var clients = sync.OnceValue(func() (all []crawler.Crawler) {
 	// like adds the built-in crawler token, and then a copy of it, altered by change, for each of names.
 	like := func(token string, change func(*crawler.Crawler), names ...string) {

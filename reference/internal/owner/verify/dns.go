@@ -13,8 +13,8 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/owner/crawler"
 )
 
-// appEngineDomain names the addresses from which Google fetches for its cloud's customers.
-// Google also lists its parent, googleusercontent.com, where every such customer gets a name.
+// appEngineDomain holds the reverse names of the addresses from which Google fetches for its cloud's customers.
+// Google also lists its parent, googleusercontent.com, which proves nothing: every customer gets a name there.
 const appEngineDomain = "gae.googleusercontent.com"
 
 // checkDNS does forward-confirmed reverse DNS: the address's reverse name must be under a bot's domain, and

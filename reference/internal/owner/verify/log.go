@@ -44,7 +44,7 @@ func (d *Directory) ReadClaims(ctx context.Context, log io.Reader) (claims []Cla
 			cancel(fmt.Errorf("more than %d addresses claim to be bots: split the log", maxClaims))
 		}
 	})
-	// Any visitor can send X-Forwarded-For. It shows a proxy only where most requests have it.
+	// Any visitor can send X-Forwarded-For, so take it as a sign of a proxy only if most requests have it.
 	for i := range claims {
 		claims[i].Forwarded = claims[i].Forwarded && 2*forwarded > summary.Requests
 	}

@@ -22,7 +22,7 @@ type Directory struct {
 func NewDirectory(list crawler.List) *Directory {
 	bots := slices.DeleteFunc(slices.Clone(list), func(c crawler.Crawler) bool { return c.TokenOnly })
 	for i, c := range bots {
-		// A list may name a client, and not say how to check it.
+		// If the list names a search engine's bot but no way to verify it, use the built-in facts.
 		if client, ok := clientNamed(strings.ToLower(c.Token)); ok && c.Domains == nil && c.Ranges == nil {
 			bots[i], bots[i].Token = client, c.Token
 		}

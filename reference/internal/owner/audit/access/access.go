@@ -181,8 +181,8 @@ func yieldOwn(yield func(string) bool, rules []rule) bool {
 	return true
 }
 
-// pairs yields a forbidding rule of from with an allowing rule of to, where at least one has
-// changed and one has a wildcard. Two plain prefixes meet only at the longer one's own path.
+// pairs yields each forbidding rule of from with each allowing rule of to, if at least one of them has changed
+// and one has a wildcard. Two plain prefixes need no pair: they overlap only in the longer one's own sample.
 func (m *comparison) pairs(from, to layer) iter.Seq2[rule, rule] {
 	return func(yield func(forbidding, allowing rule) bool) {
 		come := missing(to.allowing, from)

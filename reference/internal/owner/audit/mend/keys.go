@@ -21,7 +21,8 @@ var keys = []key{
 }
 
 var (
-	// space includes those that an editor does not show: a no-break space, and a BOM in mid-file.
+	// space matches white space, including the kinds that an editor does not show: a no-break space,
+	// and a BOM in mid-file.
 	space = `[\s\p{Zs}\x{FEFF}\x{200B}]`
 	// withMark splits a line at a colon or its like, and withoutMark at a space.
 	withMark    = regexp.MustCompile(`^` + space + `*(\pL[\pL \t_\p{Pd}]{2,18}?)` + space + `*[:;=：]` + space + `*(.*)$`)

@@ -15,13 +15,15 @@ type PathSlip struct {
 }
 
 var (
-	// foreignComment starts a comment as other languages do. Only "#" does so in robots.txt.
+	// foreignComment matches the start of a comment in another language's syntax, such as "//". Only "#" starts
+	// one in robots.txt.
 	foreignComment = regexp.MustCompile(`\s+(?://|;|--|<!--|\()`)
-	// betweenPaths divides "/a/ /b/", "/a, /b" and "/a/,/b/". A comma within a segment is a part of it.
+	// betweenPaths matches the separator in "/a/ /b/", "/a, /b" and "/a/,/b/". A comma within a
+	// segment is part of the path.
 	betweenPaths = regexp.MustCompile(`[,;]?\s+|/[,;]/`)
-	// strayMark ends "/a/;". A mark after anything else may be meant, as in "/*;".
+	// strayMark matches the ";" of "/a/;". After anything but "/" or "$", such a mark may be meant, as in "/*;".
 	strayMark = regexp.MustCompile(`[/$][;,]$`)
-	// strayText is a space where no file's name has one, or a second rule.
+	// strayText matches a space where no file name would have one, or a second rule on the line.
 	strayText = regexp.MustCompile(`(?i)[/*$;,]\s|\s[/*]|\s(dis)?allow:`)
 )
 

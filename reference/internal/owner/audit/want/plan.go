@@ -90,7 +90,8 @@ func (c *change) open(group, star *robots.Group) {
 			return isDisallow(r) && coversRoot(r.Value) && (!joinsAllowList || !starRules[ruleOf(r)])
 		})
 	}
-	// An Allow of "*" could reopen a path that is closed to this crawler alone.
+	// Do not copy the Allow lines of "*" if the crawler has Disallow lines of its own, which they
+	// could override.
 	copyAllows := !slices.ContainsFunc(c.keep, func(r robots.Record) bool { return isDisallow(r) && !starRules[ruleOf(r)] })
 	has := ruleSet(c.keep)
 	for _, r := range star.Records() {

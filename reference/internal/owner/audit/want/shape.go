@@ -7,7 +7,7 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/fetch/robots"
 )
 
-// unlisted is a path that, in practice, only a rule for the whole site matches.
+// unlisted is a path that no site has, so in practice only a rule for the whole site matches it.
 const unlisted = "/*"
 
 // coversRoot reports whether a pattern matches "/", as "/", "*" and "/$" do.
