@@ -82,7 +82,7 @@ func (l *listReader) read(line string) error {
 	case remark.MatchString(text) && (l.separator != ';' || text[0] != ';'):
 		return nil
 	case l.separator != 0:
-		return l.readRow(line) // an empty first cell may be a tab
+		return l.readRow(line) // pass the untrimmed line, since a leading tab is an empty first cell
 	case strings.HasPrefix(text, "{"):
 		l.started = true
 		return l.addWhole(text)
@@ -124,9 +124,10 @@ func (l *listReader) readRow(line string) error {
 	return l.add(adblockRule.ReplaceAllString(cells[l.column], "$1"))
 }
 
-// readHeading reports whether row is a heading, and then sets up the table. What stood above it was a title.
+// readHeading reports whether row is a table's heading, and if so sets the column and the separator. Lines above
+// it are then taken for a title, and their errors dropped.
 func (l *listReader) readHeading(row string) (bool, error) {
-	// A title may have looked like a heading, so its separator does not count.
+	// Detect the separator anew: an earlier line that looked like a heading may have been a title.
 	separator := separatorOf(row)
 	cells, _ := splitRow(row, separator) // readRow reports misplaced quotes
 	if cells == nil || slices.ContainsFunc(cells, isBlockable) {

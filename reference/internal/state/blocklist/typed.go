@@ -33,7 +33,8 @@ func ParseHost(text string) (string, error) {
 	if urlErr != nil && rawURL == text {
 		return "", urlErr
 	}
-	// A URL parser also finds an address in a date such as 1/2/2026.
+	// Reject an IP address that the text does not spell out: a URL parser finds one even in a date
+	// such as 1/2/2026.
 	if urlErr != nil || isAddress(u.Host()) && !strings.Contains(strings.ToLower(text), u.Host()) {
 		return "", err
 	}

@@ -8,8 +8,8 @@ import (
 // ErrNoState says that a state which had to exist does not.
 var ErrNoState = errors.New(`there is none; check the location, or make a new state there with "nodionbot state init"`)
 
-// A LostError says that a state no longer holds what was stored in it. Such a
-// state is refused, since a blocklist that has gone looks like an empty one.
+// A LostError says that a store has lost data. Such a store is refused, since a lost blocklist would
+// look like an empty one.
 type LostError struct{ Cause string }
 
 func (e *LostError) Error() string {

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Values keeps what a fleet must agree on for a while, such as when a site's next
+// Values is a key-value store with expiry, for short-lived state that replicas share, such as when a site's next
 // request is due. Losing a value breaks no lasting promise, so backups leave them out.
 //
 // An empty value and an absent one are the same.
