@@ -103,7 +103,8 @@ func (c *chooser) choice() (choice Choice, found bool) {
 	return choice, found
 }
 
-// keptLines lets a line without words, such as an image, go with whichever block beside it is nearer in the markup.
+// keptLines decides on every line. One without words, such as an image, follows whichever neighbouring block is
+// nearer in the markup.
 func (c *chooser) keptLines() []bool {
 	type neighbour struct {
 		kept   bool

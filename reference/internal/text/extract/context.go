@@ -36,7 +36,7 @@ func (s *Sheet) nameTerms(n *node) []Term {
 	return s.terms[n.terms.start:n.terms.end]
 }
 
-// Scale keeps a long list of terms from outweighing a short one.
+// Scale returns 1/√n for n terms, which keeps a long list of terms from outweighing a short one.
 func Scale(terms []Term) float32 {
 	return 1 / float32(math.Sqrt(float64(max(len(terms), 1))))
 }

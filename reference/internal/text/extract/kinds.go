@@ -133,8 +133,8 @@ var nameKinds = func() map[uint32]kinds {
 // How much of each attribute is read for its words, and how many words one element gives.
 const maxNameBytes, maxNameTerms = 200, 24
 
-// readNames gives an element's kinds, and a hash that it shares with elements of the same tag and first class.
-// It appends the words of its names to terms.
+// readNames returns an element's kinds and its shape, which is a hash of its tag and first class. It appends the
+// words of its class, id and similar attributes to terms.
 func readNames(e *element, terms []Term) (k kinds, shape uint32, _ []Term) {
 	k, shape, terms = tagKinds[e.tag], e.name, append(terms, termOf(e.name))
 	if e.attrs.Visibility() != markup.Shown {

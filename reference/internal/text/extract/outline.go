@@ -125,7 +125,8 @@ func appendCollapsed(buf, text []byte) []byte {
 	return buf
 }
 
-// ignored tells the elements that say nothing of where a text stands.
+// ignored reports whether an element is left out of the outline, since it says nothing about where a
+// text stands.
 func ignored(tag atom.Atom) bool {
 	return tag == atom.Html || tag == atom.Head || tag == atom.Body || markup.IsVoid(tag)
 }

@@ -39,7 +39,7 @@ const (
 	reach = 6
 )
 
-// keepWithin keeps what lies within the content, unless it is plainly furniture.
+// keepWithin keeps the blocks that lie among the kept content, unless they are plainly boilerplate.
 func (c *chooser) keepWithin() {
 	first, last := slices.Index(c.keep, true), len(c.keep)-1
 	for !c.keep[last] {
@@ -49,7 +49,7 @@ func (c *chooser) keepWithin() {
 		between := first < i && i < last || i == last+1 && inner&paragraph != 0
 		switch {
 		case c.keep[i]:
-		case inner&(note|code) != 0 && inner&(comment|review|furniture&^advert) == 0: // a warning may be called a banner
+		case inner&(note|code) != 0 && inner&(comment|review|furniture&^advert) == 0: // keep notes and code, even if classed as an advert: a warning's class may be "banner"
 			c.keep[i] = c.core.holds(i) || first-reach <= i && i <= last+reach
 		case inner&furniture == 0 && c.core.holds(i):
 			c.keep[i] = between && c.isAuthors(i) || inner&marginal == 0 && !c.blocks[i].isLink() && c.chances[i] >= minChance
@@ -91,7 +91,7 @@ const (
 
 // keepPrices keeps the first prices that stand by themselves outside furniture, and the small box around each.
 func (c *chooser) keepPrices() {
-	const elsewhere = furniture&^popup | hidden // the box to buy from is often named for the cart
+	const elsewhere = furniture&^popup | hidden // not popups, since the box to buy from often has the class "cart"
 	for i, found := 0, 0; i < len(c.keep) && found < maxPrices; i++ {
 		b, inner := &c.blocks[i], c.inner[i]
 		isPrice := b.size() < minProse && b.linked == 0 && (b.hasPrice() || inner&price != 0 && b.digits > 0)

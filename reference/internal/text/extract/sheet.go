@@ -28,7 +28,7 @@ type blockFacts struct {
 	block
 	wording
 	terms     span
-	path      int32 // shared by blocks within elements of the same shapes
+	path      int32 // an id for the shapes of its ancestors, which similar blocks share
 	copies    int32 // blocks with the same words
 	earlier   int32 // of those, the ones before it
 	inTitle   int32 // how many of its terms are in the title

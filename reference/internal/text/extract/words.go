@@ -44,7 +44,8 @@ type wording struct {
 	last                                  rune
 }
 
-// readWording also appends the block's first words to terms. All numbers of one length are one word there.
+// readWording measures a block's text, and appends its first words to terms. Digits are read as 0, so all
+// numbers of one length are one term.
 func readWording(text []byte, terms []Term) (w wording, _ []Term) {
 	limit := len(terms) + maxBlockTerms
 	word, letters := uint32(hashStart), 0

@@ -57,8 +57,9 @@ func decode(body []byte, contentType string) (document, error) {
 
 const byteOrderMark = "\ufeff"
 
-// encodingOf leaves the choice to the library: a byte order mark, else the header's label, else the document's own.
-// Where none of the first two is given, UTF-8 is the default.
+// encodingOf chooses a body's charset: by a byte order mark, or else by the Content-Type header.
+// Without either, a body that is valid UTF-8 is read as that, unless it is ISO-2022-JP. Otherwise
+// the document's own declaration decides.
 func encodingOf(body []byte, contentType string, f format) (encoding.Encoding, string) {
 	enc, name, certain := charset.DetermineEncoding(body, labelled(charsetIn(decidingLabel(contentType))))
 	if !certain {

@@ -37,8 +37,8 @@ func MayBeHTML(body []byte, contentType string) bool {
 	return label != binary && label.resolve(bytes.TrimPrefix(body, []byte(byteOrderMark))) != plainText
 }
 
-// labelledFormat does without mime.ParseMediaType, which rejects labels that browsers accept:
-// a page taken for plain text would lose its reservation.
+// labelledFormat returns the format that a Content-Type names. It avoids mime.ParseMediaType, which rejects
+// values that browsers accept: a page taken for plain text would lose its reservation.
 func labelledFormat(contentType string) format {
 	contentType = strings.ToLower(contentType)
 	if _, others, joined := strings.Cut(contentType, ","); joined && strings.Contains(others, "text/html") {

@@ -144,7 +144,8 @@ func (r *resolver) resolveInFull(href string) []byte {
 	return []byte(address)
 }
 
-// join finds the two halves of a relative link's address, unless that takes the full parser.
+// join returns the two strings that, joined, make a relative link absolute. ok is false if the link
+// needs the full parser.
 func (r *resolver) join(href []byte) (base string, rest []byte, ok bool) {
 	switch {
 	case r.document == "":

@@ -56,14 +56,14 @@ type writer struct {
 	space   bool
 	joint   joint
 	lead    string // starts the next line, as "## " does
-	bars    int    // cell borders
+	bars    int    // cell borders ("|") that are still to be written
 	inCell  bool   // a row is one line, so breaks become spaces
 	nesting nesting
 
 	spans
 	pre preformatted
 
-	// These serve the choice of the main content, and outline is nil without one.
+	// These are for choosing the main content. outline is nil if that was not asked for.
 	outline    *extract.Outline
 	lines      []line
 	headerLine int  // the number, from 1, of the line with the open table's first row

@@ -60,7 +60,7 @@ type Reader struct {
 
 	section  section
 	headOpen bool
-	disputed bool  // the head has ended for parsers that run no scripts
+	disputed bool  // a <noscript> has ended the head, for parsers that run no scripts
 	doubtful Found // found in bodyUnlessTag; it counts only if confirmHead runs
 
 	inTitle, inNoscript, inJSONLD bool
