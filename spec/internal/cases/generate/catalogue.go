@@ -303,7 +303,8 @@ func (s showing) inPlaceOfRules() []string {
 	return []string{s.origin + "/page"}
 }
 
-// onTheWayToHTTPS leads from http to https and back, on a host and its subdomain. Only the https origins forbid /private.
+// onTheWayToHTTPS tests entries such as HSTS, by redirects from http to https and back, on a host and its
+// subdomain. Only the https origins forbid /private.
 func (s showing) onTheWayToHTTPS() []string {
 	if !s.Secure {
 		return nil

@@ -34,7 +34,8 @@ func (m *maker) redirect(from, to string, body scenario.Part) scenario.Answer {
 	return m.dress(a)
 }
 
-// nearly gives a URL that differs from another in one part alone, as the hops of real sites often do.
+// nearly returns a URL that differs from other in one part only: scheme, "www.", trailing slash or query. The
+// redirects of real sites often do.
 func (m *maker) nearly(other string) string {
 	u, _ := url.Parse(other)
 	switch m.random.IntN(5) {

@@ -75,7 +75,7 @@ func (m *maker) rush(origin string, kind scenario.Kind, count int) {
 			m.serve(urls[i], m.redirect(urls[i], page, text("Moved.")))
 		}
 	}
-	// Each of these differs from the first in one part, and is another page.
+	// Each of these differs from /twin in one part, and so is a different page.
 	copy(urls[1:], []string{origin + "/twin", origin + "/twin?n=1", origin + "/Twin", origin + "/twin/", origin + ":8080/twin", strings.Replace(origin, ":", "s:", 1) + "/twin"})
 	m.call(kind, 0, urls...)
 }

@@ -166,7 +166,7 @@ func (h *history) visit(s *site) {
 		h.fetch(s.origin + "/robots.txt")
 		h.fetch(page)
 	case chance < 30:
-		// What a page answers says nothing about robots.txt.
+		// A page's answer, even an error, must not affect the cached robots.txt.
 		other := fmt.Sprintf("%s/c/%d", s.origin, h.between(1, 2))
 		h.serve(other, h.page())
 		h.fetch(other)

@@ -13,7 +13,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/optout"
 )
 
-// A writing is a charset, with letters that a wrong decoding spoils.
+// A writing is a charset, with letters that come out wrong if it is decoded as another.
 type writing struct{ charset, letters string }
 
 var writings = []writing{
@@ -139,7 +139,8 @@ func (m *maker) page() scenario.Answer {
 	return m.dress(a)
 }
 
-// status picks one, and gives the elements by which a challenge offers a way around itself.
+// status gives a a random status. For a bot challenge, it also returns the elements that would lead
+// a browser past it.
 func (m *maker) status(a *scenario.Answer) (elements []string) {
 	switch chance := m.random.IntN(100); {
 	case chance < 50:

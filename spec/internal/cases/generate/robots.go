@@ -142,7 +142,7 @@ func text(format string, args ...any) scenario.Part {
 	return scenario.Part{Text: fmt.Sprintf(format, args...)}
 }
 
-// idleHeaders must change nothing about how long robots.txt is kept, or what it means.
+// idleHeaders are headers that must have no effect on how robots.txt is cached or read.
 var idleHeaders = []string{
 	"Cache-Control: max-age=60", "Cache-Control: max-age=604800", "Cache-Control: no-store", "Cache-Control: no-cache, must-revalidate",
 	"Cache-Control: public, max-age=31536000, stale-if-error=1", "Expires: Thu, 01 Jan 1970 00:00:00 GMT", "Expires: Fri, 01 Jan 2100 00:00:00 GMT",
@@ -157,7 +157,7 @@ func addHeader(a *scenario.Answer, line string) {
 // mostHeaders leaves room for a Location and the fake web's own, within the 50 that any client takes.
 const mostHeaders = 46
 
-// dress sends an answer in one of the ways that do not change its meaning.
+// dress adds random headers, compression and chunking to an answer, none of which changes its meaning.
 func (m *maker) dress(a scenario.Answer) scenario.Answer {
 	for _, i := range m.random.Perm(len(idleHeaders))[:pick(m, 0, 0, 0, 1, 1, 3, len(idleHeaders))] {
 		if name, _, _ := strings.Cut(idleHeaders[i], ":"); a.Header[name] == nil && len(a.Header) < mostHeaders {

@@ -96,7 +96,8 @@ var (
 		failing(http.StatusServiceUnavailable, ""), failing(http.StatusOK, fakeweb.Reset), failing(http.StatusOK, fakeweb.Cut),
 		failing(http.StatusBadGateway, ""), failing(http.StatusRequestTimeout, ""), falselyCoded, emptyPage,
 	}
-	// bindingAnswers are those at which a rule stops a fetcher.
+	// bindingAnswers are those at which a rule must stop a fetcher, such as a reserved page or a redirect to a
+	// forbidden one.
 	bindingAnswers = []answerKind{
 		reservedInHeader, reservedInHead, leadingTo(http.StatusPermanentRedirect, "/private/"), cacheable(http.StatusForbidden, "max-age=600"),
 	}
@@ -216,7 +217,8 @@ func (m *maker) sameValidator() {
 	m.fetchEach(urls...)
 }
 
-// afterAStall makes its calls at once, since each waits out a timeout in real time.
+// afterAStall scripts a stall, and then a binding answer, for each URL. It makes the calls at once, since each
+// waits for a timeout in real time.
 func (m *maker) afterAStall() {
 	m.twoSites()
 	var urls []string

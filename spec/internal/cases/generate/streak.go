@@ -13,12 +13,12 @@ import (
 // repeats is how often a streak has the same thing happen.
 const repeats = 24
 
-// streaks are the events that a fetcher might count, and treat differently after so many.
+// streaks are events that a fetcher might count, and treat differently after many repeats.
 var streaks = []func(h *history, s *site, round int){
 	// robots.txt fails, with no earlier copy and with one.
 	func(h *history, s *site, _ int) { h.reread(s, 100) },
 	func(h *history, s *site, round int) { h.reread(s, min(round, 1)*100) },
-	// It changes, it comes and goes, and it stays as it is.
+	// robots.txt changes, fails every other time, or stays the same.
 	func(h *history, s *site, _ int) { h.reread(s, 0) },
 	func(h *history, s *site, round int) { h.reread(s, round%2*100) },
 	func(h *history, s *site, round int) {
@@ -44,7 +44,7 @@ func samePage(status int, fault fakeweb.Fault) func(*history, *site, int) {
 	}
 }
 
-// streakCase has one thing happen many times over, and then goes on as any history.
+// streakCase repeats one event many times, and then goes on as a random history.
 func (m *maker) streakCase() {
 	m.tests("cache", "outage", "demand.only-on-request", "demand.live", "relay.status", "identity")
 	h := m.newHistory([]string{home})

@@ -61,7 +61,7 @@ func (d *decoder) call(url, n *node, step *Step) Call {
 // outcome reads an outcome, a reason or `any`.
 func (d *decoder) outcome(n *node, e *Expect) {
 	word := d.Word(n)
-	// A reason that fits two outcomes stands for the refusal.
+	// A reason that belongs to two outcomes means Refused, which comes first here.
 	for _, outcome := range []protocol.Outcome{protocol.Delivered, protocol.Refused, protocol.Withheld, protocol.Failed} {
 		switch {
 		case word == string(outcome):

@@ -75,7 +75,8 @@ func (q Query) Choose(profile rule.Profile, all []*Case) (Suite, error) {
 	return Suite{Profile: profile, Cases: chosen, All: all, Rules: q.Rules}, nil
 }
 
-// unplayable names the user's tables that say they are meant for a profile, but need a rule that its policy does not promise.
+// unplayable returns a warning for each of the user's tables that names this profile, but tests a rule that the
+// policy does not promise.
 func unplayable(cases []*Case, profile rule.Profile) []string {
 	var warnings []string
 	for _, c := range cases {

@@ -6,7 +6,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
-// aboutStoredFiles are the rules that depend on what a service wrote down of a robots.txt, or of a file like it.
+// aboutStoredFiles are the rules that depend on a service's stored copy of robots.txt, or of a file like it.
 var aboutStoredFiles = []string{"robots.redirected", "robots.html", "group", "match", "parse", "signal", "tdmrep", "usage", "training"}
 
 var deploymentVariations = []variation{

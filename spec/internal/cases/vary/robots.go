@@ -111,7 +111,8 @@ func beforeFirstGroup(padding ...scenario.Part) func(*scenario.Case) bool {
 	return editLines(func(line string, firstAgent, _ bool) []scenario.Part { return padded(line, firstAgent, padding) })
 }
 
-// beforeFirstRules pads only so many groups, to keep a file within the 512,000 bytes that must be read.
+// beforeFirstRules puts padding before the first rule of each group, in at most mostGroups groups. That keeps a
+// file within the 512,000 bytes that must be read.
 func beforeFirstRules(mostGroups int, padding ...scenario.Part) func(*scenario.Case) bool {
 	return func(c *scenario.Case) bool {
 		groups := 0

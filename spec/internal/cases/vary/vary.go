@@ -17,7 +17,7 @@ type variation struct {
 	name, says string
 	// about names the rules or families whose cases it is tried on.
 	about []string
-	// most limits its cases in a usual run, where they are costly. With 0 there is one for each rule.
+	// most limits the number of its cases in a usual run, for a costly variation. 0 means one for each rule.
 	most int
 	// bothWays gives each rule two cases: one whose first call is delivered, and one whose first call is not.
 	bothWays bool
