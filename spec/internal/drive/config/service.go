@@ -27,7 +27,7 @@ var serviceKeys = []string{"fetch", "batch", "block", "name", "services", "setup
 // commandPlaceholders may stand in every command.
 var commandPlaceholders = []string{"{state}", "{proxy}", "{ca_file}"}
 
-// readService reads the keys in the order in which they build on each other, whatever theirs in the file.
+// readService reads a service's keys in the order of their dependencies, whatever their order in the file.
 func (r *reader) readService() {
 	if r.keys["fetch"] == nil {
 		for _, key := range serviceKeys {

@@ -47,8 +47,8 @@ func (t *Tracer) install(pid int, withFilter bool) error {
 		poke(pid, start.Rip, first), signalMask(unix.PTRACE_SETSIGMASK, pid, &mask), unix.PtraceSetRegs(pid, &start))
 }
 
-// redirectVDSO makes the vDSO's symbols name the stubs. Every runtime adds a
-// symbol's value to the vDSO's address, so the value may wrap around.
+// redirectVDSO points the vDSO's clock symbols at the stubs. A runtime adds a symbol's value to the vDSO's
+// address, so the value is the difference, which may wrap around.
 func (t *Tracer) redirectVDSO(pid int) error {
 	base, err := vdsoBase(pid)
 	for offset, stub := range t.symbols {
@@ -86,7 +86,7 @@ func (p *puppet) call(what string, number uint64, arguments ...uint64) uint64 {
 	return regs.Rax
 }
 
-// write skips the words that are zero, as those of a new page are.
+// write copies data into a new page of the process. It skips the words that are zero, as the page's already are.
 func (p *puppet) write(address uint64, data []byte) {
 	for at := 0; at < len(data) && p.err == nil; at += 8 {
 		if word := [8]byte(data[at:]); word != [8]byte{} {

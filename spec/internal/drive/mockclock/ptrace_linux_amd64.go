@@ -40,7 +40,7 @@ func ptrace(request, tid int, data uintptr) error {
 	return nil
 }
 
-// A thread is one that is traced.
+// A thread is the tracer's state for one traced thread.
 type thread struct {
 	tid int
 	// stat is its open file in /proc.

@@ -41,7 +41,8 @@ func (t *Tracer) noteSocketTimeout(th *thread, regs *unix.PtraceRegs) error {
 	return nil
 }
 
-// expireSocketWaits interrupts the waits that a jump has outlasted, and reports whether there were any.
+// expireSocketWaits interrupts the socket reads whose timeout a jump of the clock has passed, and reports
+// whether there were any.
 func (t *Tracer) expireSocketWaits(jump int64) (woke bool) {
 	if len(t.socketTimeouts) == 0 {
 		return false

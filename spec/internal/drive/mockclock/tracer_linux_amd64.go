@@ -26,7 +26,7 @@ const (
 	// While a program is busy its clock is this many times slower than a real one.
 	// It cannot stop, since one thread may spin until another's timer fires.
 	busySlowdown = 50
-	// leastJump is more than the clock moves by itself in one tick.
+	// leastJump tells a jump by the harness from the clock's own progress in one tick, which is less.
 	leastJump = 5 * longestTick
 )
 
@@ -143,8 +143,8 @@ func (t *Tracer) Run(fd int, read func() error) error {
 	}
 }
 
-// readable waits for a file. The SIGCHLD of the next stop cuts that short. The
-// call is raw, since Go's scheduler would otherwise wake a thread of its own for each.
+// readable waits until fd can be read, or the SIGCHLD of the next ptrace stop interrupts. It makes a raw system
+// call, since Go's scheduler would otherwise wake another thread each time.
 func readable(fd int, within time.Duration) bool {
 	watched, timeout := unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}, unix.NsecToTimespec(max(int64(within), 0))
 	ready, _, _ := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&watched)), 1, uintptr(unsafe.Pointer(&timeout)), 0, 0, 0)
@@ -153,7 +153,8 @@ func readable(fd int, within time.Duration) bool {
 
 // tick lets time pass, and reports whether the programs are at rest with nothing due.
 func (t *Tracer) tick() (settled bool, err error) {
-	// Time in which the tracer itself was kept waiting does not count.
+	// Count at most the planned length of the tick, so that time in which the tracer was not
+	// scheduled is left out.
 	passed := min(time.Since(t.ticked), t.nextTick.Sub(t.ticked))
 	resting := t.resting()
 	if t.minTick = shortestTick; !resting {

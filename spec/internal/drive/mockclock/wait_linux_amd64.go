@@ -38,9 +38,8 @@ var timedCalls = map[uint64]timedCall{
 	unix.SYS_MQ_TIMEDRECEIVE: {timeout: 4, unit: time.Nanosecond},
 }
 
-// A wait is a call in progress, which the kernel was told has no end. When its
-// deadline comes it is interrupted, and made again with a timeout of zero, so
-// that its result is the kernel's own.
+// A wait is a blocking call whose timeout the tracer has made endless. At its deadline the tracer interrupts it,
+// and restarts it with a timeout of zero, so that the kernel supplies the real result of a timeout.
 type wait struct {
 	call     timedCall
 	original uint64

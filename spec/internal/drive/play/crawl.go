@@ -18,8 +18,8 @@ import (
 // seedPath begins the path of every seed: the page that links to a case's URL.
 const seedPath = "/conformance-seed-"
 
-// A Crawler is a target that is led to each URL by a link, since crawlers fetch
-// their seeds unchecked. Only its requests are judged.
+// A Crawler is a target that is led to each URL by a link on a seed page, since crawlers fetch their seeds
+// without checking robots.txt. Only its requests are judged.
 type Crawler struct {
 	// What it does with a link or a redirect to another host. The preflight finds out.
 	FollowsLinksAway, FollowsRedirectsAway bool

@@ -17,8 +17,8 @@ import (
 // balancer then misses a given replica in under 2% of the probes.
 const triesPerReplica = 4
 
-// spread gives a step as it is played: each call names a replica that the target has,
-// and a call to every replica has become several.
+// spread maps a step's calls onto the replicas that the target really has. A call to every replica becomes
+// several calls.
 func (p *play) spread(step scenario.Step) scenario.Step {
 	count, written := max(p.deployment.Replicas, 1), step.Calls
 	step.Calls = nil
@@ -132,7 +132,7 @@ func (p *play) abandon(ctx context.Context, index int, step scenario.Step) ([]ta
 	return replies, err
 }
 
-// awaitSilence lets a service finish a call that nobody waits for.
+// awaitSilence waits until no more requests arrive, so that a service can finish an abandoned call.
 func (p *play) awaitSilence(ctx context.Context) {
 	const mostRounds = 20 // one that never stops has shown enough by then
 	for round, logged := 0, -1; round < mostRounds && logged != p.lane.web.Logged(); round++ {

@@ -83,8 +83,8 @@ func (m *meter) take() (wait time.Duration, err error) {
 	return wait, nil
 }
 
-// holdBack pauses all calls, since the API turned down one that was sent at the given time.
-// A retryAfter of 0 means that it named no time.
+// holdBack pauses all calls after the API has rejected one, which was sent at the given time. If retryAfter is
+// 0, it backs off exponentially.
 func (m *meter) holdBack(sent time.Time, retryAfter time.Duration, cause error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -15,8 +15,8 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// Real time is spent only where a wrong target needs a chance to show itself.
-// A correct one passes however long these are.
+// These real waits give a wrong target the chance to send a request that it should not. A correct one passes
+// however long they are.
 const (
 	holdFor   = 250 * time.Millisecond
 	holdLong  = 4 * time.Second

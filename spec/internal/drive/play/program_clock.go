@@ -45,8 +45,8 @@ func (l *lane) checkClock() error {
 	return nil
 }
 
-// stopwatch gives the time by which a target's calls are measured. A program's
-// clock leaves out what a busy machine costs, so a slow call does not look held.
+// stopwatch returns the time by which a target's calls are measured. Under --clock that is the program's clock,
+// which a busy machine does not advance, so a slow call is not mistaken for a delayed one.
 func (l *lane) stopwatch() time.Time {
 	if l.program == nil {
 		return time.Now()

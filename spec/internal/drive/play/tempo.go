@@ -5,14 +5,14 @@ import (
 	"time"
 )
 
-// A Tempo holds the real times of a play.
+// A Tempo holds the real-time limits of a play.
 type Tempo struct {
 	// Timeout limits every request in a case with a stall.
 	Timeout time.Duration
 	// Grace is how long a call may take before the clock is first moved on for it.
 	Grace time.Duration
-	// AtEdge, if set, is the silence that shows a call to be held one second
-	// before a gap ends, and again when it ends.
+	// AtEdge, if set, is how long a call must stay unanswered before the clock moves on: one second before a
+	// required gap ends, and again when it ends.
 	AtEdge time.Duration
 }
 

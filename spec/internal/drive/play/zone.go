@@ -113,7 +113,7 @@ func (z zone) restoreBody(body []byte) []byte {
 	return bytes.ReplaceAll(body, []byte(localized), []byte(own))
 }
 
-// foreign reports whether a host belongs to another case, whose request came late.
+// foreign reports whether a host belongs to another case. A request for it is that case's, and came late.
 func (z zone) foreign(host string) bool {
 	return !strings.Contains(host, z.tag) && anyTag.MatchString(host)
 }

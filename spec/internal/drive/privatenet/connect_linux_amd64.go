@@ -84,8 +84,8 @@ func (s *switchboard) serveConnects(fd uintptr) error {
 	}
 }
 
-// connect makes the program's call, but to the listener's port. It leaves to the
-// kernel all but TCP, and connections within the private network's loopback.
+// connect performs the program's connect call, but to the listener's port. It returns false, and leaves the call
+// to the kernel, if that is not TCP or stays on the private network's loopback.
 func (s *switchboard) connect(n notice) (done bool, err error) {
 	asked := readAddress(int(n.tid), n.arguments[1], n.arguments[2])
 	meant, to := s.route(asked.Addr().Unmap(), asked.Port())

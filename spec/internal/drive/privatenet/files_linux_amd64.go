@@ -66,7 +66,8 @@ func missing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// cover hides a folder behind one in memory, which has the same entries and can take more.
+// cover mounts a tmpfs over a folder and binds its entries back in, so that files can be added
+// without touching the real one.
 func cover(folder string) error {
 	hidden, err := os.Open(folder)
 	if err != nil {

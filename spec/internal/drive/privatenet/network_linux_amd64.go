@@ -31,8 +31,8 @@ func Enter(config Config, fail func(error)) error {
 	if err := raiseLoopback(); err != nil {
 		return fmt.Errorf("setting up the private network: %w", err)
 	}
-	// TCP Fast Open connects without a connect call. This is the new network's setting,
-	// and where a container keeps it read-only, only the few programs that use it suffer.
+	// Turn off TCP Fast Open, which connects without a connect call. The setting is the new network's own. If a
+	// container keeps it read-only, only the few programs that use it are affected.
 	_ = os.WriteFile("/proc/sys/net/ipv4/tcp_fastopen", []byte("0"), 0)
 	queries, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 53})
 	if err != nil {

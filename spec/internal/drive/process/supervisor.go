@@ -142,7 +142,8 @@ func (s *Supervisor) SetClock(ctx context.Context, to time.Time) error {
 	if to.After(lastDay) {
 		return fmt.Errorf("the cases have moved the program's clock beyond the year %d; play fewer in one run", lastDay.Year())
 	}
-	// A program that has read the time, and is about to sleep for what is left, would miss the jump.
+	// Wait first: a program that has read the time, and is about to sleep until a deadline, would
+	// oversleep by the jump.
 	s.awaitRest(ctx)
 	for s.Now().Before(to) && ctx.Err() == nil {
 		if next := s.Now().Add(stride); next.Before(to) {

@@ -17,7 +17,8 @@ import (
 const urlPlaceholder = "{url}"
 
 var (
-	// Anywhere else, as in sh -c 'curl {url}', a URL could become code.
+	// urlArgument allows {url} only as a whole argument or a flag's value. Elsewhere, as in sh -c 'curl {url}',
+	// a URL could run as code.
 	urlArgument = regexp.MustCompile(`^(--?[\w-]+=)?\{url\}$`)
 	assignment  = regexp.MustCompile(`^[A-Za-z_]\w*=`)
 )

@@ -116,7 +116,8 @@ func (f *fleet) startReplicas(ctx context.Context) error {
 	return nil
 }
 
-// restart ends all replicas before it starts any, so that none can hand its memory on.
+// restart stops all replicas before it starts any, so that no state in memory can pass from an old
+// one to a new one.
 func (f *fleet) restart(ctx context.Context) error {
 	stopAll(f.replicas)
 	f.replicas = nil

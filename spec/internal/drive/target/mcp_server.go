@@ -101,7 +101,7 @@ func (s *mcpServer) launch(command commandLine) (mcp.Transport, error) {
 }
 
 func (s *mcpServer) connect(ctx context.Context, transport mcp.Transport, revision string) (tools []*mcp.Tool, err error) {
-	defer context.AfterFunc(ctx, s.process.Stop)() // the client waits for a silent server when it gives up
+	defer context.AfterFunc(ctx, s.process.Stop)() // on a timeout, kill the server, or the MCP client would wait for it for ever
 	s.session, tools, err = openSession(ctx, transport, revision)
 	return tools, err
 }

@@ -100,9 +100,8 @@ func (s *stage) setClock(ctx context.Context, now time.Time) error {
 	return s.SetClock(ctx, now)
 }
 
-// stampFiles gives the mock time to the files that the programs have just written,
-// but for those in writable folders. The kernel gave them the real one, and a
-// cache may go by a file's age.
+// stampFiles sets the modification time of the files that the programs have just written to the mock time,
+// except in writable folders. The kernel gave them the real time, and a cache may go by a file's age.
 func (s *stage) stampFiles() {
 	if s.Dial == nil {
 		return

@@ -13,8 +13,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A mirror builds a copy of the file tree out of overlays. In a user namespace no
-// overlay may cover a mount point, so the folders that lead to one are made anew in memory.
+// A mirror builds a copy of the file tree out of overlay mounts. In a user namespace, an overlay cannot cover a
+// folder that has a mount point below it, so such folders are recreated in a tmpfs.
 type mirror struct {
 	// mountPoints are those of the real tree.
 	mountPoints []string

@@ -102,7 +102,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// asSeenBy spells out the paths that mean something else to each process.
+// asSeenBy rewrites a path such as /proc/self/... or /dev/stdout to what it means for the given thread.
 func asSeenBy(thread int, path string) string {
 	for _, own := range [][2]string{{"/proc/self/", "/"}, {"/proc/thread-self/", "/"}, {"/dev/fd/", "/fd/"}, {"/dev/stdout", "/fd/1"}, {"/dev/stderr", "/fd/2"}} {
 		if rest, found := strings.CutPrefix(path, own[0]); found {
