@@ -54,7 +54,8 @@ func (j *judge) requested(url string) bool {
 	return found
 }
 
-// requestedInstead starts a mismatch with the URL that was requested in place of a page, such as one with its parameters sorted.
+// requestedInstead returns the start of a message that names the URL which was requested instead of page, such
+// as one with its parameters sorted, or "".
 func (j *judge) requestedInstead(page string) string {
 	step := j.history.Steps[j.at.Step]
 	if page == "" || len(step.Calls) != 1 || j.requested(page) {
@@ -198,7 +199,8 @@ func (j *judge) truncated(want bool, maxChars int, reply target.Reply) {
 	}
 }
 
-// cut compares a text with the same target's uncut one, since conversions differ.
+// cut checks a text that was limited to maxChars against whole, the same target's text without a limit. There is
+// no fixed expectation, since targets convert pages differently.
 func (j *judge) cut(whole string, maxChars int, reply target.Reply) {
 	j.truncated(utf8.RuneCountInString(whole) > maxChars, maxChars, reply)
 	if !reply.Truncated && !reply.TruncatedUnknown && reply.Text != whole {

@@ -42,7 +42,8 @@ type sentHeader struct {
 	present      bool
 }
 
-// headerOf takes a name that ends in * for all headers that begin so, each with its name.
+// headerOf returns a request's header. A name that ends in *, such as "Sec-*", stands for all headers with that
+// prefix, each as "Name: value".
 func (j *judge) headerOf(r history.Request, name string) sentHeader {
 	var values, shown []string
 	prefix, wild := strings.CutSuffix(strings.ToLower(name), "*")

@@ -85,7 +85,7 @@ func (b Bot) signalClaims(line robotstxt.Line) []robotstxt.Claim {
 		}
 		claims = append(claims, c)
 	}
-	// Whether a more specific line that is silent on the use lifts a no is open.
+	// It is open whether a line with a longer path that does not mention the use overrides a "no".
 	if len(mentions) == 0 && claim.Pattern != "" {
 		claim.Doubtful = true
 		claims = append(claims, claim)

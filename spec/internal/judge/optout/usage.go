@@ -118,7 +118,8 @@ func (b Bot) usageClaims(line robotstxt.Line) []robotstxt.Claim {
 	}
 	claim := robotstxt.Claim{Line: line, Pattern: usagePath.FindString(line.Value)}
 	value, certain := b.preference(strings.TrimSpace(line.Value[len(claim.Pattern):]))
-	// Whether a longer line that is silent on the use lifts an n is open, and so is whether / is longer than no path.
+	// Two points are open: whether a longer path that does not mention the use overrides an "n", and whether "/"
+	// is longer than no path.
 	claim.Forbids, claim.Doubtful = value == "n", claim.Doubtful || !certain || value == ""
 	claims := []robotstxt.Claim{claim}
 	if !certain {

@@ -64,7 +64,7 @@ func earliestCause(c *scenario.Case, findings []finding.Finding, at int) finding
 			break
 		}
 		if failed.Level == rule.Must && earlier.Level != rule.Must {
-			continue // a warning would then hide a failure
+			continue // blaming a SHOULD would turn a failure into a warning
 		}
 		if isFailedGiven(c, earlier) && !isFailedGiven(c, failed) || earlier.Kind == finding.Misread && followsMisread(failed, findings) {
 			return earlier

@@ -80,7 +80,7 @@ func (c *Case) decide(explained map[string]string, tested func(ruleID string) bo
 		}
 		c.Outcomes = append(c.Outcomes, o)
 	}
-	// A case that the model judges only lists the rules that it might bear on.
+	// A case that the model judges lists every rule that it might test, so drop those that it did not.
 	if c.Modelled && c.Outcome().State != NotJudged {
 		c.Outcomes = slices.DeleteFunc(c.Outcomes, func(o Outcome) bool { return o.Why.Reason == Untested })
 	}

@@ -9,11 +9,11 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/history"
 )
 
-// habits are what the histories of a whole run show of a target.
+// habits are what a target was seen to do anywhere in a run.
 type habits struct {
-	// contact is any request at all, https one inside a TLS tunnel, and pages one for a page.
+	// contact is set by any request at all, https by one inside a TLS tunnel, and pages by one for a page.
 	contact, https, pages bool
-	// robots is a request for robots.txt that no call or redirect led to.
+	// robots is set by a request for robots.txt that the target made by itself, not for a call or a redirect.
 	robots bool
 	// tunnelled holds the cases in which a tunnel to port 443 was asked for.
 	tunnelled map[*scenario.Case]bool

@@ -79,7 +79,8 @@ func (r Run) standing(entry string) State {
 	return state
 }
 
-// fixed leaves out the generated cases: the same id may be another case in another version of the harness.
+// fixed returns the known failures that pass in this run. It leaves out generated cases, whose id may mean
+// another case in another version of the harness.
 func (r Run) fixed() (entries []string) {
 	for _, entry := range r.Known.Entries() {
 		if !isGenerated(entry) && r.standing(entry) == Held {

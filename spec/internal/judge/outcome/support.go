@@ -79,8 +79,8 @@ func (c Case) firstNew() Finding {
 	})]
 }
 
-// candidates gives the rules of which a bug could account for a case's first new finding: its own and
-// its suspects, those of the other findings up to its step, and the rules that all these build on.
+// candidates returns the rules in which a bug could explain a case's first new finding: its own rules and
+// suspects, those of the other findings up to its step, and the rules that all these build on.
 func (r Run) candidates(c Case) []string {
 	f := c.firstNew()
 	rules := union(f.Rules, f.Suspects)
