@@ -10,8 +10,9 @@ import (
 
 // Changes sorts the cases that differ between two reports. No case is in two lists.
 type Changes struct {
-	// Broken, Worse and Skipped are regressions: to lose a capability would otherwise hide
-	// any failure. A case that is Worse was broken before, and now breaks a rule that held in it.
+	// Broken, Worse and Skipped are regressions. Skipped counts because a lost capability could
+	// otherwise hide any failure. A case that is Worse was broken before, and in the second report
+	// also breaks a rule that held.
 	Broken, Worse, Skipped []Change
 	// Missing cases may have regressed. New ones are broken, with no baseline.
 	Missing, New []Change
@@ -110,7 +111,7 @@ func (c *Comparison) Sections() []Section {
 	}, func(s Section) bool { return len(s.Changes) == 0 })
 }
 
-// rivals reports whether two reports are of two fetchers, of which neither can regress from the other.
+// rivals reports whether the two reports are of different fetchers, so that a difference is not a regression.
 func (c *Comparison) rivals() bool {
 	return c.Changes != nil && c.Columns[0].Target.Name != c.Columns[1].Target.Name
 }

@@ -84,7 +84,7 @@ func (w *writer) section(heading string) {
 	w.page.Sections = append(w.page.Sections, Section{Heading: heading})
 }
 
-// A sentence stands on the page if the profile has its first rule, or if it has no rule.
+// A sentence appears on the page if the profile has its first rule, or if it has no rule.
 type sentence struct {
 	text string
 	// rules holds ids and families.

@@ -159,7 +159,7 @@ func (n *narrator) replies(played history.Step) {
 			event.Reason, event.Status = "", call.Reply.Status
 		}
 		event.GavePage = gavePage(call.Reply, played.Requests, n.History)
-		// A request that is missing cannot be marked, so the reply that came without it is.
+		// A missing request has no event to mark, so mark the step's reply instead.
 		event.Mismatched = n.blamed(func(f outcome.Finding) bool {
 			return f.Step == n.step && (f.Call == i+1 || f.Call == 0 && len(f.Requests) == 0)
 		})

@@ -23,7 +23,7 @@ func NewEntry(r rule.Rule, suite scenario.Suite) Entry {
 		Cases: slices.DeleteFunc(slices.Clone(suite.Cases), func(c *scenario.Case) bool { return c.Class != scenario.Written || !c.Tests(r.ID) }),
 		Open:  slices.DeleteFunc(rule.OpenPoints(), func(p rule.OpenPoint) bool { return p.Rule != r.ID }),
 	}
-	// The file that has most of a rule's cases starts with the plainest.
+	// As the example, take the first plain case of the file that has most of the rule's cases.
 	inFile := map[string]int{}
 	for _, c := range e.Cases {
 		inFile[c.Position.File]++
