@@ -13,7 +13,7 @@ import (
 
 const errorsFix = `Answer a bad call with {"error": "..."}: 404 for an unknown instance, 400 for an unknown profile or a bad body.`
 
-// errorReplies only warns, since a run makes no bad call.
+// errorReplies checks how an adapter answers bad calls. It only warns, since a run makes none.
 func (d *doctor) errorReplies(ctx context.Context) (Finding, error) {
 	var config protocol.InstanceConfig
 	if _, err := d.with(ctx, func(c *protocol.InstanceConfig) { config = *c }, func(*play.Session) (Finding, error) { return Finding{}, nil }); err != nil {
@@ -40,7 +40,7 @@ func (d *doctor) errorReplies(ctx context.Context) (Finding, error) {
 		}
 		_ = json.Unmarshal(body, &reply) // leaves the fields empty
 		if reply.ID != "" {
-			// Left open, it could be the only instance that the adapter has.
+			// Delete an instance that was wrongly created, since the adapter may allow only one.
 			_, _, _ = d.adapter.Send(ctx, http.MethodDelete, "/v1/instances/"+url.PathEscape(reply.ID), nil)
 		}
 		switch {

@@ -176,7 +176,7 @@ func (d *doctor) batchFields(ctx context.Context) (Finding, error) {
 		if found, wrong := textField(v, 0); wrong {
 			return found, nil
 		}
-		// A service that hides the 403 has been named by the step before.
+		// Do not fail a service that hides the 403: the previous step has warned of it.
 		if found, wrong := statusOf(v, 1); wrong && d.runner.Target().Has(scenario.NeedResults) &&
 			(v.Replies[0].Status != http.StatusOK || strings.Contains(v.Replies[1].Raw, "403")) {
 			return found, nil

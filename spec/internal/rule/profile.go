@@ -15,7 +15,7 @@ type Profile struct {
 	Name string
 	// Token is the product token that robots.txt names the crawler by.
 	Token string
-	// Base names the profile whose cases this one takes, where it has all their rules.
+	// Base names the profile whose cases this one inherits, if it has all of a case's rules.
 	Base string
 	// Paces allows a target to delay a call, or to answer "too_soon", for one cause or another.
 	Paces bool

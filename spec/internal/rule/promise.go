@@ -85,7 +85,8 @@ func promised(p policy.Policy) []Rule {
 	return slices.DeleteFunc(rules, func(r Rule) bool { return slices.Contains(replaced, r.ID) })
 }
 
-// waivedBy gives the rules that another choice of the policy rules out.
+// waivedBy returns the rules that do not apply because of another choice in the policy, as demand.live does not
+// if it revalidates.
 func waivedBy(p policy.Policy) []string {
 	var ids []string
 	if slices.Contains(p.Promises, "google.special") {

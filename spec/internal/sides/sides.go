@@ -23,7 +23,7 @@ import (
 type probe struct {
 	id, rule, question string
 	needs              []scenario.Need
-	// readsText is set where a crawler's log gives no answer.
+	// readsText is set if the probe needs a reply's text, so that it cannot be put to a crawler.
 	readsText bool
 	// blocks is a subdomain of the site, for the blocklist.
 	blocks string
