@@ -102,6 +102,7 @@ paths:
     post:
       operationId: restart
       summary: End every replica, and start new ones on what they stored (capability restart)
+      description: No fetch is under way at that time.
       responses:
         "204":
           description: The new replicas are ready.
@@ -158,7 +159,9 @@ components:
           type: integer
           minimum: 0
         replicas:
-          description: How many replicas each instance has. Under the capability replicas, absent means 2.
+          description: >-
+            How many replicas each instance has. Under the capability replicas, absent means 2.
+            Without that capability a call cannot choose one, so the harness repeats each probe instead.
           type: integer
           minimum: 0
           maximum: 16
@@ -172,26 +175,27 @@ components:
       required: [proxy, ca_pem, now]
       properties:
         profile:
+          description: The promises under test.
           type: string
           default: nodionbot
           enum: [nodionbot, rfc9309, ai-training, applebot, itms, googlebot, adsbot-google, google-user-fetcher, claudebot]
         token:
-          description: The product token that the cases write into robots.txt.
+          description: The product token that the cases write into robots.txt. A fetcher may ignore it.
           type: string
         policy: {$ref: "#/components/schemas/Policy"}
         proxy:
-          description: The forward proxy that every request must go through.
+          description: The forward proxy that every request must go through, in absolute form or by CONNECT.
           type: string
           example: http://127.0.0.1:40123
         ca_pem:
-          description: The certificate that signs every https origin.
+          description: The certificate that signs every https origin. It is valid at both the real and the mock time.
           type: string
         now: {$ref: "#/components/schemas/Time"}
         blocked_domains:
           type: array
           items: {type: string}
         timeout_ms:
-          description: The limit on each outgoing request, in real time.
+          description: The limit on each outgoing request, in real time. Only a case with a stall sends it.
           type: integer
           minimum: 300
     Policy:
@@ -255,16 +259,17 @@ components:
       properties:
         url: {type: string}
         max_chars: {$ref: "#/components/schemas/MaxChars"}
-        replica: {type: integer, minimum: 1}
+        replica: {type: integer, minimum: 1, description: "The replica that takes the call, from 1. Absent means any."}
     BatchRequest:
       type: object
       required: [urls]
       properties:
         urls:
+          description: The harness sends up to 40.
           type: array
           items: {type: string}
         max_chars: {$ref: "#/components/schemas/MaxChars"}
-        replica: {type: integer, minimum: 1}
+        replica: {type: integer, minimum: 1, description: "The replica that takes the call, from 1. Absent means any."}
     BlockRequest:
       type: object
       required: [domains]
@@ -329,11 +334,11 @@ components:
       type: object
       required: [index, snippet, follow, ai_input, ai_train]
       properties:
-        index: {type: boolean}
-        snippet: {type: boolean}
-        follow: {type: boolean}
-        ai_input: {type: boolean}
-        ai_train: {type: boolean}
+        index: {type: boolean, description: List it in search results.}
+        snippet: {type: boolean, description: Quote it there.}
+        follow: {type: boolean, description: Follow its links.}
+        ai_input: {type: boolean, description: Ground an AI's answer in it.}
+        ai_train: {type: boolean, description: Train a model on it.}
     ErrorReply:
       type: object
       required: [error]
@@ -345,6 +350,6 @@ components:
       format: date-time
       pattern: '^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$'
     MaxChars:
-      description: The limit on the text, in Unicode code points.
+      description: The limit on the text, in Unicode code points. Absent means the fetcher's default.
       type: integer
       minimum: 1

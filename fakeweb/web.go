@@ -1,13 +1,3 @@
-// Package fakeweb plays scripted http, https, ftp and ftps origins behind a forward
-// proxy, and logs what they are asked. It asserts nothing and never dials out, so
-// any host name and port can be scripted and no name is ever resolved.
-//
-// An FTP origin is reached by CONNECT, in passive mode, or by a GET of its URL.
-// An ftps origin starts TLS at once on port 990, and after AUTH TLS on any other.
-//
-// Point an HTTP client at [Web.URL] as its proxy and make it trust [Web.CAPEM],
-// or use [Web.Client]. [Web.Serve] scripts a URL, and [Web.Handle] makes any
-// [http.Handler] an origin. All methods are safe for concurrent use.
 package fakeweb
 
 import (

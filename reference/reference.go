@@ -1,10 +1,3 @@
-// Package reference is NodionBot: a fetcher for AI gateways that keeps the
-// bot's public promises to site owners.
-//
-// Before every hop it checks the blocklist, robots.txt and Content-Signal, and
-// it withholds a page under a TDM reservation. It sends nothing unasked, and
-// nothing under another identity. With Config.Policy it is your own bot, and keeps
-// your promises.
 package reference
 
 import (

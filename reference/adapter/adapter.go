@@ -1,5 +1,3 @@
-// Package adapter serves the reference fetcher by adapter protocol v1, so that the
-// harness can judge it. It has no authentication: keep it off open networks.
 package adapter
 
 import (

@@ -42,8 +42,15 @@ func newAuditCommand() *cobra.Command {
 		Short: "Check what a site says to AI crawlers",
 		Long: `Check what a site says to AI crawlers, and find the usual mistakes.
 
-A URL is asked for as NodionBot, under its policy. A FILE is a local robots.txt
-(- for standard input), and causes no request.
+A FILE is a local robots.txt (- for standard input), and causes no request. For a URL, the
+audit asks as NodionBot for robots.txt, the page and /.well-known/tdmrep.json, and for each
+--subdomain's robots.txt and home page. It obeys robots.txt and the blocklist, and writes to the
+request log. It reads robots.txt anew, and leaves alone the copy that fetch and serve go by.
+
+--access-log judges each request by today's rules and by the name that it claims. Where the
+log names hosts, only the audited one counts; with a FILE, name it as --path https://example.com/.
+Without user agents, clients that read robots.txt are held to the group of *. log-blocked
+is only a warning for one request or under a tenth of them, and leaves out scanners' paths such as /.env.
 
 With --want or --fix, standard output holds only the diff, and the report goes to
 standard error. The diff opens no path to any crawler unless --want asks for it; the

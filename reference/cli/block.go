@@ -49,6 +49,13 @@ func newBlockAddCommand(state *stateFlags) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add DOMAIN...",
 		Short: "Block domains and their subdomains",
+		Long: `Block domains and their subdomains.
+
+A DOMAIN is a name in Unicode or punycode, *.example.com, a URL or an IP address. A public
+suffix such as co.uk is refused. Adding a domain again keeps all its notes and proofs.
+
+--email takes an address at the domain or at a parent of it. The command sees no mail, so check
+the DMARC result yourself. An address at a mail provider proves nothing about the provider.`,
 		Example: `  nodionbot block add example.com example.org --note "ticket 4711"
   nodionbot block add example.com --email owner@example.com`,
 		Args: atLeastOne("domain"),

@@ -27,10 +27,17 @@ func newBlockImportCommand(state *stateFlags) *cobra.Command {
 		Short: "Block every domain in a list, or none if a line has a mistake",
 		Long: `Block every domain in a list, or none if a line has a mistake.
 
-The list has one domain, *.domain or URL on each line, with # comments. It may
-also be a hosts file, or a CSV table whose domains stand under the heading "domain"
-or, with no heading, in the first column. Blocks from "block list --json" keep their
-dates, proofs and notes. The FILE - is standard input.`,
+The list may hold 10 million domains, in UTF-8 or in UTF-16 with a BOM. Its forms are:
+
+  - one domain, *.domain or URL on each line, with # comments;
+  - a hosts file (0.0.0.0 example.com), or Adblock's domain rules (||example.com^);
+  - the output of "block list --json", whose dates, proofs and notes are kept;
+  - a table with commas, semicolons or tabs. The column headed "domain" is read, or else the
+    only one headed "host", "site", "website" or "url", or with no heading the first.
+    A title above the heading is passed over.
+
+Domains that are blocked already stay as they are, so if the store fails midway, import
+again. The FILE - is standard input.`,
 		Example: `  nodionbot block import domains.csv --dry-run
   nodionbot block import domains.csv --note "from the old gateway"`,
 		Args: exactlyOne("file"),

@@ -31,7 +31,8 @@ func newFetchCommand() *cobra.Command {
 
 The text goes to standard output, and what became of each URL to standard error.
 The exit code is 0 if every page was delivered, whatever its status, 1 if any was
-refused, withheld or failed, and 2 if the command could not run.`,
+refused, withheld or failed, 2 if the command could not run, and 130 if it was interrupted.
+Control characters in the text are spelled out.`,
 		Example: `  nodionbot fetch https://example.com/
   nodionbot fetch --json https://example.com/a https://example.com/b
   nodionbot fetch --content main --links=false https://example.com/article

@@ -41,7 +41,16 @@ func newKeyCommand() *cobra.Command {
 		Long: `Make and rotate the keys that sign requests.
 
 A private key goes to --signing-key. Its public half goes into a JWK Set, which a
-policy names as signatures.keys. A key's id is its thumbprint.`,
+policy names as signatures.keys. A key's id is its thumbprint. "key new" makes Ed25519
+keys. "key add" also takes P-256, P-384 and RSA, which is far slower.
+
+"serve" offers the set as a key directory, which each --signing-key signs, and which
+sites may cache for an hour. So replace a key in three steps:
+
+  1. Run "key new next.pem", and restart with --signing-key bot.pem --signing-key next.pem.
+     The first key signs the requests.
+  2. After an hour, restart with next.pem first.
+  3. Once all replicas have, run "key remove" for the old key, and restart without it.`,
 		Example: `  nodionbot key new bot.pem --keys keys.json
   nodionbot key list --keys keys.json
   nodionbot key remove --id ID --keys keys.json`,

@@ -45,8 +45,14 @@ func newServeCommand() *cobra.Command {
   GET  /.well-known/http-message-signatures-directory
                        the public keys, with --signing-key; it needs no token
 
-It prints its URL, and logs JSON lines to standard error. On SIGTERM or an interrupt
-it lets the calls in progress finish. Outside loopback it needs a bearer token, from
+It prints its URL, and logs JSON lines to standard error. They name a fetch's origin, but
+never its path or query, which can be a secret. It tunes Go's collector to its limits,
+unless GOMEMLIMIT and GOGC are set.
+
+On SIGTERM or an interrupt, calls in progress have 20 seconds, and are then cancelled and
+answered. A second signal ends it at once. It exits 2 if log entries could not be stored.
+
+On loopback it takes no call from a web page. Elsewhere it needs a bearer token, from
 $` + tokenVariable + ` or --token-file.`,
 		Example: `  nodionbot serve
   curl -d '{"url": "https://example.com/"}' http://127.0.0.1:8080/v1/fetch

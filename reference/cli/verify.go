@@ -44,6 +44,29 @@ It is fake only on evidence that covers the bot that it claims to be, in a log o
 by --vendor. Anything else gives "unknown": a DNS error, or the address of a
 proxy or a CDN in place of the visitor's.
 
+DNS covers Apple, Bingbot, CCBot on IPv4, and Google's crawlers but for some of its agents,
+such as Google-Agent. A name confirms Amazonbot or PetalBot, but its absence proves nothing.
+A reverse name that poses as a crawler's is fake.
+
+A list of ranges is JSON of up to 4 MiB, or a web page that shows it as code, as Amazon's do:
+
+  {"prefixes": [{"ipv4Prefix": "192.0.2.0/24"}, {"ipv6Prefix": "2001:db8::/32"}]}
+
+One bot's list covers no other, and is recognised by its published file name. If you have
+renamed it, name the bot: --ranges GPTBot=list.json. For a vendor that publishes no list, yours
+is taken to cover all its bots. A download uses HTTPS_PROXY. Addresses that any customer of a
+cloud can use verify nobody: googleusercontent.com, Google's user-triggered-fetchers.json, or
+a cloud's whole list.
+
+An address is taken for a proxy's if it is private or reserved, or belongs to Cloudflare, Fastly,
+CloudFront, Azure Front Door, Google Cloud's load balancers or, by DNS, Akamai. So is one whose
+requests name another in X-Forwarded-For, if most of the log's requests do.
+
+A log may hold 100,000 claims. The other clients of Google, Bing and Apple are checked too.
+Claude Code is skipped, since it runs on its user's machine.
+
+--json prints address, verdict, vendor, method and detail, and for a log bot and requests.
+
 The exit code is 0 if all were verified, 1 if any is fake, and otherwise 2.`,
 		Example: `  nodionbot verify 17.58.101.179 66.249.66.1
   nodionbot verify --vendor google 66.249.66.1

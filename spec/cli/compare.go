@@ -36,7 +36,13 @@ With two reports, also list what changed from the first to the second.
 
 Exit code 0: nothing regressed. 1: a case is now broken or skipped or, with --behaviour,
 the two differ. 2: there is no verdict, because a run had none, or the second lacks
-cases or has another profile.`,
+cases or has another profile. A case that is now skipped counts as a regression, since a
+lost capability could hide any failure. One that was not judged before does not.
+
+--strict and --known-failing in a run change nothing here. --behaviour ignores times,
+tunnels, resends, the order of overlapping calls, texts, and header values that are hidden
+or new each time. It also shows how each target answers the open points of SPEC.md, which a
+run asks after its cases if it has --json or --html and no --case. A report may be 256 MiB.`,
 		Example: `  conformance compare main.json branch.json
   conformance compare --behaviour old.json rewrite.json
   conformance compare --html matrix.html ours.json colly.json scrapy.json`,

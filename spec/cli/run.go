@@ -35,7 +35,25 @@ func newRunCommand(p program) *cobra.Command {
 		Long: `Play the cases against a target, and give a verdict.
 
 Exit code 0: every chosen rule held. 1: one is broken, or a known failure passes.
-2: there is no verdict, as when a MUST rule, or under --strict any, could not be judged.`,
+2: there is no verdict, as when a MUST rule, or under --strict any, could not be judged.
+The chosen rules are those that --rule names, or else those of the chosen cases.
+
+A call that outlasts --call-timeout is a hang. What its case showed until then counts. A program
+that the harness started is restarted, and the case is played again alone. The run ends early
+only if three plain fetches then hang too.
+
+Under --crawl, the seed page is on a host of its own if the crawler follows links to other hosts.
+A crawler that refuses a forbidden seed is given each case's URL itself. Under --exec, at most two
+commands run at once for each core. Under --clock or --intercept, an adapter plays one case at a
+time, and keeps its own capability "clock" if it has it.
+
+Report files are emptied before the run and replaced whole after it, also when there is no
+verdict. A file that the command reads is never written over. NO_COLOR turns colour off.
+
+--write-known-failing keeps your comments, and leaves the exit code alone. With --known-failing,
+it keeps the entries that still fail or were not checked. It names no generated case, since
+those change: where only they fail it lists the rule, and where they hang it writes
+"#: hangs TABLE". A run that was cut short writes nothing. The file may be 1 MiB.`,
 		Example: `  conformance run --strict
   conformance run --target http://127.0.0.1:8080 --rule cache --rule outage.stale
   conformance run --exec 'curl -sSL {url}' --profile rfc9309 --token curl

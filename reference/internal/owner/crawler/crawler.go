@@ -1,5 +1,3 @@
-// Package crawler knows the AI crawlers that a site owner decides about, and how
-// each reads a robots.txt.
 package crawler
 
 import (

@@ -2,10 +2,22 @@ openapi: 3.0.3
 info:
   title: NodionBot
   version: "1"
-  description: >-
+  description: |-
     Fetches web pages as text, and keeps NodionBot's promises to site owners.
     A refusal is a result, with status 200. Ignore the fields of a reply that you do not know.
     A call with an unknown or repeated field, or with query parameters, gets 400.
+
+    Each replica has these limits:
+
+    - 32 requests are in flight at once (--max-requests), and 8 to one origin (--max-per-origin).
+      A further one waits up to 10 s, and then its call gets 503, or 429 for the limit on an origin.
+      With eight times as many fetches in progress, a call gets that answer at once.
+    - One site gets about half of the slots at most. A PDF that waits for a reader gives up its
+      slot, for up to 128 MiB of such files.
+    - A call may have 20 KiB of headers (else 431) and 1 MiB of body (else 413).
+    - A client has 10 s to send its call, and 10 s to take the reply. Then the connection is closed.
+    - The calls and replies that are held may take 48 MiB together. Past that, a call gets 503.
+    - Past 2,048 connections, the one that has been idle longest is closed, or new ones wait.
 security:
   - bearer: []
   - {}
@@ -55,7 +67,8 @@ paths:
       summary: Fetch several pages at once.
       description: >-
         A URL that finds no room is refused with the reason too_soon.
-        If all are, the call gets 429 or 503.
+        If all are, the call gets 429 or 503. Eight URLs are fetched at once. Those that are not
+        done after 2 minutes, or twice --timeout if that is longer, fail with the reason timeout.
       parameters: [{$ref: "#/components/parameters/RequestID"}]
       requestBody:
         required: true
@@ -93,7 +106,7 @@ paths:
     post:
       operationId: mcp
       summary: Offer the tool web_fetch, by the Model Context Protocol's streamable HTTP transport.
-      description: There are no sessions and no event streams, so any replica can answer any message.
+      description: There are no sessions and no event streams, so any replica can answer any message. The header X-Request-Id wins over the tool's argument.
       parameters: [{$ref: "#/components/parameters/RequestID"}]
       requestBody:
         required: true
@@ -221,7 +234,28 @@ components:
           description: Only a delivered result holds anything of the page.
         reason:
           type: string
-          description: Why the page was not delivered.
+          description: |-
+            Why the page was not delivered.
+
+            With the outcome refused, it was not requested:
+
+            - domain_blocked: the blocklist has its domain.
+            - domain_not_allowed: the call's own allowed_domains or blocked_domains rule it out.
+            - address_blocked: its address is private, or has another special purpose.
+            - robots_disallow: robots.txt forbids it.
+            - content_signal, content_usage, training_token: robots.txt forbids the bot's use of it.
+            - robots_unreachable: robots.txt cannot be read, and no earlier copy applies.
+            - too_soon: a site's rate, a policy's pace or a busy service puts it off. See retry_after.
+            - state_unavailable: the store is down.
+
+            With withheld, it was fetched and opts out, by tdm_reservation, content_usage or noai.
+
+            With failed:
+
+            - invalid_url: the URL or a redirect is malformed, not http or https, too long, or holds credentials.
+            - network: DNS, the connection, TLS or the proxy failed, the body was cut short, or the caller cancelled.
+            - unsupported_content: the body is binary, a locked or damaged PDF, or in a coding other than gzip, deflate or br.
+            - timeout, too_large, too_many_redirects: it passed a limit.
           enum:
             - domain_blocked
             - domain_not_allowed

@@ -1,5 +1,3 @@
-// Package store defines the state that outlives a fetch: copies of robots.txt, the
-// blocklist, ownership tokens and the request log. sqlitestore and redisstore keep it.
 package store
 
 import (

@@ -1,4 +1,3 @@
-// Package page turns a response body into text for a model to read, and gives it with what packages signals and extract find.
 package page
 
 import (

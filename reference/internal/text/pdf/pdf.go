@@ -1,5 +1,3 @@
-// Package pdf reads the text of PDF files with PDFium, Chrome's reader. That runs as WebAssembly,
-// so a broken file can reach nothing, and can be stopped at a limit on time or memory.
 package pdf
 
 import (

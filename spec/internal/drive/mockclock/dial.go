@@ -1,12 +1,3 @@
-// Package mockclock gives an unmodified program, and all that it starts, a clock that the harness can move. It
-// works on Linux on amd64.
-//
-// The time is one number in shared memory, the [Dial]. A ptrace tracer makes the program read that instead of
-// the kernel's clocks. It also removes the timeout from every blocking system call, and ends the call itself
-// when the dial reaches its deadline.
-//
-// Left alone, the dial keeps pace with real time only while every thread of the program sleeps. So the program's
-// own timers work, and a busy machine costs it next to no time.
 package mockclock
 
 import (

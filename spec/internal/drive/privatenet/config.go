@@ -1,9 +1,3 @@
-// Package privatenet puts a program in a network of its own, in which every name
-// and port leads to a proxy outside. It works on Linux on amd64, without privileges.
-//
-// A resolver gives each name an address that looks public. The program's connect
-// calls are completed on its behalf, so that one listener serves every port, and
-// each connection is then tunnelled through the proxy to the name that was meant.
 package privatenet
 
 // A Config describes a private network.

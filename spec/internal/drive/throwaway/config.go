@@ -1,7 +1,3 @@
-// Package throwaway discards a program's changes to files. Under a clock that shows 2030, a program that prunes
-// old files would otherwise delete all of its user's.
-//
-// It works on Linux on amd64, without privileges. It guards against accidents, and is no sandbox.
 package throwaway
 
 import (

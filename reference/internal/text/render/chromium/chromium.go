@@ -1,5 +1,3 @@
-// Package chromium renders pages in a Chromium that has no network: it is handed
-// the answer to every request. See docs/reference.md.
 package chromium
 
 import (
