@@ -57,7 +57,7 @@ func AllowVolatile() Option { return func(s *redisStore) { s.allowVolatile = tru
 
 // Open returns the state in the Redis at rawURL, for the Store field of
 // reference.Config. The URL is redis://[user:password@]host[:port][/db], the
-// same with rediss for TLS, or unix:///path; docs/state.md has its parameters for
+// same with rediss for TLS, or unix:///path; docs/reference.md has its parameters for
 // Sentinel and client certificates. Open creates a state if there is none. It fails
 // if Redis does not answer, or holds a state that has lost data or that a later
 // release wrote. Close the state after the fetchers that use it.

@@ -23,10 +23,10 @@ import (
 	"github.com/nodionbot/conformance/spec/protocol"
 )
 
-// recipe returns the code blocks under a heading of docs/state.md, with the examples' names replaced.
+// recipe returns the code blocks under a heading of docs/reference.md, with the examples' names replaced.
 func recipe(heading string, oldAndNew ...string) (blocks []string) {
 	GinkgoHelper()
-	page, err := os.ReadFile("../../../../docs/state.md")
+	page, err := os.ReadFile("../../../../docs/reference.md")
 	Expect(err).NotTo(HaveOccurred())
 	_, section, _ := strings.Cut(strings.ReplaceAll(string(page), "\r", ""), "\n### "+heading+"\n")
 	section, _, _ = strings.Cut(section, "\n##")
@@ -66,7 +66,7 @@ func writeCertificates(dir string) {
 	}
 }
 
-var _ = Describe("the recipes in docs/state.md", func() {
+var _ = Describe("the recipes in docs/reference.md", func() {
 	// useWholly makes every kind of call, and expects no warning.
 	useWholly := func(url string) {
 		GinkgoHelper()
