@@ -47,6 +47,8 @@ audit asks as NodionBot for robots.txt, the page and /.well-known/tdmrep.json, a
 --subdomain's robots.txt and home page. It obeys robots.txt and the blocklist, and writes to the
 request log. It reads robots.txt anew, and leaves alone the copy that fetch and serve go by.
 
+A License line of RSL is known, and needs a whole URL.
+
 --access-log judges each request by today's rules and by the name that it claims. Where the
 log names hosts, only the audited one counts; with a FILE, name it as --path https://example.com/.
 Without user agents, clients that read robots.txt are held to the group of *. log-blocked

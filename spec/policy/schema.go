@@ -41,7 +41,7 @@ func Schema() []byte {
 		"crawl_delay": object(nullable("object", "Crawl-delay is heeded; {} sets no cap. null: it is ignored. If not set under rfc9309, either passes."), schema{"max": window("A longer delay counts as this.")}),
 		"back_off":    nullable("boolean", "The bot slows down after 429 and 5xx, and heeds Retry-After."),
 		"paces":       nullable("boolean", "The bot may put a call off for reasons of its own, as every profile but nodionbot allows."),
-		"revalidate":  nullable("boolean", "The bot does not download an unchanged page again."),
+		"revalidate":  nullable("boolean", "The bot does not download an unchanged page again. The rule demand.live then does not apply."),
 		"render":      nullable("boolean", "The bot may load a page's scripts and styles."),
 		"opt_outs":    with(nullable("array", "The opt-outs that the bot honours."), "items", schema{"enum": optOuts}),
 		"signatures": object(with(nullable("object", "Every request is signed (Web Bot Auth)."), "required", []string{"agent", "keys"}), schema{

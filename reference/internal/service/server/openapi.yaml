@@ -17,6 +17,7 @@ info:
     - A call may have 20 KiB of headers (else 431) and 1 MiB of body (else 413).
     - A client has 10 s to send its call, and 10 s to take the reply. Then the connection is closed.
     - The calls and replies that are held may take 48 MiB together. Past that, a call gets 503.
+    - Parsed robots.txt files are cached in 32 MiB.
     - Past 2,048 connections, the one that has been idle longest is closed, or new ones wait.
 security:
   - bearer: []

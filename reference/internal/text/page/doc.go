@@ -12,7 +12,7 @@
 //     A document in srcdoc or in a data: URL is read, and so are its opt-outs.
 //
 // The title, author, date, canonical URL and language are what the page declares, as in its
-// JSON-LD or meta elements.
+// JSON-LD or meta elements. Links are made absolute. A reservation is found whichever part of the text is asked for.
 //
 // # Encodings
 //

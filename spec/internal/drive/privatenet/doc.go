@@ -8,6 +8,6 @@
 // Every name resolves into 11.0.0.0/8, which address guards take for public. There is no IPv6
 // beyond loopback, and no UDP but for DNS. The program has a loopback of its own, and no proxy variable.
 //
-// The fake web's CA is in the system's bundle, in a Java trust store, and in Chromium's policy
-// CACertificates, which a headless shell does not read. Only the program sees these changes.
+// The fake web's CA is in the system's bundle, in a Java trust store that JAVA_TOOL_OPTIONS names,
+// and in Chromium's policy CACertificates, which a headless shell does not read. Only the program sees these changes.
 package privatenet
