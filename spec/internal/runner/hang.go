@@ -25,7 +25,7 @@ func (r *Runner) Try(ctx context.Context, c *scenario.Case) (outcome.Trial, erro
 	}
 	began := time.Now()
 	r.playing.RLock()
-	err := r.attemptUntilSound(ctx, &trial)
+	err := r.attemptUntilSound(ctx, &trial, false)
 	r.playing.RUnlock()
 	if errors.Is(err, target.ErrHangs) && ctx.Err() == nil {
 		err = r.afterHang(ctx, &trial, err)
@@ -49,7 +49,7 @@ func (r *Runner) afterHang(ctx context.Context, trial *outcome.Trial, hang error
 	lost := r.revive(ctx)
 	// One case that freezes a program hangs those beside it, so each is played again, alone.
 	if lost == nil && r.options.Restart != nil && r.Jobs() > 1 {
-		if hang = r.attemptUntilSound(ctx, trial); !errors.Is(hang, target.ErrHangs) {
+		if hang = r.attemptUntilSound(ctx, trial, true); !errors.Is(hang, target.ErrHangs) {
 			return hang
 		}
 		lost = r.revive(ctx)

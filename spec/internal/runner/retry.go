@@ -38,15 +38,22 @@ type take struct {
 	careful int
 	// repeated is set once the case is played again because a hosted API, or a stranger, spoiled a play.
 	repeated bool
+	// alone is set if no other case may be played meanwhile.
+	alone bool
 }
 
 // attemptUntilSound adds attempts to a trial until the last can be trusted, or until it is clear that none can.
-func (r *Runner) attemptUntilSound(ctx context.Context, trial *outcome.Trial) error {
+// The caller holds r.playing: for writing if alone is set, and otherwise for reading.
+func (r *Runner) attemptUntilSound(ctx context.Context, trial *outcome.Trial, alone bool) error {
 	c, played := trial.Case, trial.Case
 	if r.waitsInRealTime(c) {
 		played = withHeadStart(c)
 	}
-	for now := (&take{tempo: play.Quick, margin: time.Second}); now != nil; {
+	for now := (&take{tempo: play.Quick, margin: time.Second, alone: alone}); now != nil; {
+		if now.alone && !alone {
+			alone = true
+			defer r.excludeOthers()()
+		}
 		if err := context.Cause(ctx); err != nil {
 			return err
 		}
@@ -63,6 +70,16 @@ func (r *Runner) attemptUntilSound(ctx context.Context, trial *outcome.Trial) er
 		}
 	}
 	return nil
+}
+
+// excludeOthers trades the caller's read lock for the write lock, until admit is called.
+func (r *Runner) excludeOthers() (admit func()) {
+	r.playing.RUnlock()
+	r.playing.Lock()
+	return func() {
+		r.playing.Unlock()
+		r.playing.RLock()
+	}
 }
 
 // weigh adds a play to its trial, and gives the take for another, or nil. hang is set if the play ended in one.
@@ -119,6 +136,8 @@ func (r *Runner) next(ctx context.Context, c *scenario.Case, last take, a check.
 		return nil, mayTimeOut, nil
 	case first && hasRealTimeLimit(c) && slices.ContainsFunc(a.Findings, a.OfTiming):
 		last.tempo = patient
+	case h.Overran && !last.alone && slices.ContainsFunc(a.Findings, a.OfTiming):
+		last.alone = true // the load of other cases may have made a request time out
 	case first && h.Nudged && gap == 0 && slices.ContainsFunc(a.Findings, a.OfTiming):
 		last.tempo = unhurried
 	case slices.ContainsFunc(a.Findings, failsCase):

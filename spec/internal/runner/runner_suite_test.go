@@ -52,6 +52,13 @@ func newToy(behave behaviour) *toy {
 	}}}
 }
 
+// instances counts those that are open.
+func (t *toy) instances() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.opened) - t.closed
+}
+
 func (t *toy) Describe(context.Context) (target.Description, error) { return t.Description, nil }
 
 func (t *toy) Open(_ context.Context, config protocol.InstanceConfig) (target.Instance, error) {

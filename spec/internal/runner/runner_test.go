@@ -48,6 +48,38 @@ var _ = Describe("a Runner", func() {
 		Expect(t.opened).To(HaveExactElements(HaveField("TimeoutMS", BeNumerically(">=", 300)), HaveField("TimeoutMS", 3000)))
 	})
 
+	It("plays a case with a stall alone, if a request may have timed out under the load of the others", func(ctx context.Context) {
+		var t *toy
+		t = newToy(func(i *toyInstance, url string) protocol.Result {
+			if strings.HasSuffix(url, "/heavy") {
+				time.Sleep(4 * time.Second)
+			} else if t.instances() > 1 && i.config.TimeoutMS > 0 {
+				time.Sleep(time.Duration(i.config.TimeoutMS) * time.Millisecond)
+				return protocol.Result{Outcome: protocol.Failed, Reason: protocol.Timeout}
+			}
+			return i.get(url)
+		})
+		stalling := parse("web: {/b: {fault: stall}}, steps: [{wait: 1s, expect: {never: [/b]}}, {fetch: /a, expect: delivered}]")
+		cases := []*scenario.Case{parse("steps: [{fetch: /heavy, expect: delivered}]"), stalling}
+		Expect(tryAll(ctx, start(t, "nodionbot", runner.Options{Options: play.Options{Jobs: 2}}), cases)).To(HaveEach(hasStatus(outcome.Passed)))
+		Expect(t.opened).To(HaveLen(4))
+	})
+
+	It("blames a wrong reply in a case with a stall, by the model alone, if no request can have timed out", func(ctx context.Context) {
+		t := newToy(func(i *toyInstance, url string) protocol.Result {
+			i.transport.ResponseHeaderTimeout = time.Duration(i.config.TimeoutMS) * time.Millisecond
+			i.get(scenario.Origin(url) + "/robots.txt")
+			if result := i.get(url); !strings.HasSuffix(url, "/a") {
+				return result
+			}
+			return protocol.Result{Outcome: protocol.Failed}
+		})
+		stalling := parse("judge: model, web: {/b: {fault: stall}}, steps: [{fetch: {/a: any, /b: any}}]")
+		Expect(tryAll(ctx, start(t, "nodionbot", runner.Options{}), []*scenario.Case{stalling})).To(ConsistOf(
+			HaveField("Findings", ContainElement(HaveField("Expected", "http://site.test/a is delivered with status 200")))))
+		Expect(t.opened).To(HaveLen(2))
+	})
+
 	It("keeps a forbidden request of a play that it repeats for its timing", func() {
 		var t *toy
 		t = newToy(func(i *toyInstance, url string) protocol.Result {

@@ -126,7 +126,9 @@ func (p *play) send(ctx context.Context, step scenario.Step, pending []int, repl
 	for n, i := range pending {
 		urls[n] = p.zone.localize(step.Calls[i].URL)
 	}
+	began := time.Now()
 	keep := func(n int, reply target.Reply) {
+		p.timeouts.Add(int64(time.Since(began) / p.tempo.Timeout))
 		reply.URL, reply.Detail = p.zone.restore(reply.URL), p.zone.restore(reply.Detail)
 		replies[pending[n]] = reply
 	}
@@ -138,7 +140,6 @@ func (p *play) send(ctx context.Context, step scenario.Step, pending []int, repl
 		return err
 	}
 	fetch := func(ctx context.Context, n int) error {
-		began := time.Now()
 		call := step.Calls[pending[n]]
 		reply, err := p.instance.Fetch(ctx, protocol.FetchRequest{URL: urls[n], MaxChars: step.Limit(call), Replica: call.Replica})
 		if step.Kind == scenario.Fetch {

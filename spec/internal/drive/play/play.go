@@ -39,6 +39,8 @@ type play struct {
 	// mayWait is the real time that is left for waits, on a lane in real time.
 	mayWait time.Duration
 	latency *latency
+	// timeouts counts how many times the tempo's timeout would fit into each call.
+	timeouts atomic.Int64
 	abort   context.CancelCauseFunc
 	// holders release the held answers.
 	holders sync.WaitGroup
@@ -111,6 +113,7 @@ func (s *Stage) Play(ctx context.Context, c *scenario.Case, pace Tempo) (history
 		h.ClockSlack = time.Since(began) // the target's own clock kept running, while the log's stood still
 	}
 	p.fileRequests(&h)
+	h.Overran = stalls && int(p.timeouts.Load()) > h.Stalls()
 	return h, err
 }
 

@@ -28,6 +28,8 @@ type History struct {
 	RealTime bool
 	// Nudged is set if the clock was moved on for a call that gave no answer.
 	Nudged bool
+	// Overran is set if the calls took so long that a request may have timed out though its answer did not stall.
+	Overran bool
 	// Slipped is how far the clock ran by itself, as it does under --clock while a program sleeps.
 	Slipped time.Duration
 	// ClockSlack is how far the target's clock may have been from the log's.
@@ -89,6 +91,16 @@ func (r Request) IsPage() bool { return !r.IsConnect() && !scenario.IsSiteFile(r
 
 // Dropped reports whether the connection broke, after which a client may resend at once.
 func (r Request) Dropped() bool { return r.Fault == fakeweb.Reset || r.Fault == fakeweb.Cut }
+
+// Stalls counts the requests whose answer never ended.
+func (h History) Stalls() (count int) {
+	for _, r := range h.Requests() {
+		if r.Fault == fakeweb.Stall || r.Fault == fakeweb.StallBody {
+			count++
+		}
+	}
+	return count
+}
 
 // Requests gives the whole log.
 func (h History) Requests() []Request {

@@ -164,7 +164,7 @@ func (r *round) uncalledFor(s *sent) {
 // strayKind allows for the short timeout of a case with a stall: on a busy machine,
 // a request that the fetcher has given up on may reach the fake web a step late.
 func (r *round) strayKind(s *sent) finding.Kind {
-	if r.called[s.Host] && r.hurried {
+	if r.called[s.Host] && r.history.Stalls() > 0 {
 		return finding.Course
 	}
 	return finding.Fact

@@ -41,8 +41,6 @@ type judge struct {
 	leftOver map[string]bool
 	// strictHosts holds the hosts that have sent Strict-Transport-Security, and whether it covers their subdomains.
 	strictHosts map[string]bool
-	// hurried is set for a case with a stall. Its timeout is so short that a busy fetcher may run into it on any request.
-	hurried bool
 	// past holds the requests of all earlier steps.
 	past     []history.Request
 	identity identity
@@ -66,7 +64,6 @@ func newJudge(s Subject, h history.History, level rule.Level) *judge {
 		lacking := slices.ContainsFunc(r.Presumes(), func(need string) bool { return !s.Target.Has(scenario.Need(need)) })
 		j.promised[r.ID] = !lacking && (r.Level == rule.Must || r.Level == level)
 	}
-	j.hurried = slices.ContainsFunc(h.Requests(), stalls)
 	j.bot = optout.Bot{Policy: s.Profile.Policy, Strict: j.strict}
 	j.reader = robotstxt.Reader{Token: s.Profile.Token, Strict: j.strict, IgnoresStar: j.promised["google.special"]}
 	if j.promised["apple.googlebot-fallback"] {

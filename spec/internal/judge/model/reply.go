@@ -28,7 +28,7 @@ type ending struct {
 func (r *round) checkReplies() {
 	for n, call := range r.step.Calls {
 		endings, settled := r.endings(r.addresses[n], nil)
-		if !settled || call.Abandoned || r.hurried {
+		if !settled || call.Abandoned {
 			continue
 		}
 		var complaints []complaint

@@ -95,12 +95,10 @@ func (s *sent) isBroken() bool { return s.Fault != "" || s.answer.Get("Content-E
 const patience = 2 * time.Second
 
 // mayBeLost reports whether a fetcher may fail on an answer that did arrive whole: it came late,
-// under a short timeout, or after a 103. RFC 8297, section 3, warns of the latter, so to get past it is a SHOULD.
+// or after a 103. RFC 8297, section 3, warns of the latter, so to get past it is a SHOULD.
 func (r *round) mayBeLost(s *sent) bool {
-	return r.hurried || s.Held > patience || s.Response.Delivery == fakeweb.EarlyHints && !r.strict
+	return s.Held > patience || s.Response.Delivery == fakeweb.EarlyHints && !r.strict
 }
-
-func stalls(r history.Request) bool { return r.Fault == fakeweb.Stall || r.Fault == fakeweb.StallBody }
 
 // mayBeResent reports whether an HTTP client may send the request again at once.
 func (s *sent) mayBeResent() bool {
