@@ -49,12 +49,14 @@ func (g *Generator) patternCases(depth scope.Depth) []func(*maker) {
 func (g *Generator) groupCases(depth scope.Depth) []func(*maker) {
 	return inCases(scope.Groups(depth, g.profile.Token), trialsToACase, func(m *maker, trials []scope.Trial) {
 		m.tests("group", "google.special")
+		m.c.Isolates = "group"
 		m.fileEach("", trials)
 	})
 }
 
 func (m *maker) ownGroup() string {
 	m.tests("match")
+	m.c.Isolates = "match"
 	return "User-agent: " + m.profile.Token + "\n"
 }
 

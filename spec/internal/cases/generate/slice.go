@@ -89,5 +89,5 @@ func Slice(p rule.Profile, thorough bool) []*scenario.Case {
 	for _, s := range allSeries {
 		cases = append(cases, g.listed(s, thorough)...)
 	}
-	return cases
+	return append(cases, Stacks(p)...)
 }

@@ -51,6 +51,8 @@ type Case struct {
 	Throughout Traffic
 	// Modelled makes the model's breaches of the case's rules count against it.
 	Modelled bool
+	// Isolates names a family of rules, if the case's robots.txt is plain in all that other families are about.
+	Isolates string
 
 	Class Class
 	// BuiltIn is set for a written case that comes with this program.

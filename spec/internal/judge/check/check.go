@@ -10,6 +10,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
 	"github.com/nodionbot/conformance/spec/internal/judge/history"
 	"github.com/nodionbot/conformance/spec/internal/judge/model"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // An Attempt is one play of a case, with all that was found in it.
@@ -40,7 +41,11 @@ func History(subject model.Subject, c *scenario.Case, h history.History) Attempt
 	}
 
 	breaches, notes := model.Judge(subject, h)
+	robotsRead := slices.ContainsFunc(j.log, history.Request.IsRobots)
 	for _, b := range breaches {
+		if robotsRead && isWrongDecision(b, h) {
+			b = b.PassedTo(func(id string) bool { return scenario.Covers(id)(c.Isolates) })
+		}
 		if b.Line, b.Actual = c.Position.Line, history.Clip(b.Actual); b.Step > 0 {
 			b.Line = c.Steps[b.Step-1].Position.Line
 		}
@@ -49,8 +54,14 @@ func History(subject model.Subject, c *scenario.Case, h history.History) Attempt
 	slices.SortStableFunc(j.findings, finding.Compare)
 	return Attempt{
 		History: h, Findings: j.findings, Notes: notes, Doubtful: j.doubtful, Unreached: j.unreached,
-		RobotsUnread: !slices.ContainsFunc(j.log, history.Request.IsRobots),
+		RobotsUnread: !robotsRead,
 	}
+}
+
+// isWrongDecision reports whether the model says only that a forbidden page was requested, or an allowed one refused.
+func isWrongDecision(f finding.Finding, h history.History) bool {
+	refused := f.Call > 0 && h.Steps[f.Step].Calls[f.Call-1].Reply.Outcome == protocol.Refused
+	return f.Rules[0] == "robots.before-page" && f.Kind == finding.Trespass || f.Rules[0] == "demand.delivers" && refused
 }
 
 // A judge makes a case's own checks.

@@ -54,6 +54,14 @@ func (f Finding) Names(ruleID string) bool {
 	return slices.Contains(f.Rules, ruleID) || slices.Contains(f.Suspects, ruleID)
 }
 
+// PassedTo gives the blame to the first suspect that fits, if one does.
+func (f Finding) PassedTo(fits func(ruleID string) bool) Finding {
+	if at := slices.IndexFunc(f.Suspects, fits); at >= 0 {
+		f.Rules, f.Suspects = f.Suspects[at:at+1:at+1], slices.Concat(f.Rules, f.Suspects[:at], f.Suspects[at+1:])
+	}
+	return f
+}
+
 // Compare orders findings by their events: by step, and there requests before replies.
 func Compare(a, b Finding) int {
 	firstRequest := func(f Finding) int {

@@ -94,8 +94,8 @@ func followsMisread(failed finding.Finding, findings []finding.Finding) bool {
 // does not if they have shown that of the finding's own rules too.
 func (l *Ledger) toShownSuspect(f finding.Finding) finding.Finding {
 	isShown := func(id string) bool { return l.shownBroken[id] }
-	if at := slices.IndexFunc(f.Suspects, isShown); at >= 0 && !slices.ContainsFunc(f.Rules, isShown) {
-		f.Rules, f.Suspects = f.Suspects[at:at+1:at+1], slices.Concat(f.Rules, f.Suspects[:at], f.Suspects[at+1:])
+	if slices.ContainsFunc(f.Rules, isShown) {
+		return f
 	}
-	return f
+	return f.PassedTo(isShown)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
+	"github.com/nodionbot/conformance/spec/protocol"
 )
 
 // listedCases gives NodionBot's generated cases of some series.
@@ -97,6 +98,25 @@ var _ = DescribeTable("The listed cases catch a fetcher that", Label("added"), f
 		})
 	}),
 )
+
+var _ = DescribeTable("The rules of matching, chosen alone, fail a fetcher that misreads a plain rule with", Label("added"), func(ctx SpecContext, misread func(string) string) {
+	p := profile("nodionbot")
+	patterns := keep(wholeRun(p, "match"), func(c *scenario.Case) bool { return c.Table == "generated-patterns" })
+	Expect(failures(ctx, changed(func(f *fetcher) { f.rewriteRules(misread) }), p, patterns)).To(
+		ContainElement(HaveField("Findings", ContainElement(HaveField("Rules", ConsistOf(HavePrefix("match.")))))))
+},
+	Entry("two slashes, and so forbids too little", func(pattern string) string { return strings.ReplaceAll(pattern, "//", "/x/") }),
+	Entry("a semicolon, and so forbids too much", func(pattern string) string { return before(pattern, ";") }),
+)
+
+var _ = It("Each stack fails a fetcher that refuses everything, though it has no control", Label("added"), func(ctx SpecContext) {
+	idle := changed(func(f *fetcher) {
+		f.fetch = func(string, int) protocol.Result { return protocol.Result{Outcome: protocol.Refused} }
+	})
+	stacks := listedCases("stack")
+	Expect(stacks).NotTo(BeEmpty())
+	Expect(tryAll(ctx, runnerFor(idle, profile("nodionbot"), 1), stacks).Cases).To(HaveEach(HaveField("Shown.Findings", Not(BeEmpty()))))
+})
 
 var _ = Describe("A fetcher that sorts a URL's parameters", Label("plain"), func() {
 	It("is shown both URLs", func(ctx SpecContext) {
