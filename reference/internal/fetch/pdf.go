@@ -51,7 +51,7 @@ func (f *Fetcher) readPDF(ctx context.Context, file []byte, opts page.Options) (
 	if err := cmp.Or(queueErr, readErr); err != nil {
 		return r, err
 	}
-	r.setText(pdf.Text, opts)
+	r.SetText(pdf.Text, opts)
 	if r.cut = pdf.PagesRead < pdf.Pages; r.cut {
 		r.notes = append(r.notes, fmt.Sprintf("Only the first %d of the PDF's %d pages could be read within the limits.", pdf.PagesRead, pdf.Pages))
 	}

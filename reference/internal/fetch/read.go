@@ -2,7 +2,6 @@ package fetch
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -53,20 +52,13 @@ func (c converters) await(ctx context.Context, body []byte) (done func(), err er
 // A reading is a body as text, with what its reader should know about it.
 type reading struct {
 	page.Page
-	sum   [sha256.Size]byte // of the whole text
-	cut   bool              // a limit has kept the end of the body from being read
+	cut   bool // a limit has kept the end of the body from being read
 	notes []string
-}
-
-// setText gives r the hash of a whole text, and the part of it that opts ask for.
-func (r *reading) setText(whole []byte, opts page.Options) {
-	r.sum = sha256.Sum256(whole)
-	r.SetText(whole, opts)
 }
 
 func (r reading) describe(result *Result, offset int) {
 	result.Text, result.Truncated, result.TotalChars, result.Cut = r.Text, r.Truncated, r.TotalChars, r.cut
-	result.MediaType, result.Note, result.SHA256 = r.MediaType, strings.Join(r.notes, " "), hex.EncodeToString(r.sum[:])
+	result.MediaType, result.Note, result.SHA256 = r.MediaType, strings.Join(r.notes, " "), hex.EncodeToString(r.SHA256[:])
 	result.Title, result.Author, result.Published = r.Title, r.Author, r.Published
 	result.CanonicalURL, result.Language = r.CanonicalURL, r.Language
 	if result.Content = ContentAll; r.IsMain {
@@ -136,14 +128,11 @@ func (f *Fetcher) readBody(ctx context.Context, body []byte, opts page.Options) 
 		return r, err
 	}
 	defer done()
-	whole := opts
-	whole.Offset, whole.MaxChars = 0, 0
-	if r.Page, err = page.Read(body, whole); r.ScriptShell {
+	if r.Page, err = page.Read(body, opts); r.ScriptShell {
 		r.notes = append(r.notes, scriptShellNote)
 	}
 	if r.LacksMuch() {
 		r.notes = append(r.notes, fmt.Sprintf(leftOutNote, 100*r.LeftOut))
 	}
-	r.setText([]byte(r.Text), opts)
 	return r, err
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"crypto/sha256"
 	"errors"
 	"unicode/utf8"
 
@@ -41,8 +42,9 @@ type Options struct {
 // Page is what a body says. Only Text and Truncated depend on Offset and MaxChars.
 type Page struct {
 	Text       string
-	Truncated  bool // more text follows
-	TotalChars int  // code points in the whole text
+	Truncated  bool              // more text follows
+	TotalChars int               // code points in the whole text
+	SHA256     [sha256.Size]byte // of the whole text
 	MediaType  string
 
 	About
@@ -110,6 +112,7 @@ func (p *Page) SetText(text []byte, opts Options) {
 		end = start + prefixLen(text[start:], opts.MaxChars)
 	}
 	p.Text, p.Truncated = string(text[start:end]), end < len(text)
+	p.SHA256 = sha256.Sum256(text)
 	p.TotalChars = utf8.RuneCount(text[:start]) + utf8.RuneCountInString(p.Text) + utf8.RuneCount(text[end:])
 }
 

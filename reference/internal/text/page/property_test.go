@@ -1,6 +1,7 @@
 package page_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -109,8 +110,9 @@ var _ = Describe("for any markup", func() {
 var _ = DescribeTable("a limit cuts between code points",
 	func(contentType string) {
 		text := strings.Repeat("aż€🐢", 5)
+		whole := page.Page{Text: text, TotalChars: 20, SHA256: sha256.Sum256([]byte(text)), MediaType: contentType}
 		for limit := 1; limit <= 21; limit++ {
-			Expect(checkWindow([]byte(text), page.Options{ContentType: contentType, MaxChars: limit}, page.Page{Text: text, TotalChars: 20, MediaType: contentType})).To(Succeed())
+			Expect(checkWindow([]byte(text), page.Options{ContentType: contentType, MaxChars: limit}, whole)).To(Succeed())
 		}
 		Expect(read(text, page.Options{ContentType: contentType, Offset: 19, MaxChars: math.MaxInt}).Text).To(Equal("🐢"))
 		Expect(read(text, page.Options{ContentType: contentType, Offset: math.MaxInt, MaxChars: 1}).Text).To(BeEmpty())
