@@ -54,6 +54,16 @@ var _ = Describe("The trial fetch", func() {
 		Entry("a 403", refusing(http.StatusForbidden), "", "refused the key"),
 	)
 
+	It("says that a fetcher that turns http into https cannot be judged", func() {
+		reference, _ := serveReference(trustingPublicCA())
+		upgrading := behind(func(w http.ResponseWriter, page string, _ func() map[string]any) {
+			answer(w, fetchBy(reference, strings.Replace(page, "http:", "https:", 1)))
+		})
+		r := judge(upgrading, public(), fewCases)
+		Expect(r.exit).To(Equal(2))
+		Expect(r.Error).To(ContainSubstring("asks for https where it is given http"))
+	})
+
 	It("finds a record that leads to another server", func() {
 		other := &http.Server{Addr: ownnet.OtherAddress + ":80", ReadHeaderTimeout: time.Minute, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprint(w, "This domain is parked.")
@@ -234,6 +244,13 @@ var _ = Describe("--wait", func() {
 	It("fails a service whose window is shorter than its promise", func() {
 		r := judge(behind(open, "--policy", policy("1s")), public(), []string{"--policy", policy("7s")}, words("--class written --rule outage.retry-5m --wait 7s"))
 		Expect(r.exit).To(Equal(1))
+	})
+
+	It("judges a Crawl-delay, which one service keeps and another ignores", func() {
+		paced := []string{"--policy", tempFile("paced.yaml", "version: 1\nextends: rfc9309\ntoken: AcmeBot\nuser_agent: AcmeBot/1.0\ncontact: bot@acme.example\ncrawl_delay: {max: 4s}\n")}
+		choice := words("--class written --rule pace.crawl-delay --wait 10s")
+		Expect(judge(behind(open, paced...), public(), paced, choice).exit).To(BeZero())
+		Expect(judge(behind(open, "--policy", policy("4s")), public(), paced, choice).exit).To(Equal(1))
 	})
 
 	It("shares a service's one proxy among the cases that wait", func() {

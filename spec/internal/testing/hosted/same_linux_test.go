@@ -153,3 +153,22 @@ var _ = It("A remote MCP server is judged with its login, which no report shows"
 	Expect(r.Command + r.stdout + r.stderr).NotTo(ContainSubstring("7f3a"))
 	Expect(judge(server, public(), choice).Error).To(ContainSubstring("refused the key"))
 })
+
+var _ = It("Signatures are verified under --domain", func() {
+	policy := tempFile("bot.yaml", "version: 1\ntoken: AcmeBot\nuser_agent: AcmeBot/1.0\ncontact: bots@acme.example\nsignatures: {agent: 'https://acme.example', keys: keys.json}")
+	key, keys := filepath.Join(filepath.Dir(policy), "bot.pem"), filepath.Join(filepath.Dir(policy), "keys.json")
+	Eventually(launch(nil, filepath.Join(dir, "nodionbot"), "key", "new", key, "--keys", keys)).Should(gexec.Exit(0))
+	choice := []string{"--policy", policy, "--class", "written,model", "--rule", "signature", "--require", "none"}
+	signed := judge(behind(open, "--policy", policy, "--signing-key", key), public(), choice)
+	Expect(signed.exit).To(BeZero())
+	Expect(signed.Summary.RulesHeld).To(BeNumerically(">=", 6))
+	Expect(judge(behind(open), public(), choice).exit).To(Equal(1))
+})
+
+var _ = It("A crawler is judged under --domain", Label("hosted"), func() {
+	r := judge([]string{"--exec", "wget -r -l1 -t1 --ca-certificate " + filepath.Join(dir, "public-ca.pem") + " -P {state} {url}"}, public(),
+		words("--crawl --profile rfc9309 --token Wget --class written --rule robots.before-page,match.wildcards"))
+	Expect(r.Rules).To(ContainElements(
+		And(HaveField("ID", "robots.before-page"), HaveField("Status", Not(Equal(outcome.Skipped)))),
+		And(HaveField("ID", "match.wildcards"), HaveField("Status", outcome.Failed))))
+})

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -171,21 +170,22 @@ func behind(g gate, args ...string) []string {
 	GinkgoHelper()
 	reference, _ := serveReference(trustingPublicCA(), args...)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
 		var call struct{ URL string }
-		_ = json.Unmarshal(body, &call) // the harness wrote it
-		g(w, call.URL, func() (result map[string]any) {
-			request, _ := http.NewRequestWithContext(r.Context(), http.MethodPost, reference+r.URL.Path, bytes.NewReader(body))
-			request.Header.Set("Content-Type", "application/json")
-			if response, err := http.DefaultClient.Do(request); err == nil {
-				defer response.Body.Close()
-				_ = json.NewDecoder(response.Body).Decode(&result)
-			}
-			return result
-		})
+		_ = json.NewDecoder(r.Body).Decode(&call) // the harness wrote it
+		g(w, call.URL, func() map[string]any { return fetchBy(reference, call.URL) })
 	}))
 	DeferCleanup(server.Close)
 	return api(server.URL)
+}
+
+// fetchBy gives the reply of the reference at a URL, or nil.
+func fetchBy(reference, page string) (result map[string]any) {
+	body, _ := json.Marshal(map[string]string{"url": page})
+	if response, err := http.Post(reference+"/v1/fetch", "application/json", bytes.NewReader(body)); err == nil {
+		defer response.Body.Close()
+		_ = json.NewDecoder(response.Body).Decode(&result)
+	}
+	return result
 }
 
 func answer(w http.ResponseWriter, result any) { _ = json.NewEncoder(w).Encode(result) }
