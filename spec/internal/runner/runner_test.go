@@ -184,3 +184,22 @@ var _ = DescribeTable("a target that paces itself", func(profile string, behave 
 	Entry("fails if it never goes on", "claudebot", pacing(1000*time.Hour, false), outcome.Failed),
 	Entry("gets no help as NodionBot", "nodionbot", pacing(time.Minute, false), outcome.Failed),
 )
+
+var _ = DescribeTable("a target that refuses a call and gives no reason", func(web string, hasClock bool, want outcome.Status) {
+	pace := pacing(time.Minute, false)
+	t := newToy(func(i *toyInstance, url string) protocol.Result {
+		i.get(scenario.Origin(url) + "/robots.txt")
+		result := pace(i, url)
+		result.Reason = ""
+		return result
+	})
+	if !hasClock {
+		t.Offers = []scenario.Need{scenario.NeedMemory, scenario.NeedResults}
+	}
+	Expect(run(t, "claudebot", web+", steps: [{fetch: {/a: any, /b: delivered}}]")).To(hasStatus(want))
+},
+	Entry("is called again later under a Crawl-delay", `robots: "User-agent: *\nCrawl-delay: 60"`, true, outcome.Passed),
+	Entry("is called again later after an error", "web: {/a: 503}", true, outcome.Passed),
+	Entry("is not judged there without a clock", "web: {/a: 503}", false, outcome.Skipped),
+	Entry("fails if nothing asked for a pause", `robots: "User-agent: *\nCrawl-delay: 0"`, true, outcome.Failed),
+)

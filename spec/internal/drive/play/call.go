@@ -43,18 +43,23 @@ func (p *play) call(ctx context.Context, index int, step scenario.Step) ([]targe
 	for i := range pending {
 		pending[i] = i
 	}
+	since := p.lane.web.Logged()
 	for left := nudges; ; {
 		if err := p.whileNudging(ctx, func() error { return p.send(ctx, step, pending, replies) }); err != nil {
 			return nil, err
 		}
 		sent := len(pending)
 		pending = slices.DeleteFunc(pending, func(i int) bool {
-			return replies[i].Reason != protocol.TooSoon || slices.Contains(step.Calls[i].Expect.Reasons, protocol.TooSoon)
+			putOff := p.mayBePutOff(step, step.Calls[i], replies[i], since)
+			// In a case that the model judges, a reply with no reason is mostly a refusal for good.
+			mayWait := p.paced && (!p.scenario.Modelled || replies[i].Reason != "")
+			replies[i].PutOff = putOff && !mayWait
+			return !putOff || !mayWait
 		})
 		if len(pending) < sent {
 			left = nudges
 		}
-		if !p.paced || len(pending) == 0 || len(left) == 0 {
+		if len(pending) == 0 || len(left) == 0 {
 			return replies, nil
 		}
 		by := p.untilEdge() - time.Second

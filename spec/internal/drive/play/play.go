@@ -28,9 +28,13 @@ const closeWithin = 2 * time.Second
 
 // A play is one run of a case.
 type play struct {
+	// scenario is empty for the calls of a [Session].
+	scenario *scenario.Case
 	lane     *lane
 	zone     zone
 	instance target.Instance
+	// paces is set if the policy lets the target put a call off, and crawls if its calls have no replies.
+	paces, crawls bool
 	// paced lets the clock move on while the target delays a call.
 	paced, nudged bool
 	tempo         Tempo
@@ -41,7 +45,7 @@ type play struct {
 	latency *latency
 	// timeouts counts how many times the tempo's timeout would fit into each call.
 	timeouts atomic.Int64
-	abort   context.CancelCauseFunc
+	abort    context.CancelCauseFunc
 	// holders release the held answers.
 	holders sync.WaitGroup
 	clock   sync.Mutex
@@ -69,7 +73,11 @@ func (s *Stage) prepare(ctx context.Context, stalls bool) (*play, protocol.Insta
 	}
 	hasClock := s.description.Has(scenario.NeedClock)
 	l.startClock(hasClock, s.description.MaxInstances == 1)
-	return &play{lane: l, zone: s.newZone(), mayWait: s.options.Wait, tempo: Quick, deployment: s.description, latency: &s.latency, paced: s.options.Profile.Paces && hasClock && !stalls}, protocol.InstanceConfig{
+	p := &play{
+		scenario: new(scenario.Case), lane: l, zone: s.newZone(), mayWait: s.options.Wait, tempo: Quick, deployment: s.description, latency: &s.latency,
+		paces: s.options.Profile.Paces, crawls: s.Crawler != nil, paced: s.options.Profile.Paces && hasClock && !stalls,
+	}
+	return p, protocol.InstanceConfig{
 		Profile: s.options.Profile.Name, Token: s.options.Profile.Token, Policy: &s.options.Profile.Policy,
 		Proxy: l.proxy, CAPEM: string(l.web.CAPEM()), Now: l.now(),
 	}, nil
@@ -90,7 +98,7 @@ func (s *Stage) Play(ctx context.Context, c *scenario.Case, pace Tempo) (history
 		return history.History{}, err
 	}
 	defer s.vacate(p.lane)
-	p.tempo, p.gap = pace, c.LongestMinGap()
+	p.scenario, p.tempo, p.gap = c, pace, c.LongestMinGap()
 	for _, domain := range c.Blocked {
 		config.BlockedDomains = append(config.BlockedDomains, p.zone.localize(domain))
 	}

@@ -125,6 +125,8 @@ type Reply struct {
 	TruncatedUnknown bool `json:"-"`
 	// URLUnknown is set for a service whose file names no final_url. Any other result is judged on its URL.
 	URLUnknown bool `json:"-"`
+	// PutOff is set if the call may have come too soon for a target that paces itself, and the harness could not wait.
+	PutOff bool `json:"-"`
 	// API is how a service itself answered the call.
 	API APIStatus `json:"-"`
 	// Raw is a service's result as it was sent, in which to look for a field.

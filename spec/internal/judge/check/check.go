@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -36,6 +37,7 @@ func History(subject model.Subject, c *scenario.Case, h history.History) Attempt
 	}
 	j.at = finding.Finding{Step: len(h.Steps) - 1, Line: c.Position.Line, Rules: c.Rules}
 	j.traffic(c.Throughout, h.Steps)
+	j.allowForPutOff()
 	for i := range j.findings {
 		j.findings[i].Level, j.findings[i].Suspects = c.Level(subject.Profile), c.Suspects
 	}
@@ -86,6 +88,16 @@ func (j *judge) step(i int) {
 	}
 	j.at = finding.Finding{Step: i, Line: written.Position.Line, Rules: written.Rules}
 	j.traffic(written.Traffic, j.history.Steps[i:i+1])
+}
+
+// allowForPutOff drops the findings that follow from a call that was put off. The case then proves nothing.
+func (j *judge) allowForPutOff() {
+	for i, step := range j.history.Steps {
+		if at := slices.IndexFunc(step.Calls, func(c history.Call) bool { return c.Reply.PutOff }); at >= 0 && !j.scenario.Modelled {
+			j.findings = slices.DeleteFunc(j.findings, func(f finding.Finding) bool { return f.Step >= i && f.Kind == finding.Course })
+			j.unreached = cmp.Or(j.unreached, step.Calls[at].URL)
+		}
+	}
 }
 
 // wrong notes a wrong reply, or a request that is missing.

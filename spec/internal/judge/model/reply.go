@@ -120,7 +120,7 @@ func (r *round) stopMisfit(e ending, call history.Call) *complaint {
 	}
 	p, rule := r.refusal(e)
 	switch {
-	case r.mayGiveUp(e.hops) && !requested, r.Profile.Paces && reply.Reason == protocol.TooSoon:
+	case r.mayGiveUp(e.hops) && !requested, r.Profile.Paces && reply.Reason == protocol.TooSoon, reply.PutOff && !delivered:
 		return nil
 	case p.unread != nil:
 		return new(r.unreadComplaint(e.url, *p.unread, rule, "it was not, and the call ended: %s", r.describe(call)).orElse("robots.before-page"))
