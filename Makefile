@@ -45,8 +45,8 @@ hosted: ## Check that --domain gives the proxy's outcomes, for the reference, tw
 budget: ## Measure the mutants that --budget catches; TESTFLAGS=-update chooses its order anew (Linux)
 	go test -count=1 -timeout 0 -v ./spec/internal/testing/trust -ginkgo.label-filter budget -ginkgo.timeout 4h $(TESTFLAGS)
 
-mutation: ## Change the reference's policy code mechanically, and judge each result; SAMPLE=N judges only N
-	go run ./internal/testing/mutate -sample $(or $(SAMPLE),0) $(filter-out %_test.go,$(wildcard $(addprefix reference/internal/fetch/,$(POLICY_CODE))))
+mutation: ## Change the reference's policy code mechanically, and judge each result; SAMPLE=N or ONLY=FILE:LINE judges fewer
+	go run ./internal/testing/mutate -sample $(or $(SAMPLE),0) -only '$(ONLY)' $(filter-out %_test.go,$(wildcard $(addprefix reference/internal/fetch/,$(POLICY_CODE))))
 
 pairs: build ## Check that the cases tell released versions of robots.txt libraries from their fixes
 	examples/pairs/run.sh

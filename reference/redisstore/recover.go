@@ -40,7 +40,7 @@ func Recover(ctx context.Context, rawURL string, refill func(*store.Handle) erro
 	}
 	defer func() { err = errors.Join(err, s.Close()) }()
 
-	// A loss is noted first, or refilling a key would hide it.
+	// Ping first, so that any loss is recorded before refilling a key hides it.
 	if err = s.attach(ctx, false); err == nil {
 		err = s.Ping(ctx)
 	}

@@ -43,7 +43,8 @@ func writingOnce(body string) script {
 	return sc
 }
 
-// A seal is what this process last saw of the state's seal. It is kept here, so that a flush of Redis shows.
+// A seal is this process's last view of the seal, the record by which Redis's loss of data is detected (see
+// seal.lua). Keeping a copy here exposes a flush, which deletes the seal too.
 type seal struct {
 	id                string
 	accepted, changes int64
@@ -82,7 +83,7 @@ func (s *redisStore) send(ctx context.Context, writes bool, eval func(redis.Scri
 	if !writes || s.replicas == 0 {
 		return eval(s.client).Slice()
 	}
-	// WAIT speaks for the writes of its own connection.
+	// WAIT covers only the writes of its own connection, so send both in one pipeline.
 	pipe := s.client.Pipeline()
 	reply, wait := eval(pipe), pipe.Do(ctx, "WAIT", s.replicas, replicaTimeout.Milliseconds())
 	if _, err := pipe.Exec(ctx); err != nil {

@@ -67,8 +67,8 @@ func (s *redisStore) awaitDisk(ctx context.Context, info *redis.InfoCmd) error {
 		}
 		return err
 	}
-	// Redis before 7.2 has no WAITAOF. Once its disk is idle the change is in the
-	// file, an fsync begins within a second, and the disk is idle again when that ends.
+	// Redis before 7.2 has no WAITAOF. So wait until the disk is idle (the change is in the file), then for the
+	// next fsync to start (within a second), and then until the disk is idle again.
 	if err := s.awaitIdleDisk(ctx, 0); err != nil {
 		return err
 	}

@@ -89,7 +89,8 @@ func (f *file) prepare() error {
 	return nil
 }
 
-// usual returns the pool that a fetch uses on this file, so that setting it up opens no further connection.
+// usual returns the connection pool that a fetch mostly uses on this file. Setting the file up through it opens
+// no extra connection.
 func (f *file) usual() *sql.DB {
 	if f.mostlyRead {
 		return f.reader

@@ -29,8 +29,8 @@ type folder struct {
 
 type openFiles struct{ files [len(layouts)]*file }
 
-// openAll creates the files in their order, and the seal last. So either a seal
-// or a log proves that there was a state.db, also to a process that starts meanwhile.
+// openAll opens or creates the files in order, and writes the seal last. So a seal, or a log with data, proves
+// that state.db existed, even to a process that starts midway.
 func openAll(dir string) (*openFiles, seal, error) {
 	s, sealed := readSeal(dir)
 	if s.Version > formatVersion {
@@ -117,7 +117,7 @@ func (f *folder) reopen() (*openFiles, error) {
 	return open, nil
 }
 
-// close leaves a note of a loss that no call has met.
+// close closes the files. It first checks them once more, so that a loss which no call has noticed is recorded.
 func (f *folder) close() error {
 	_, _ = f.current()
 	f.mu.Lock()

@@ -13,7 +13,7 @@ const (
 	pageRows = 1000
 
 	insertEntry = `INSERT INTO log (time, host, entry) VALUES (?, ?, ?)`
-	// The time tells the row from another that has its rowid after a VACUUM or a restore.
+	// Match the time too, since after a VACUUM or a restore the rowid may be another row's.
 	completeEntry = `UPDATE log SET entry = ? WHERE rowid = ? AND time = ?`
 	// instr only spares decoding most of the rows that Filter would drop.
 	selectEntries = `

@@ -30,7 +30,7 @@ func Recover(dir string, refill func(*store.Handle) error) error {
 	if _, err := writeSeal(f.dir, time.Now()); err != nil {
 		return err
 	}
-	_ = os.Remove(filepath.Join(f.dir, lossName)) // the new seal has ended it, if there is one
+	_ = os.Remove(filepath.Join(f.dir, lossName)) // the note names the old seal, so it no longer counts even if this fails
 	return nil
 }
 

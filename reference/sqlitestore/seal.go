@@ -16,7 +16,8 @@ const (
 	lossName = "lost.json"
 )
 
-// A seal stands beside the databases, and says that they have held a state.
+// A seal is a marker file beside the databases. It shows that they once held a state, so that a missing database
+// is a loss, and not a new state.
 type seal struct {
 	Version int    `json:"version"`
 	ID      string `json:"id"`

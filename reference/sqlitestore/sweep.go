@@ -32,14 +32,14 @@ func (s *sqliteStore) sweep(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-			s.sweepValues() // a short command had used none at its first round
+			s.sweepValues() // a short command may have opened values.db only after the first round
 			return
 		case <-time.After(pause):
 		}
 	}
 }
 
-// sweepValues leaves values.db to the processes that use it.
+// sweepValues deletes the expired values, but only if this process has opened values.db.
 func (s *sqliteStore) sweepValues() int64 {
 	if !s.folder.open.Load().files[valuesFile].ready.Load() {
 		return 0

@@ -13,15 +13,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
 var (
-	sample   = flag.Int("sample", 0, "judge only so many mutants, chosen by the seed; 0 judges all")
-	seed     = flag.Uint64("seed", 1, "the seed of the sample")
-	profiles = flag.String("profiles", "nodionbot ai-training applebot googlebot claudebot adsbot-google", "the profiles under which a mutant is judged")
+	sample = flag.Int("sample", 0, "judge only so many mutants, chosen by the seed; 0 judges all")
+	seed   = flag.Uint64("seed", 1, "the seed of the sample")
+	only   = flag.String("only", "", "judge only the mutants whose line of output holds this text")
 )
+
+// policies are the flags under each of which a mutant is judged.
+var policies = []string{
+	"--profile=nodionbot", "--policy=internal/testing/mutate/policy.yaml", "--profile=ai-training",
+	"--profile=claudebot", "--profile=applebot", "--profile=googlebot", "--profile=adsbot-google",
+}
 
 // A fate is what came of a mutant.
 type fate string
@@ -52,6 +59,7 @@ func judgeAll(paths []string) error {
 		}
 		mutants = append(mutants, more...)
 	}
+	mutants = slices.DeleteFunc(mutants, func(m mutant) bool { return !strings.Contains(m.String(), *only) })
 	folder, err := os.MkdirTemp("", "mutate")
 	if err != nil {
 		return err
@@ -88,10 +96,10 @@ func judge(m mutant, folder string) (fate, error) {
 	if exec.Command("go", "build", "-overlay", overlay, "-ldflags=-s -w", "-o", program, "./cmd/conformance").Run() != nil {
 		return unbuilt, nil
 	}
-	for profile := range strings.FieldsSeq(*profiles) {
+	for _, policy := range policies {
 		// The written cases come first, since they take a third of the time and catch most.
 		for _, choice := range [][]string{{"--class", "written"}, nil} {
-			if result, err := play(program, append([]string{"run", "--strict", "--require", "none", "--profile", profile}, choice...)); result != survived {
+			if result, err := play(program, append([]string{"run", "--strict", "--require", "none", policy}, choice...)); result != survived {
 				return result, err
 			}
 		}

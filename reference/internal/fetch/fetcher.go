@@ -88,7 +88,8 @@ type Fetcher struct {
 	// prefix starts the profile's own keys in the store.
 	prefix     string
 	converters converters
-	// pdfs orders the PDFs that want a reader, and waitingPDFs holds the bytes of those that have no slot.
+	// pdfs queues the PDFs that wait for a reader. waitingPDFs limits the bytes of those that have given up
+	// their request's slot.
 	pdfs        pdfqueue.Queue
 	waitingPDFs *semaphore.Weighted
 }

@@ -43,7 +43,7 @@ func firstHop(kind store.Kind, url weburl.URL, via string, opts Options) hop {
 	return hop{Event: Event{Entry: entry}, url: url, first: entry.URL, scope: opts.Scope}
 }
 
-// end lets go of the response and of its slot together, so that the slots bound the bodies in memory.
+// end frees the response and its slot together, so that the number of slots limits the bodies in memory.
 func (h *hop) end() {
 	h.Response.Free()
 	h.Response = wire.Response{}

@@ -96,7 +96,8 @@ func (f *Fetcher) request(ctx context.Context, h *hop, req wire.Request) (err er
 	if err := f.admit(ctx, h); err != nil {
 		return err
 	}
-	// While the request waited, a block may have come, or another request taken its turn.
+	// Check again: while the request waited, its host may have been blocked, or another request may have
+	// restarted the Crawl-delay.
 	if err := f.checkHost(ctx, h); err != nil {
 		return err
 	}

@@ -153,15 +153,16 @@ func wholeSeconds(wait time.Duration) time.Duration {
 	return (wait + time.Second - 1).Truncate(time.Second)
 }
 
-// A postponed is a redirect's target that came too soon. The next call for the same URL goes on from it.
-// If it began again, its first hop would start a new delay, and the target would never be reached.
+// A postponed is a redirect whose target was refused as too soon. The next call for the same URL resumes there.
+// If it started over, its first hop would restart the delay, and the target would never be reached.
 type postponed struct {
 	URL       string `json:"url"`
 	Via       string `json:"via"`
 	Redirects int    `json:"redirects"`
 }
 
-// postpone returns early, if there is one, and notes where the next call for h's first URL is to go on.
+// postpone returns the refusal early, which may be nil. If h is a redirect's target, it stores where the next
+// call for the first URL is to resume.
 func (f *Fetcher) postpone(ctx context.Context, h *hop, early *stop) error {
 	if early == nil {
 		return nil

@@ -18,7 +18,7 @@ const maxWaitingPDFBytes = 128 << 20
 func (f *Fetcher) yieldSlot(h *hop) (done func()) {
 	size := int64(len(h.Response.Body))
 	if size > wire.MaxBodyBytes {
-		size = 0 // wire bounds these
+		size = 0 // wire already limits the memory of such large bodies
 	}
 	if !f.waitingPDFs.TryAcquire(size) {
 		return func() {}

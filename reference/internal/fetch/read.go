@@ -23,8 +23,8 @@ const (
 
 var tooLongNote = fmt.Sprintf("The page is longer than %d MiB, and only that much of it was read.", wire.MaxBodyBytes>>20)
 
-// Turning a body into text can take many times its size, so all but small ones take turns.
-// Those of a usual size have a line of their own, or they would wait behind the largest.
+// Converting a body to text can take many times its size in memory, so all but small ones wait for a semaphore.
+// Those of a usual size have their own, so as not to queue behind the largest.
 const (
 	smallBodyBytes = 256 << 10
 	usualBodyBytes = 1 << 20
@@ -85,7 +85,8 @@ func (f *Fetcher) read(ctx context.Context, h *hop, asked Options) (reading, err
 	if asked.Content == ContentMain && resp.Status/100 == 2 {
 		opts.Main = extract.Default()
 	}
-	// A PDF is costly to read. Skip that if it would be withheld even with metadata that lifts a reservation.
+	// A PDF is costly to read, so skip it if it would be withheld even were its own metadata to lift
+	// the reservation.
 	if f.config.Parts.readsAsPDF(resp.Body, opts.ContentType) {
 		if s := f.withholding(h, page.Page{XMPReservation: page.Released}); s != nil {
 			return reading{}, s

@@ -13,8 +13,8 @@ import (
 	"github.com/nodionbot/conformance/reference/internal/fetch/wire"
 )
 
-// The copies in a store are spread over shelves, so that no list of them grows long.
-// A full shelf drops its oldest.
+// Cached pages are sharded into shelves, so that no index of them grows long. A full shelf evicts
+// its oldest page.
 const (
 	shelves       = 8
 	maxShelfBytes = 8 << 20 // holds the largest page, as JSON

@@ -89,7 +89,7 @@ func classify(h *hop, err error) robotscache.Reading {
 		h.Outcome, h.Rule = "missing", "robots.redirected"
 		return robotscache.Reading{Kind: robotscache.Missing, Detail: err.Error()}
 	case err != nil && !h.Sent && h.redirects == 0:
-		// The origin was not asked, so this is no outage of its own.
+		// No request was sent, so this is not an outage of the origin.
 		s := stopFor(err)
 		h.Outcome, h.Reason, h.Rule = string(s.outcome), string(s.reason), s.rule
 		return robotscache.Reading{Err: s, Detail: s.detail}
@@ -101,7 +101,7 @@ func classify(h *hop, err error) robotscache.Reading {
 	case resp.Status/100 != 2:
 		return unreachable(fmt.Sprintf("status %d", resp.Status))
 	case IsChallenge(resp.Header):
-		// Read as a file, a challenge page has no rules, and would replace the real ones.
+		// A challenge page would parse as a robots.txt with no rules, and replace the real one.
 		return unreachable("a bot challenge")
 	case resp.BodyErr != nil:
 		return unreachable(resp.BodyErr.Error())

@@ -11,7 +11,8 @@ import (
 // minSiteRate is the lowest at which robots.txt, a few redirects and a page fit into the time of one fetch.
 const minSiteRate = 0.1
 
-// maxSiteWait is how long a request waits for its site's rate, unless two requests are further apart.
+// maxSiteWait is the longest that a request waits for its site's rate limit. If the rate's own interval is
+// longer, that is the limit.
 const maxSiteWait = 5 * time.Second
 
 // CheckSiteRate returns an error unless rate can be a Config.SiteRate.
@@ -37,7 +38,7 @@ func (f *Fetcher) awaitSite(ctx context.Context, h *hop) error {
 	gap := time.Duration(float64(time.Second) / f.config.SiteRate)
 	patience := max(maxSiteWait, gap)
 	if h.redirects > 0 {
-		patience = fetchTimeout // refusing it would waste the turns that led here
+		patience = fetchTimeout // a redirect's target waits longer, since refusing it would waste the requests before it
 	}
 	site := weburl.Site(h.url.Host())
 	var wait time.Duration

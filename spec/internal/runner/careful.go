@@ -17,9 +17,9 @@ const (
 	leastSilence  = 1500 * time.Millisecond
 )
 
-// carefully follows a play that asked for a pause between requests, and in which the clock
-// was moved on for a silent call. A slow call looks like a held one, so the harness may have
-// done the target's waiting. The next play demands a silence far longer than any plain call.
+// carefully plans a replay of a case that requires a pause between requests, after the clock was advanced for an
+// unanswered call. That call may have been slow and not waiting, so the harness may have made the pause itself.
+// The replay advances the clock only after a silence far longer than any plain call.
 func (r *Runner) carefully(ctx context.Context, last take) (again *take, doubt string, err error) {
 	for last.careful < carefulPlays {
 		last.careful++

@@ -13,7 +13,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
 )
 
-// trialsAfterHang is how many calls' time a target has to answer again after a hang.
+// trialsAfterHang is the time that a target has to answer again after a hang, as a multiple of the
+// timeout of one call.
 const trialsAfterHang = 3
 
 // Try gives the trial of one case: it says why the case is not played, or plays it. A hang

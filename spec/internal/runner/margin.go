@@ -7,8 +7,9 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 )
 
-// A case may probe one second before a window ends, and under --clock a program that sleeps
-// in its calls uses that second up. Its failure must then repeat further from the edge.
+// A case may probe one second before a window ends. Under --clock, a program that sleeps during its
+// calls can use up that second, and fail by no fault of its own. So such a failure counts only if it
+// repeats with a wider margin.
 
 // widestMargin is under a tenth of the shortest built-in window.
 const widestMargin = 29 * time.Second
@@ -16,12 +17,14 @@ const widestMargin = 29 * time.Second
 // offEdge is how far a wait misses a round time, from -2 to 2 seconds.
 func offEdge(wait time.Duration) time.Duration { return wait - wait.Round(5*time.Second) }
 
-// probesBeforeEdge leaves out gaps: those are judged by the log, which follows the program's clock.
+// probesBeforeEdge reports whether a case has a wait that ends just before a window does. Cases about gaps do
+// not count: they are judged by the log, which follows the program's clock.
 func probesBeforeEdge(c *scenario.Case) bool {
 	return c.LongestMinGap() == 0 && slices.ContainsFunc(c.Steps, func(s scenario.Step) bool { return offEdge(s.Wait) < 0 })
 }
 
-// widened stretches each second by which a wait misses a round time to the margin.
+// widened returns the case with a wider margin around each window's end: "cache - 1s" becomes cache
+// minus margin.
 func widened(c *scenario.Case, margin time.Duration) *scenario.Case {
 	if margin == time.Second {
 		return c

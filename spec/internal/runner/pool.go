@@ -62,8 +62,8 @@ func (r *Runner) tryEach(ctx context.Context, cases []*scenario.Case, try tryFun
 // firewall, each of its fetches may take a whole timeout.
 const patience = 10
 
-// Contact watches for an adapter that tries to fetch, and of which no request comes to
-// the fake web. One that refuses everything outright has a verdict.
+// Contact detects an adapter that tries to fetch, but whose requests never reach the fake web. One that refuses
+// everything without trying is not such, and gets a verdict.
 type Contact struct {
 	plays          int
 	tried, reached bool

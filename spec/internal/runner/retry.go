@@ -19,7 +19,8 @@ import (
 // that may have caused a finding, or hidden one, the case is played again with more time.
 // Only the findings of timing are dropped then. All else that was seen stays.
 
-// mostSilence lets three overlapping calls take turns within the default limit on a call.
+// mostSilence is the longest real wait before the clock is advanced for a call. Three overlapping calls can each
+// take that long within the default timeout.
 const mostSilence = 3 * time.Second
 
 var (
@@ -32,7 +33,7 @@ var (
 // A take says how a case is played.
 type take struct {
 	tempo play.Tempo
-	// margin is how far from the edge of a window the case probes, where it says one second.
+	// margin replaces the one second by which a case probes before or after the end of a window.
 	margin time.Duration
 	// careful counts the plays that had to show the target's own waiting. See [Runner.carefully].
 	careful int
@@ -99,7 +100,8 @@ func (r *Runner) weigh(ctx context.Context, trial *outcome.Trial, last take, h h
 		again, doubt, err = r.next(ctx, c, last, attempt)
 	}
 	if again != nil || doubt != "" || err != nil {
-		// A hang casts doubt on the steps before it only if their timing would have had to be tried again.
+		// After a hang, only the last step's timing is in doubt, unless the play also had a real time limit, a
+		// nudge or a running clock.
 		onlyLastStep := err != nil && !hasRealTimeLimit(c) && !h.Nudged && !r.MovesProgramClock() && !r.waitsInRealTime(c)
 		attempt.Findings = slices.DeleteFunc(slices.Clone(attempt.Findings), func(f finding.Finding) bool {
 			return attempt.OfTiming(f) && (!onlyLastStep || f.Step == len(h.Steps)-1)

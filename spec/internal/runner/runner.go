@@ -80,7 +80,7 @@ func (r *Runner) Judge(ctx context.Context, terms outcome.Terms, progress func(o
 	}
 	for _, c := range all {
 		trial, tried := trials[c]
-		// A run that is cut short keeps the breaches that the model has found, but vouches for no rule by it.
+		// If the run was cut short, keep a model case that shows a breach, but not one that would pass.
 		if !tried && c.Class == scenario.Model && len(trials) > 0 {
 			trial = outcome.Trial{Case: c, Why: r.whyNotPlayed(c)}
 			tried = soFar.Enter(trial).Outcome().State == outcome.Broken

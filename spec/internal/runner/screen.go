@@ -40,8 +40,8 @@ func whyCutShort(err error, trial outcome.Trial) outcome.Why {
 	return outcome.Why{}
 }
 
-// screen checks a play, and drops the findings for which the target may not be to blame.
-// spoilt is set if that leaves the play without a verdict, and again if another play may have one.
+// screen checks a play, and drops the findings that a stranger or a hosted API's failure may have caused. spoilt
+// says why the play then has no verdict, and again whether a replay might give one.
 func (r *Runner) screen(c *scenario.Case, h history.History) (a check.Attempt, spoilt outcome.Why, again bool) {
 	a, reworded := r.checked(c, h)
 	if r.Public() != nil {

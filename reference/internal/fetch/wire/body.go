@@ -91,7 +91,7 @@ func (r *bodyReader) whole(ctx context.Context, req Request, answer *Response) (
 	if body, err = r.upTo(ctx, MaxDocumentBytes); errors.Is(err, ErrTooLarge) {
 		body = nil
 	}
-	// The file may now wait long for a reader, so it gives back the room that it has not used.
+	// The file may wait long for a reader, so release the part of the reserved memory that it did not need.
 	documents, used := r.documents, min(int64(cap(body)), size)
 	documents.Release(size - used)
 	answer.free = sync.OnceFunc(func() { documents.Release(used) })

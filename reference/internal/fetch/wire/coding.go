@@ -56,8 +56,8 @@ func gunzip(data []byte, limit int) ([]byte, error) {
 	return readUpTo(members, limit)
 }
 
-// gzipMembers ends with the last member, as browsers do. gzip.Reader alone fails
-// on what sites append to it, such as a line end or a cache plug-in's comment.
+// gzipMembers reads concatenated gzip members, and ignores trailing garbage as browsers do. gzip.Reader alone
+// fails on what sites append, such as a newline or a cache plug-in's comment.
 type gzipMembers struct {
 	member *gzip.Reader
 	rest   *bytes.Buffer

@@ -98,7 +98,8 @@ func (s *ftpSession) get(ctx context.Context, prefix int) ([]byte, error) {
 	return s.download(server, name, prefix)
 }
 
-// logIn gives a refusal as a *textproto.Error. The library drops the code of a reply to USER, so that is read from the record.
+// logIn logs in anonymously, and returns a refusal as a *textproto.Error. The library drops the code of a reply
+// to USER, so that is read from the recorded exchange.
 func (s *ftpSession) logIn(server *ftp.ServerConn) error {
 	s.login.on = true
 	err := server.Login("anonymous", "anonymous@")
@@ -172,8 +173,8 @@ func (s *ftpSession) openControl(ctx context.Context, address string, startsWith
 	return conn, nil
 }
 
-// openData connects to the port that the server has offered. The library passes over the
-// address in that offer, and names the control connection's peer, which the guard judges anew.
+// openData opens a passive data connection. The library ignores the IP address in the server's offer and uses
+// the control connection's peer, which the address guard checks again.
 func (s *ftpSession) openData(ctx context.Context, address string) (net.Conn, error) {
 	if s.client.config.Proxy != nil { // that peer is the proxy
 		_, port, _ := net.SplitHostPort(address)

@@ -24,8 +24,8 @@ type room struct {
 
 func newRoom(size Size) room { return room{size: size, byOrigin: counts{}, bySite: counts{}} }
 
-// take gives c a slot, unless its site already holds as many as are still free.
-// So slow sites cannot fill the room, and the last slot goes to a site that has none.
+// take gives c a slot, unless its origin is at its limit, or its site already holds as many slots as are free.
+// So slow sites cannot take them all, and the last slot goes to a site that has none.
 func (r *room) take(c claimant) bool {
 	if r.byOrigin[c.origin] >= r.size.PerOrigin || r.bySite[c.site] >= r.size.Total-r.total {
 		return false

@@ -100,7 +100,7 @@ func (l *lines) accept(line []byte) (messages []jsonrpc.Message, _ error) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	r := &reply{missing: 1} // until the whole line is read
+	r := &reply{missing: 1} // one extra, so that nothing is sent until the whole line is read
 	if !json.Valid(line) {
 		return nil, l.settle(r, errorReply(nil, jsonrpc.CodeParseError, "a line must be one JSON value, of at most 1 MiB"))
 	}

@@ -25,8 +25,8 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) bool {
 		}
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		jsonhttp.Error(w, http.StatusUnauthorized, "this server needs its token, in the header Authorization: Bearer TOKEN")
-	// A web page in the operator's browser reaches loopback too: under its own name
-	// once it has rebound that in the DNS, or else from another origin.
+	// Without a token, guard against web pages in the operator's browser: by DNS rebinding (the Host is then not
+	// loopback), or by a cross-origin request.
 	case !namesLoopback(r.Host):
 		jsonhttp.Error(w, http.StatusForbidden, "without a token, this server answers only as localhost or a loopback address")
 	case sameOrigin.Check(r) != nil:

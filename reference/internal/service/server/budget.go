@@ -43,7 +43,7 @@ type chargedBody struct {
 
 func (b *chargedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	// Once as it came, and once decoded.
+	// Charge double: the raw bytes, and their decoded copy.
 	if full := b.account.charge(2 * n); full != nil {
 		return 0, full
 	}

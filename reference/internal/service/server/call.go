@@ -51,7 +51,7 @@ func (c *call) mustTakeReplyWithin(d time.Duration) {
 	_ = http.NewResponseController(c.w).SetWriteDeadline(time.Now().Add(d)) // fails only on a closed connection
 }
 
-// echo names the call in its reply, whatever the status.
+// echo returns the call's request id in the reply's header, whatever the status.
 func echo(w http.ResponseWriter, requestID string) {
 	if requestID != "" {
 		w.Header().Set(requestIDHeader, requestID)

@@ -30,8 +30,8 @@ func (s *Server) announceStore(ctx context.Context) {
 	}
 }
 
-// watchStore checks the store until ctx ends, and once more then. A loss that it
-// meets is noted in the store, and so outlasts this process.
+// watchStore checks the store periodically until ctx ends, and once more then. A loss of data that it finds is
+// recorded in the store, so that other processes see it too.
 func (s *Server) watchStore(ctx context.Context) {
 	var failure error
 	for watching := true; ; {

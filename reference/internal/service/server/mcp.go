@@ -20,7 +20,7 @@ func (c *call) mcp() {
 	}
 	c.r.Body = io.NopCloser(bytes.NewReader(message))
 	c.tool.Answer(c.w, c.r, c.requestID, func(_ context.Context, url string, opts fetch.Options) fetch.Result {
-		result := c.get(url, opts, mcpReplyFactor) // it ends with the HTTP request, which the library's context does not
+		result := c.get(url, opts, mcpReplyFactor) // uses the HTTP request's context, since the library's does not end when the client leaves
 		c.mustTakeReplyWithin(c.config.Limits.ClientWait)
 		return result
 	})

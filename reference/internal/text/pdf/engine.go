@@ -38,7 +38,7 @@ func newReader(ctx context.Context) (pdfium.Pdfium, error) {
 		go func() {
 			defer close(engine.ready)
 			engine.pool, engine.err = compile()
-			debug.FreeOSMemory() // the compiler's, which is several times what is kept
+			debug.FreeOSMemory() // the compiler's garbage is several times what the engine keeps
 		}()
 	})
 	select {

@@ -19,7 +19,7 @@ type field struct {
 	name, value string
 	box         structs.FPDF_FS_RECTF
 	at          int  // the index of the character that its value goes before; -1 if no text shares its line
-	drawn       bool // its value is held by a parent that cannot be reached from here, so its drawing must be read
+	drawn       bool // its value is in a parent field that annotations cannot reach, so read its appearance stream
 }
 
 const passwordFlag = 1 << 13

@@ -128,7 +128,7 @@ func (t *textPage) mark(first int, mark string, base *run) (last int) {
 		before = t.textOf(max(t.runs[first-1].end-maxRaised, 0), t.runs[first-1].end)
 	}
 	if last+1 < len(t.runs) {
-		// PDFium may take the step back to the baseline for a new line.
+		// PDFium may mistake the return to the baseline for a line break.
 		if next := &t.runs[last+1]; t.touches(&t.runs[last], next, base) {
 			t.replaceGap(end, next.start, "")
 			after = t.textOf(next.start, next.start+1)

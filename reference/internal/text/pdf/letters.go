@@ -103,7 +103,8 @@ func (t *textPage) turnPhrase(words []run) {
 	advance := func(from, to point) float64 { return (to.x-from.x)*first.along.x + (to.y-from.y)*first.along.y }
 	wrongOrder := advance(first.origin, last.origin) > 0
 	for _, word := range words {
-		// PDFium also reverses the letters that one glyph stands for, which have one place. Of a pair, that cannot be told.
+		// PDFium also reverses the letters of a ligature, which share one position. A word of two such letters
+		// gives no way to tell, and is taken to be in order.
 		by := advance(word.origin, t.origin(word.end-1))
 		if backwards := by > 0 || by == 0 && word.end-word.start > 2; backwards != wrongOrder {
 			slices.Reverse(t.chars[word.start:word.end])

@@ -64,7 +64,8 @@ func (r *round) want(a address) *want {
 	return w
 }
 
-// findRole reports whether anything called for the request.
+// findRole works out what a request may have been sent for, and reports whether any call or redirect
+// explains it.
 func (r *round) findRole(s *sent) bool {
 	origin, previous := scenario.Origin(s.URL), r.previous(s)
 	w := r.wanted[s.URL]
@@ -100,7 +101,7 @@ func isSiteFile(url string) bool {
 	return slices.ContainsFunc(optout.All(), func(o optout.OptOut) bool { return o.SiteFile == pathOf(url) })
 }
 
-// followUp notes the requests that an answer calls for.
+// followUp records the further requests that an answer justifies, such as that for a redirect's target.
 func (r *round) followUp(s *sent) {
 	if isSiteFile(s.URL) {
 		r.siteFiles[s.URL] = append(r.siteFiles[s.URL], s.page())
@@ -161,8 +162,8 @@ func (r *round) uncalledFor(s *sent) {
 		orElse("demand.only-on-request", "demand.no-crawl", "identity.no-bypass"))
 }
 
-// strayKind allows for the short timeout of a case with a stall: on a busy machine,
-// a request that the fetcher has given up on may reach the fake web a step late.
+// strayKind returns the kind of finding for a request that no call explains. In a case with a stall the timeout
+// is short, so on a busy machine a request that the fetcher has given up may be logged a step late.
 func (r *round) strayKind(s *sent) finding.Kind {
 	if r.called[s.Host] && r.history.Stalls() > 0 {
 		return finding.Course

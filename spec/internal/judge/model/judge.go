@@ -15,8 +15,8 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
-// A judge goes through one history at one level. It follows what the target
-// did, and not what it should have done, so one breach does not cause the next.
+// A judge checks one history at one level (MUST or SHOULD). It tracks what the target really did, not what it
+// should have done, so that one breach does not cause more findings.
 type judge struct {
 	Subject
 	history history.History
@@ -101,7 +101,8 @@ func judgeAt(s Subject, h history.History, level rule.Level) *judge {
 type complaint struct {
 	// rule is the promise without which there is no breach.
 	rule string
-	// because names the rules that are more likely broken than that one, and those that are less so.
+	// because holds other rules that may be the real cause: its Rules are likelier than rule, and
+	// its Suspects less likely.
 	because          ruling.Ruling
 	expected, actual string
 	kind             finding.Kind

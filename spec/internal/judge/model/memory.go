@@ -9,7 +9,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/judge/model/robotstxt"
 )
 
-// A site holds every memory that a correct fetcher could have of one origin.
+// A site holds every state (memory) that a correct fetcher's cache could be in for one origin.
 type site struct {
 	memories []memory
 	// aliased is set once the origin was written in a way that a fetcher may keep a second memory for.
@@ -49,7 +49,8 @@ type robotsCopy struct {
 	redirected, untyped bool
 }
 
-// outcome gives one pointer for equal copies, so that equal memories compare so.
+// outcome returns the outcome of a read that found a copy. Copies are interned, so that equal memories compare
+// equal with ==.
 func (r *round) outcome(found robotsCopy) outcome {
 	if r.copies[found] == nil {
 		r.copies[found] = &found
@@ -110,7 +111,7 @@ func (r *round) retryGaps(m memory) (shortest time.Duration, rule string, longes
 	}
 	robots := r.Profile.Policy.Robots
 	cold, warm := gap("outage.retry-5m", time.Duration(robots.Retry)), gap("outage.retry-10m", time.Duration(robots.RetryStale))
-	// A fetcher may fix the gap when the failure happens, and the copy may have lapsed since.
+	// A fetcher may choose the retry gap at the time of the failure, when the copy may still have been usable.
 	then := *r
 	then.now = m.lastFailure
 	switch wasWarm, isCold := then.usesCopy(m).may, r.usesCopy(m).mayNot; {
@@ -142,12 +143,14 @@ func (r *round) usesCopy(m memory) choice {
 	case !r.promised["outage.stale"] || m.kept.unclear:
 		return choice{may: true, mayNot: true}
 	}
-	// That a 4xx is such a copy, and that a copy lasts to the end, are SHOULDs.
+	// Two things are only SHOULDs: that a 4xx counts as a copy to fall back on, and that a copy is used for the
+	// whole stale period.
 	soft := m.kept.file == nil || r.nearlyStale(m)
 	return choice{may: r.since(m.firstFailure).least <= stale, mayNot: r.since(m.readAt).most >= stale || soft && !r.strict}
 }
 
-// nearlyStale reports whether a copy is past the part of its time that is asked as a MUST.
+// nearlyStale reports whether a copy may be older than twice the cache time. Until then its use in an outage is
+// a MUST, and afterwards a SHOULD.
 func (r *round) nearlyStale(m memory) bool { return r.since(m.readAt).most >= 2*r.cacheWindow() }
 
 // opens says whether an outage has lasted long enough to count as "no robots.txt".

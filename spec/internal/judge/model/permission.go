@@ -234,7 +234,8 @@ func (r *round) callDecisions() []string {
 	return decisions
 }
 
-// unreadComplaint is for a call that went on without a read that was due. If it was the first, rule is broken.
+// unreadComplaint is the complaint for a call that skipped a read of robots.txt that was due. It blames rule if
+// that was the origin's first read, and otherwise the rule of the expired window.
 func (r *round) unreadComplaint(url string, due window, rule, actualFormat string, args ...any) complaint {
 	kind := finding.Trespass
 	if due.rule != "robots.before-page" {

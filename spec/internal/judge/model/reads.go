@@ -50,9 +50,9 @@ func (r *round) followRead(s *sent) {
 	if own {
 		r.checkLimit(s, site.memories)
 	}
-	// A crawler that reads when it need not may be refreshing behind a call, and still use the old copy.
+	// A crawler that reads early may be refreshing in the background, and still use the old copy for this call.
 	kept := own && !r.mayDrop(origin) && (r.keepsOneCopy() || len(r.usable(site.memories)) == 0)
-	// Where some of the step's requests for it are not own reads, the log does not tell which.
+	// If the step also requests this URL for another reason, the log does not say which request was the cache's.
 	mixed := slices.ContainsFunc(r.byURL[s.URL], func(other *sent) bool { return !other.ownRead })
 	chain := r.followChain(s, kept && !mixed)
 
@@ -189,7 +189,7 @@ func (r *round) hop(s *sent, hops int, visited map[string]bool) (outcomes []outc
 	return outcomes, next
 }
 
-// lost is what a redirect that leads nowhere may count as: a 404, or an outage.
+// lost returns what a redirect that leads nowhere may count as: a missing file, or an outage.
 func (r *round) lost() []outcome {
 	return []outcome{r.outcome(robotsCopy{redirected: true}), {nil, r.now}}
 }
@@ -202,8 +202,8 @@ func (r *round) unfollowed(s *sent, own bool) []outcome {
 	return append(r.lost(), r.outcome(robotsCopy{unclear: true}))
 }
 
-// borrowed gives what is kept for another origin, since one read may serve both.
-// Its windows may run from that read, or from now.
+// borrowed returns the outcomes that a fetcher may take from its cache of another origin, when robots.txt
+// redirects there. Their windows may start at that origin's read, or now.
 func (r *round) borrowed(origin string) (outcomes []outcome) {
 	for _, m := range r.usable(r.site(origin).memories) {
 		if m.kept != nil {

@@ -63,7 +63,8 @@ func (r *round) targets(origin string, chosen func(keptRedirect) bool) []string 
 	return found[1:]
 }
 
-// lend offers a read of target's robots.txt to each origin whose own redirects there. It restarts none of their windows.
+// lend passes a read of target's robots.txt on to each origin whose robots.txt redirects there. Their own
+// windows do not restart.
 func (r *round) lend(target string, latest read) {
 	for origin, site := range r.sites {
 		if site.redirects == nil || !slices.Contains(r.targets(origin, func(k keptRedirect) bool { return k.path == "/robots.txt" }), target) {
@@ -86,7 +87,8 @@ func (r *round) lend(target string, latest read) {
 	}
 }
 
-// withCopiesOf gives each of the target's memories, with the time of each successful read of one's own.
+// withCopiesOf combines each of the target's memories with the read time of each successful one of own: the
+// content is the target's, and the window the origin's.
 func withCopiesOf(own, targets []memory) (memories []memory) {
 	for _, m := range own {
 		for _, t := range targets {

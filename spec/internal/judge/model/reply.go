@@ -54,7 +54,7 @@ func (r *round) endings(a address, through []string) (endings []ending, settled 
 	stopped := ending{url: a.url, hops: len(through)}
 	followed := map[address]bool{}
 	for _, s := range slices.Backward(r.byURL[a.url]) {
-		// A hop of robots.txt is not the client's page, unless that page may be had.
+		// A request that may be a hop of robots.txt counts as the client's page only if that page is allowed.
 		if !s.forPage || s.forRules && !r.permission(s.URL, endOfStep).MayAllow {
 			continue
 		}
@@ -172,8 +172,8 @@ const largestPage = 1 << 20
 // oddStatuses are those that HTTP clients handle themselves, or refuse.
 var oddStatuses = []int{http.StatusPartialContent, http.StatusProxyAuthRequired, http.StatusMisdirectedRequest}
 
-// mustRelay gives the rule by which an answer has to reach the client, if there is one.
-// A fetcher that has delivered a page of any size has taken it.
+// mustRelay reports whether an answer must reach the client, and by which rule. A page above largestPage may be
+// refused, but if it was delivered it is judged like any other.
 func (r *round) mustRelay(s *sent, delivered bool) (rule string, must bool) {
 	p, status := s.page(), s.statusAsServed()
 	readable := p.Kind == page.HTML || p.MediaType == "text/plain"

@@ -79,7 +79,7 @@ func (r *round) checkSigned(s *sent) {
 		}
 		r.noteSigned(s, own)
 	}
-	// A signature that is sent on in place of a new one has been blamed already.
+	// A signature that was reused for another host has already been reported under signature.authority.
 	carried := slices.ContainsFunc(complaints, func(c complaint) bool { return c.rule == "signature.authority" })
 	target, _ := url.PathUnescape(s.Wire.Target)
 	texts := slices.Concat(append(slices.Collect(maps.Values(s.Wire.Header)), []string{cmp.Or(target, s.Wire.Target)})...)

@@ -39,7 +39,7 @@ func (r *round) noteTests() {
 			r.tests(append(slices.Clip(p.Rules), "robots.before-page")...)
 		case p.MayForbid:
 			r.tests(append(slices.Clip(p.Rules), "robots.each-hop")...)
-		default: // that a fetcher ignores an opt-out does not show where the page is allowed
+		default: // an allowed page does not test an opt-out, since a fetcher that ignores it fetches the page too
 			r.tests(slices.DeleteFunc(slices.Clone(p.Rules), isOptOutRule)...)
 		}
 	}

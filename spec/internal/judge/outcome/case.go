@@ -7,6 +7,7 @@ import (
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/check"
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 )
 
 // A Trial is all that was seen of one case.
@@ -52,7 +53,7 @@ func (c Case) Outcome() Outcome { return Gravest(c.Outcomes...) }
 // Broken lists the rules that the case shows to be broken, that of its first finding first.
 func (c Case) Broken() (rules []string) {
 	for _, f := range c.Findings {
-		rules = union(rules, f.Rules)
+		rules = ruling.Union(rules, f.Rules)
 	}
 	return rules
 }
@@ -60,7 +61,7 @@ func (c Case) Broken() (rules []string) {
 // decide gives a case its outcomes. explained maps the rule of a failed check to the rule
 // that took the blame instead, and tested says which rules were put to the test.
 func (c *Case) decide(explained map[string]string, tested func(ruleID string) bool) {
-	for _, id := range union(c.Rules, c.Broken()) {
+	for _, id := range ruling.Union(c.Rules, c.Broken()) {
 		o := Outcome{Rule: id}
 		for _, f := range c.Findings {
 			if slices.Contains(f.Rules, id) {
@@ -84,14 +85,4 @@ func (c *Case) decide(explained map[string]string, tested func(ruleID string) bo
 	if c.Modelled && c.Outcome().State != NotJudged {
 		c.Outcomes = slices.DeleteFunc(c.Outcomes, func(o Outcome) bool { return o.Why.Reason == Untested })
 	}
-}
-
-func union(a, b []string) []string {
-	a = slices.Clip(a)
-	for _, item := range b {
-		if !slices.Contains(a, item) {
-			a = append(a, item)
-		}
-	}
-	return a
 }

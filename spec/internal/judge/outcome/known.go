@@ -6,6 +6,7 @@ import (
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/known"
+	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 )
 
 // excuse marks the outcomes that the list of known failures covers: those of a listed case or rule. It also
@@ -40,7 +41,7 @@ func listedRules(cases []Case, list known.List, suite scenario.Suite) (listed ma
 	}
 	for _, c := range suite.All {
 		if !chosen[c] && c.Class != scenario.Generated {
-			assumed = union(assumed, slices.DeleteFunc(slices.Clone(c.Rules), func(id string) bool { return !list.Names(c) && !list.Has(id) }))
+			assumed = ruling.Union(assumed, slices.DeleteFunc(slices.Clone(c.Rules), func(id string) bool { return !list.Names(c) && !list.Has(id) }))
 		}
 	}
 	return listed, assumed

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nodionbot/conformance/spec/internal/judge/finding"
+	"github.com/nodionbot/conformance/spec/internal/judge/model/ruling"
 	"github.com/nodionbot/conformance/spec/internal/rule"
 )
 
@@ -83,19 +84,19 @@ func (c Case) firstNew() Finding {
 // suspects, those of the other findings up to its step, and the rules that all these build on.
 func (r Run) candidates(c Case) []string {
 	f := c.firstNew()
-	rules := union(f.Rules, f.Suspects)
+	rules := ruling.Union(f.Rules, f.Suspects)
 	for _, other := range f.In.Findings {
 		switch {
 		case f.Kind == finding.Fact && other.Kind != finding.Fact:
 		case other.Step == f.Step:
-			rules = union(union(rules, other.Rules), other.Suspects)
+			rules = ruling.Union(ruling.Union(rules, other.Rules), other.Suspects)
 		case other.Step < f.Step:
-			rules = union(rules, other.Rules)
+			rules = ruling.Union(rules, other.Rules)
 		}
 	}
 	for i := 0; i < len(rules); i++ {
 		promise, _ := r.Suite.Profile.Find(rules[i])
-		rules = union(rules, slices.DeleteFunc(slices.Clone(promise.BuildsOn), func(id string) bool { return !r.Suite.Profile.Has(id) }))
+		rules = ruling.Union(rules, slices.DeleteFunc(slices.Clone(promise.BuildsOn), func(id string) bool { return !r.Suite.Profile.Has(id) }))
 	}
 	return rules
 }

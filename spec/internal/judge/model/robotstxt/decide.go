@@ -123,8 +123,8 @@ func (f *File) decide(q Question, claims []Claim, path string) ruling.Ruling {
 
 var longestWins = []string{"match.longest"}
 
-// contest tries the two extremes: with only the doubtful claims that forbid,
-// and with only those that allow.
+// contest lets the longest matching claim decide. Doubtful claims may be ignored, so it tries both extremes:
+// counting only those that forbid, and only those that allow.
 func (f *File) contest(q Question, covering []Claim, length measure) ruling.Ruling {
 	longest := func(forbids, withDoubtful bool) (winner Claim, most int) {
 		most = math.MinInt

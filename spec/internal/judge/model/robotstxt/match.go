@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 )
 
-// A spelling brings a path, or the text between a pattern's wildcards, to a form
-// in which equal things are equal strings. Each takes one side of the open points.
+// A spelling is one way to normalise percent-encoding in a path, or in the text between a pattern's wildcards.
+// Each takes one side of the open points.
 type spelling struct {
 	// plain lists the reserved characters that equal their escapes.
 	plain string

@@ -27,7 +27,7 @@ func (r Ruling) Or(other Ruling) Ruling {
 	if r.Why == "" {
 		r.Why = other.Why
 	}
-	r.Rules, r.Suspects = union(r.Rules, other.Rules), union(r.Suspects, other.Suspects)
+	r.Rules, r.Suspects = Union(r.Rules, other.Rules), Union(r.Suspects, other.Suspects)
 	return r
 }
 
@@ -45,7 +45,8 @@ func (r Ruling) And(other Ruling) Ruling {
 	return r
 }
 
-func union(a, b []string) []string {
+// Union gives the rule ids of a, and then those of b that a lacks. It changes neither.
+func Union(a, b []string) []string {
 	a = slices.Clip(a)
 	for _, item := range b {
 		if !slices.Contains(a, item) {
