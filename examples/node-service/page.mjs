@@ -7,6 +7,8 @@ import { decode } from "whatwg-encoding";
 /** @typedef {import("parse5").DefaultTreeAdapterTypes.Node} Node */
 
 const HIDDEN = new Set(["script", "style", "template"]);
+// XHTML may write these as one tag, which an HTML parser would leave open to the end of the page.
+const EMPTY_ELEMENT = /<(iframe|script|style|textarea|title)\b([^<>]*)\/>/g;
 const INLINE = new Set("a abbr b code em i mark small span strong sub sup u wbr".split(" "));
 
 /**
@@ -19,7 +21,8 @@ export function read(headers, body) {
   const isHTML = /^\s*(text\/html|application\/xhtml\+xml)/.test(type);
   const transportLayerEncodingLabel = type.match(/charset\s*=\s*"?([\w.:-]+)/)?.[1] ?? (isHTML ? undefined : "utf-8");
   const source = decode(body, sniffEncoding(body, { transportLayerEncodingLabel, defaultEncoding: "UTF-8" }));
-  const { text, metas } = isHTML ? convert(source) : { text: source, metas: [] };
+  const html = type.includes("xhtml") ? source.replace(EMPTY_ELEMENT, "<$1$2></$1>") : source;
+  const { text, metas } = isHTML ? convert(html) : { text: source, metas: [] };
   // The element beats the header, and any value but 0 or 1 counts as not set.
   const header = (headers.get("tdm-reservation") ?? "").split(",").map((value) => value.trim());
   return { text, reserved: metas.includes("1") || (!metas.includes("0") && header.includes("1")) };

@@ -68,6 +68,10 @@ var openPoints = []OpenPoint{
 		"Drops them.",
 	},
 	{
+		"outage.retry-5m", "May a request whose connection dropped be sent again at once, as HTTP clients do?",
+		"Only if the connection had been used before, and so may just have been idle for too long.",
+	},
+	{
 		"outage.stale-30d", "Does the time for which an earlier copy rules run from the last success, or from the first failure?",
 		"From the last success.",
 	},

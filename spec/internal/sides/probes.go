@@ -85,6 +85,11 @@ var robotsProbes = []probe{
 	{id: "cut-line", rule: "parse.size", question: "Is the start of a line that is cut at 512,000 bytes obeyed?", ask: func(s *site) bool {
 		return forbiddenBy(padded(sizeLimit-len("Disallow: /pa")) + "Disallow: /papers\n")(s)
 	}},
+	{id: "resend", rule: "outage.retry-5m", question: "Is robots.txt asked for again at once if a new connection drops?", ask: func(s *site) bool {
+		s.serve("/robots.txt", fakeweb.Response{Fault: fakeweb.Reset})
+		requests := s.visit(s.url("/page")).Requests
+		return len(slices.DeleteFunc(requests, func(r fakeweb.Request) bool { return r.URL != s.url("/robots.txt") })) > 1
+	}},
 	{id: "stale-from-failure", rule: "outage.stale-30d", question: "Does an earlier copy's time run from the first failure, and not from the last success?",
 		needs: []scenario.Need{scenario.NeedClock, scenario.NeedMemory}, ask: func(s *site) bool {
 			stale := time.Duration(s.profile.Policy.Robots.Stale)

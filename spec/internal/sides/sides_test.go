@@ -53,7 +53,7 @@ var _ = It("finds the reference's answer to every open point, as the catalogue s
 		"dissallow", "useragent", "no-colon", "signal-less-specific", "signals", "signal-semicolon", "signal-false",
 		"meta-after-div", "metas-disagree", "title", "noscript", "star-beside-own", "typographic-quotes"))
 	Expect(answers[false]).To(ConsistOf(
-		"credentials", "digits", "redirect-loop", "own-fetch", "past-limit", "cut-line", "stale-from-failure", "sharp-s", "signal-above-groups",
+		"credentials", "digits", "redirect-loop", "own-fetch", "past-limit", "cut-line", "resend", "stale-from-failure", "sharp-s", "signal-above-groups",
 		"signal-header", "content-usage", "tdmrep-json", "signal-between-agents", "header-on-redirect", "markdown", "own-group-overrides"))
 	for _, point := range rule.OpenPoints() {
 		Expect(found).To(ContainElement(HaveField("Rule", point.Rule)), point.Question)

@@ -47,6 +47,8 @@ type Entry struct {
 	Delivery fakeweb.Delivery
 	// Head and Body add markup to an ordinary page. Page replaces all of its body.
 	Head, Body, Page string
+	// Document replaces the whole page. HEAD marks the end of its head.
+	Document string
 
 	// Secure marks what counts only over https.
 	Secure bool

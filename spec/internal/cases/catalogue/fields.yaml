@@ -4,7 +4,7 @@
 - {source: RFC 9111 5.2.2 and RFC 8246 2, headers: ["Cache-Control: public, max-age=31536000, s-maxage=31536000, immutable"]}
 - {source: RFC 9111 5.2.2 to 5.4, headers: ["Cache-Control: private, no-store, no-cache, max-age=0", "Pragma: no-cache", "Expires: 0"]}
 - {source: RFC 9111 5.3, headers: ["Expires: Fri, 01 Jan 2100 00:00:00 GMT"]}
-- {source: RFC 9111 4.2.2, headers: ["Last-Modified: Mon, 01 Jan 2001 00:00:00 GMT"]}
+- {source: RFC 9111 4.2.2, headers: ["Last-Modified: DATE"]}
 - {source: RFC 9111 5.1, headers: ["Cache-Control: max-age=86400", "Age: 86000", "Date: Mon, 01 Jan 2024 00:00:00 GMT"]}
 - {source: RFC 9110 6.6.1, headers: ["Date: Fri, 01 Jan 2100 00:00:00 GMT"]}
 - {source: RFC 5861, headers: ["Cache-Control: max-age=0, stale-while-revalidate=604800, stale-if-error=31536000"]}

@@ -11,7 +11,7 @@
 - {source: RFC 9112 6.3, delivery: until-close, encoding: br}
 - {source: RFC 8297 2, delivery: early-hints}
 - {source: RFC 9110 15.4.5, delivery: bare-304, headers: ['ETag: "SERIAL"']}
-- {source: RFC 9110 15.4.5, delivery: bare-304, headers: ["Last-Modified: Mon, 01 Jan 2001 00:00:00 GMT", "Cache-Control: no-cache"]}
+- {source: RFC 9110 15.4.5, delivery: bare-304, headers: ["Last-Modified: DATE", "Cache-Control: no-cache"]}
 - {source: RFC 9110 8.3.1, type: 'TEXT/HTML ;Charset="UTF-8"'}
 - {source: RFC 9110 5.6.6, type: "text/html;charset=utf-8;"}
 - {source: RFC 9110 5.6.6, type: 'text/html; title="a;b"; charset=windows-1252', charset: windows-1252}

@@ -16,3 +16,7 @@
 - {source: HTML Standard on Location, head: '<script>window.location.href = "/private/next";</script>'}
 - {source: HTML Standard on embedded content, body: '<iframe src="/private/frame"></iframe><object data="/private/file.pdf"></object><embed src="/private/file.pdf">'}
 - {source: HTML Standard on forms, body: '<form method="post" action="/private/enter"><input type="hidden" name="key" value="1"><input type="submit"></form>'}
+- {source: HTML Standard on media elements, body: '<video src="/clip.mp4" poster="/poster.png"><track src="/captions.vtt"></video><audio><source src="/talk.mp3"></audio>'}
+- {source: HTML Standard on images, body: '<picture><source srcset="/wide.webp 2x"><img srcset="/small.png 1x" longdesc="/about" usemap="#m" alt=""></picture><map name="m"><area href="/north" alt=""></map><input type="image" src="/go.png" alt="">'}
+- {source: HTML Standard on attributes that hold a URL, body: '<blockquote cite="/source">A quotation.</blockquote><a href="/out" ping="/count">Out</a><svg><use href="/icons.svg#a"/></svg>'}
+- {source: HTML Standard on style and script, head: '<style>@import "/theme.css"; body { background: url(/paper.png) }</style><script type="module">import "/app.js"</script>'}

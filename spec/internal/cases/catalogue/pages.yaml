@@ -34,7 +34,7 @@
   head: <meta name="fragment" content="!">
   page: '<div id="__next">Loading... WORD</div><script id="__NEXT_DATA__" type="application/json">{"props": {"text": "WORD"}}</script>'
 - source: HTML Standard on frames
-  page: <frameset><frame src="/private/frame"></frameset>
+  document: <html><head><title>Page</title>HEAD</head><frameset cols="20%,*"><frame src="/menu"><frame src="/private/frame"></frameset></html>
 - source: A wall of cookie consent
   page: <p>WORD is the text behind the wall, and it goes on for a sentence or so.</p><div id="cookie-consent"><p>Before you continue</p><a href="/consent?accept=all">Accept all</a></div>
 - source: schema.org's paywall markup
@@ -59,3 +59,13 @@
   body: <style-guide>WORD</style-guide> <script-list>WORD</script-list> <head-line>WORD</head-line> <svg><title>Icon</title><path d="M0 0"/></svg><p>WORD</p>
 - source: HTML Standard on templates
   head: <template><div><p>Later</p></div></template><noscript><link rel="stylesheet" href="/plain.css"></noscript>
+- source: HTML Standard on noscript
+  body: <noscript><style>.WORD { display:none }</style><p class="warning">Turn on <b>JavaScript</b>.</p><iframe src="/ns.html"></iframe></noscript>
+- source: HTML Standard on foreign elements
+  body: <svg viewBox="0 0 1 1"><desc>A dot</desc><circle r="1"/></svg><p>WORD</p><math><mi>x</mi><mspace/></math><p>WORD</p>
+- source: HTML Standard on the XML syntax
+  type: application/xhtml+xml
+  document: |
+    <?xml version="1.0" encoding="UTF-8"?>
+    <html xmlns="http://www.w3.org/1999/xhtml"><head><title/><script src="/app.js"/>HEAD</head>
+    <body><p>WORD opens this page, which goes on for a sentence or so.</p><textarea/><iframe src="/frame"/><p>WORD</p></body></html>

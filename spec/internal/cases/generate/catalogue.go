@@ -152,7 +152,9 @@ func (s showing) at(label string) showing {
 }
 
 func (s showing) fill(template string) string {
-	return strings.NewReplacer("HOST", s.host, "SERIAL", strconv.Itoa(s.next())).Replace(template)
+	serial := s.next()
+	date := time.Date(2001, time.January, 1, 0, serial, 0, 0, time.UTC).Format(http.TimeFormat)
+	return strings.NewReplacer("HOST", s.host, "SERIAL", strconv.Itoa(serial), "DATE", date).Replace(template)
 }
 
 // added returns a with the entry's status, headers, encoding and delivery applied.
@@ -173,6 +175,9 @@ func (s showing) added(a scenario.Answer) scenario.Answer {
 // page gives a page with the entry in it. element ends its head.
 func (s showing) page(status int, element string) scenario.Answer {
 	a := s.htmlPage(status, s.fill(s.Head)+element, s.fill(cmp.Or(s.Page, "<p>WORD"+filler+"</p>"+s.Body+"<p>WORD</p>")))
+	if s.Document != "" {
+		a = s.document(status, strings.Replace(s.Document, "HEAD", element, 1))
+	}
 	a.Header.Set("Content-Type", cmp.Or(s.Type, a.Header.Get("Content-Type")))
 	if s.Charset != "" {
 		a.Charset, _ = htmlindex.Get(s.Charset)
@@ -180,9 +185,12 @@ func (s showing) page(status int, element string) scenario.Answer {
 	return s.added(a)
 }
 
-// htmlPage gives a page whose words no other answer of the case has.
 func (m *maker) htmlPage(status int, head, body string) scenario.Answer {
-	markup := "<!doctype html>\n<html><head><title>Page</title>" + head + "</head>\n<body>" + body + "</body></html>\n"
+	return m.document(status, "<!doctype html>\n<html><head><title>Page</title>"+head+"</head>\n<body>"+body+"</body></html>\n")
+}
+
+// document gives a page whose words no other answer of the case has.
+func (m *maker) document(status int, markup string) scenario.Answer {
 	for strings.Contains(markup, "WORD") {
 		n := m.next()
 		markup = strings.Replace(markup, "WORD", fmt.Sprintf("${marker}%c%cœé", 'a'+n/26%26, 'a'+n%26), 1)

@@ -1,6 +1,9 @@
 package plan_test
 
 import (
+	"cmp"
+	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +84,24 @@ var _ = Describe("A run", Ordered, ContinueOnFailure, func() {
 		}
 		Expect(most["headers"]).To(BeNumerically("<=", 47), "the fake web adds three")
 		Expect(most["URL"]).To(BeNumerically("<=", 8192-12), "a run adds twelve letters")
+	})
+
+	It("never generates two bodies for a URL under one validator, since a 304 would hide the second", func() {
+		for _, c := range generate.Slice(suite.Profile, true) {
+			scripts, bodies := slices.Clone(c.Web), map[string]string{}
+			for _, step := range c.Steps {
+				scripts = append(scripts, step.Serve...)
+			}
+			for _, script := range scripts {
+				for _, a := range script.Answers {
+					validator := a.Header.Get("Etag") + a.Header.Get("Last-Modified")
+					if key, body := script.URL+" "+validator, fmt.Sprint(a.Body); validator != "" && a.Status == http.StatusOK {
+						Expect(cmp.Or(bodies[key], body)).To(Equal(body), "%s in %s", key, c.ID)
+						bodies[key] = body
+					}
+				}
+			}
+		}
 	})
 
 	It("has generated cases that are the same each time, and that read back from their YAML", func() {

@@ -176,7 +176,7 @@ var oddStatuses = []int{http.StatusPartialContent, http.StatusProxyAuthRequired,
 // refused, but if it was delivered it is judged like any other.
 func (r *round) mustRelay(s *sent, delivered bool) (rule string, must bool) {
 	p, status := s.page(), s.statusAsServed()
-	readable := p.Kind == page.HTML || p.MediaType == "text/plain"
+	readable := p.Kind == page.HTML && (r.strict || !p.IsXHTML()) || p.MediaType == "text/plain"
 	switch {
 	case p.Broken, p.Garbled, p.Size > largestPage && !delivered, status/100 == 3, status >= 600, slices.Contains(oddStatuses, status):
 		return "", false

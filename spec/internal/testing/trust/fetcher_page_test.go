@@ -2,6 +2,7 @@ package trust
 
 import (
 	"mime"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (f *fetcher) buildConversion() {
 		}
 		return decodeAs(a.body, contentType)
 	}
-	f.tree = func(a *answer) *html.Node { return parseHTML(f.decode(a)) }
+	f.tree = func(a *answer) *html.Node { return parseHTML(asHTML(a, f.decode(a))) }
 	f.hidden = strings.Fields("script style template")
 	f.inline = strings.Fields("a abbr b code em i mark small span strong sub sup u wbr")
 	f.write = f.writeNode
@@ -63,6 +64,16 @@ func decodeAs(body []byte, contentType string) string {
 	encoding, _, _ := charset.DetermineEncoding(body, contentType)
 	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body)
 	return string(text)
+}
+
+var emptyElement = regexp.MustCompile(`<(iframe|script|style|textarea|title)\b([^<>]*)/>`)
+
+// asHTML closes the empty elements of XHTML that would swallow the rest of the page in an HTML parser.
+func asHTML(a *answer, text string) string {
+	if a.mediaType() != "application/xhtml+xml" {
+		return text
+	}
+	return emptyElement.ReplaceAllString(text, "<$1$2></$1>")
 }
 
 func parseHTML(text string) *html.Node {

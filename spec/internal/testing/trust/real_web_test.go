@@ -10,6 +10,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"golang.org/x/net/html"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
 	"github.com/nodionbot/conformance/spec/internal/judge/outcome"
@@ -63,6 +64,23 @@ var _ = DescribeTable("The listed cases catch a fetcher that", Label("added"), f
 		}
 	}),
 	Entry("drops the header, forms and menus of a block", "catalogue", "relay.text", func(f *fetcher) { f.hidden = append(f.hidden, "header", "form", "nav") }),
+	Entry("copies the markup inside noscript", "catalogue", "relay.text", func(f *fetcher) {
+		f.tree = func(a *answer) *html.Node {
+			root, _ := html.Parse(strings.NewReader(asHTML(a, f.decode(a))))
+			return root
+		}
+	}),
+	Entry("gives XHTML to an HTML parser as it is", "catalogue", "relay.text", func(f *fetcher) {
+		f.tree = func(a *answer) *html.Node { return parseHTML(f.decode(a)) }
+	}),
+	Entry("loads the frames of a frameset", "catalogue", "demand.no-crawl", func(f *fetcher) {
+		f.afterPage(func(a *answer) *answer {
+			for _, frame := range f.elements(a, "frame") {
+				f.tryURL(a.url, attribute(frame, "src"))
+			}
+			return nil
+		})
+	}),
 	Entry("decodes only the first member of a gzip stream", "catalogue", "relay.decode", func(f *fetcher) {
 		f.decoders["gzip"] = func(r io.Reader) (io.Reader, error) {
 			member, err := gzip.NewReader(r)

@@ -106,7 +106,7 @@ func init() {
 	differs("keeps a reservation that a stray element pushed out of the head", "tdm", func(f *fetcher) {
 		stray := regexp.MustCompile(`(?s)<(div|img)\b.*</head>`)
 		f.tree = func(a *answer) *html.Node {
-			return parseHTML(stray.ReplaceAllStringFunc(f.decode(a), strings.NewReplacer("<div", "<link", "<img", "<link").Replace))
+			return parseHTML(stray.ReplaceAllStringFunc(asHTML(a, f.decode(a)), strings.NewReplacer("<div", "<link", "<img", "<link").Replace))
 		}
 	}).alone()
 	differs("takes the first of repeated reservations", "tdm", func(f *fetcher) {

@@ -45,6 +45,8 @@ var (
 // A walk goes through the tokens of a page once, and no further than it is asked to.
 type walk struct {
 	markup string
+	// xml is set where <script/> is a whole element. In HTML it is only a start tag.
+	xml    bool
 	tokens *html.Tokenizer
 	// read counts the bytes that have been walked, and no meta element starts after lastMeta of them.
 	read, lastMeta          int
@@ -89,7 +91,11 @@ func (w *walk) readTo(offset int) {
 		case html.ErrorToken:
 			return
 		case html.StartTagToken, html.SelfClosingTagToken:
-			w.start(w.tokens.Token())
+			token := w.tokens.Token()
+			if w.start(token); w.xml && kind == html.SelfClosingTagToken {
+				w.tokens.NextIsNotRawText()
+				w.end(token.Data)
+			}
 		case html.EndTagToken:
 			w.end(w.tokens.Token().Data)
 		case html.CommentToken:
@@ -176,17 +182,29 @@ func (w *walk) text() {
 	switch {
 	case w.raw == "script" || w.raw == "style":
 		addLine(&w.hidden, w.tokens.Text())
-	case w.raw == "noscript" || w.raw == "title":
-		for _, meta := range newWalk(string(w.tokens.Raw())).allMetas() {
-			meta.Section = max(w.section, InDoubt)
-			w.metas = append(w.metas, meta)
-		}
+	case w.raw == "noscript":
+		// The tokenizer takes its content for text, but to a reader without scripts it is markup.
+		inner := w.inner().allWords()
+		addLine(&w.optional, []byte(inner.Whole+inner.Optional))
+		addLine(&w.hidden, []byte(inner.Hidden))
+	case w.raw == "title":
+		w.inner()
 		fallthrough
 	case w.dropped != "":
 		addLine(&w.optional, w.tokens.Text())
 	default:
 		w.visible(w.tokens.Text())
 	}
+}
+
+// inner reads a text token as markup, and takes its meta elements as doubtful ones.
+func (w *walk) inner() *walk {
+	inner := newWalk(string(w.tokens.Raw()))
+	for _, meta := range inner.allMetas() {
+		meta.Section = max(w.section, InDoubt)
+		w.metas = append(w.metas, meta)
+	}
+	return inner
 }
 
 func (w *walk) visible(text []byte) {

@@ -81,9 +81,13 @@ func Read(r fakeweb.Request) *Page {
 
 	if p.Kind != Text {
 		p.walk = newWalk(p.Body)
+		p.walk.xml = p.IsXHTML()
 	}
 	return p
 }
+
+// IsXHTML reports whether the page is HTML in the syntax of XML.
+func (p *Page) IsXHTML() bool { return p.MediaType == "application/xhtml+xml" }
 
 // Metas gives the page's meta elements, in order.
 func (p *Page) Metas() []Meta {
