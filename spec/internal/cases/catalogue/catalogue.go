@@ -31,7 +31,7 @@ const (
 
 // An Entry is a part of an answer. It is served on a site that forbids /private and reserves /withheld; the host
 // closed.test forbids everything. In its texts, WORD is replaced by a unique word that the model traces into
-// results, SERIAL by a unique number, and HOST by the answer's own host.
+// results, SERIAL by a unique number, DATE by a date after all earlier ones, and HOST by the answer's own host.
 type Entry struct {
 	Kind Kind `yaml:"-"`
 	// Source names the document that defines it, or the software that is known for it.

@@ -71,7 +71,7 @@ func (r *round) textMisfit(s *sent, call history.Call, reserved ruling.Ruling) *
 	if p.Declared && strings.Contains(call.Reply.Text, "\uFFFD") && !strings.Contains(p.Body, "\uFFFD") && r.promised["relay.decode"] {
 		return new(complain("relay.decode", "every character of "+brief(s.URL)+" is decoded", "the text holds U+FFFD").orElse("relay.truncate"))
 	}
-	if p.Kind == page.HTML && (s.isBlock() || r.strict) && p.MediaType == "text/html" {
+	if p.Kind == page.HTML && (s.isBlock() || r.strict) {
 		return markupMisfit(s, strings.ToLower(call.Reply.Text))
 	}
 	return nil
