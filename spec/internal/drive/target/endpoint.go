@@ -198,7 +198,10 @@ func (e Endpoint) replies(response httpReply, urls int, batch bool) ([]Reply, er
 		}
 		replies[i] = e.read(result)
 		replies[i].API = apiStatusOf(response.status, response.header)
-		replies[i].Detail, replies[i].Strings, replies[i].Raw = fmt.Sprint("the service's status is ", response.status), all, string(result)
+		replies[i].Strings, replies[i].Raw = all, string(result)
+		if replies[i].Detail = fmt.Sprint("the service itself answered ", response.status); replies[i].Outcome == Undelivered {
+			replies[i].Detail += ", with no status at " + e.Status
+		}
 	}
 	return replies, nil
 }

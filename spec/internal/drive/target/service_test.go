@@ -77,7 +77,9 @@ var _ = Describe("a Service", func() {
 
 	DescribeTable("takes a reply for delivered only if it has the origin's status",
 		func(ctx context.Context, reply string, want protocol.Result) {
-			want.Detail = "the service's status is 502"
+			if want.Detail = "the service itself answered 502"; want.Outcome == target.Undelivered {
+				want.Detail += ", with no status at s"
+			}
 			Expect(fetch(ctx, posting(reply, target.Endpoint{Text: "t", Status: "s", FinalURL: "u", Truncated: "cut"}), "U", 0)).To(HaveField("Result", want))
 		},
 		Entry(nil, `{"t": "a", "s": 404, "u": "{url}", "cut": true}`, protocol.Result{Outcome: protocol.Delivered, Status: 404, Text: "a", URL: "U", Truncated: true}),

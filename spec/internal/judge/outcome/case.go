@@ -77,7 +77,7 @@ func (c *Case) decide(explained map[string]string, tested func(ruleID string) bo
 		case tested(id):
 			o.State = Held
 		default:
-			o.Why = Why{Reason: Untested, Detail: "Nothing that was played put it to the test."}
+			o.Why = Why{Reason: Untested, Detail: "No case that was played could have shown it to be broken."}
 		}
 		c.Outcomes = append(c.Outcomes, o)
 	}

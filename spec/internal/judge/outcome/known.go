@@ -131,11 +131,22 @@ func (r Run) list(list *known.List, c, before Case) {
 	}
 	switch {
 	case rules == nil:
-	case slices.ContainsFunc(c.Findings, func(f Finding) bool { return f.In.Case.Class != scenario.Generated }):
+	case c.Class != scenario.Generated:
 		list.Add(c.ID, strings.Join(c.Broken(), ", "))
 	default:
 		for _, id := range rules {
-			list.Add(id, "")
+			list.Add(r.modelCaseOf(id), id)
 		}
 	}
+}
+
+// modelCaseOf gives the entry for a rule that only generated cases break. Unlike the
+// rule's own id, that of its model case leaves the rule's written cases in force.
+func (r Run) modelCaseOf(ruleID string) string {
+	for _, c := range r.Suite.All {
+		if c.Class == scenario.Model && c.Rules[0] == ruleID {
+			return c.ID
+		}
+	}
+	return ruleID
 }

@@ -71,13 +71,14 @@ var _ = Describe("a list of known failures", func() {
 		Expect(renewed.Entries()).To(ConsistOf("match.tie", "b", "unchosen", "slow"))
 	})
 
-	It("names the rule where only generated cases fail, and lets their table hang", func() {
+	It("names the model's case where only generated cases fail, and lets their table hang", func() {
 		slow := of(scenario.Generated, hung("generated-file-2", "tdm.meta"))
 		slow.Case.Table = "generated-file"
 		s := Of(listed(), generated("tdm.meta"), slow, modelCase("tdm.meta")).Knowing("generated-pages-1")
 		text := s.Run().Renewed().Text(nil)
-		Expect(text).To(And(ContainSubstring("#: hangs generated-file\n"), HaveSuffix("passes.\nlisted  # tdm.header\ntdm.meta\n")))
+		Expect(text).To(And(ContainSubstring("#: hangs generated-file\n"), HaveSuffix("passes.\nlisted  # tdm.header\nmodel-tdm-meta  # tdm.meta\n")))
 		Expect(verdict(s.Knowing(text))).To(Equal(outcome.Pass))
+		Expect(verdict(Of(listed(), generated("tdm.meta"), Failed("new", "tdm.meta"), modelCase("tdm.meta")).Knowing(text))).To(Equal(outcome.Fail))
 		Expect(s.Knowing(text).Choosing(0).Run().Renewed().Text(nil)).To(ContainSubstring("#: hangs generated-file\n"))
 	})
 })

@@ -41,8 +41,22 @@ func (r *Report) Conclusion() string {
 // RuleCounts says what became of the chosen rules.
 func (r *Report) RuleCounts() string {
 	broken := fmt.Sprint(r.Summary.RulesBroken, " broken")
-	if known := slices.DeleteFunc(slices.Clone(r.Rules), func(judged Rule) bool { return !judged.Known }); len(known) > 0 {
-		broken += fmt.Sprintf(" (%d known)", len(known))
+	var known, soft int
+	for _, judged := range r.Rules {
+		if judged.Known {
+			known++
+		} else if judged.Status == outcome.Warned {
+			soft++
+		}
+	}
+	var parts []string
+	for _, t := range []Tally{{"known", known}, {"with only a warning", soft}} {
+		if t.Count > 0 {
+			parts = append(parts, fmt.Sprint(t.Count, " ", t.Label))
+		}
+	}
+	if parts != nil {
+		broken += " (" + strings.Join(parts, ", ") + ")"
 	}
 	return fmt.Sprintf("%s held, %s, %d not judged", Plural(r.Summary.RulesHeld, "rule"), broken, len(r.NotJudged))
 }

@@ -155,7 +155,7 @@ cache             0        0        0        0        1
 tdm               0        1        0        1        0
 all cases         1        1        1        1        1
 
-FAILED  sample 1.0, profile nodionbot: 1 passed, 1 failed, 1 warned, 1 known, 1 skipped (1.5 s); 1 rule held, 3 broken (1 known), 1 not judged
+FAILED  sample 1.0, profile nodionbot: 1 passed, 1 failed, 1 warned, 1 known, 1 skipped (1.5 s); 1 rule held, 3 broken (1 known, 1 with only a warning), 1 not judged
 `))
 	})
 
