@@ -52,8 +52,8 @@ verdict. A file that the command reads is never written over. NO_COLOR turns col
 
 --write-known-failing keeps your comments, and leaves the exit code alone. With --known-failing,
 it keeps the entries that still fail or were not checked. It names no generated case, since
-those change: where only they fail it lists the rule, and where they hang it writes
-"#: hangs TABLE". A run that was cut short writes nothing. The file may be 1 MiB.`,
+those change: where only they fail it lists the model's case for the rule, and where they hang it
+writes "#: hangs TABLE". A run that was cut short writes nothing. The file may be 1 MiB.`,
 		Example: `  conformance run --strict
   conformance run --target http://127.0.0.1:8080 --rule cache --rule outage.stale
   conformance run --exec 'curl -sSL {url}' --profile rfc9309 --token curl
