@@ -34,7 +34,7 @@ type Runner struct {
 	*play.Stage
 	options Options
 	subject model.Subject
-	// playing is read-locked by each case, and locked to have the target alone after a hang.
+	// playing is read-locked by each case, and write-locked to play a case alone.
 	playing sync.RWMutex
 	hints   []string
 	clients *clients

@@ -202,4 +202,18 @@ var _ = DescribeTable("a target that refuses a call and gives no reason", func(w
 	Entry("is called again later after an error", "web: {/a: 503}", true, outcome.Passed),
 	Entry("is not judged there without a clock", "web: {/a: 503}", false, outcome.Skipped),
 	Entry("fails if nothing asked for a pause", `robots: "User-agent: *\nCrawl-delay: 0"`, true, outcome.Failed),
+	Entry("fails if only a page speaks of a delay", `web: {/a: "Crawl-delay: 60"}`, true, outcome.Failed),
 )
+
+var _ = It("moves no clock for a refusal with no reason, and takes it for no evidence, if a case does not need the page", func() {
+	t := newToy(func(i *toyInstance, url string) protocol.Result {
+		if strings.HasSuffix(url, "/private") {
+			return protocol.Result{Outcome: protocol.Refused}
+		}
+		i.get(scenario.Origin(url) + "/robots.txt")
+		return i.get(url)
+	})
+	played := run(t, "claudebot", `web: {/a: 503, /robots.txt: "User-agent: *\nDisallow: /*e$"}, steps: [{fetch: {/a: any, /private: any, /b: delivered}}]`).Shown
+	Expect(played.History.Steps[3].Ended).To(Equal(played.History.Start))
+	Expect(played.Tested).NotTo(HaveKey("match.wildcards"))
+})

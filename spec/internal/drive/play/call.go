@@ -51,8 +51,8 @@ func (p *play) call(ctx context.Context, index int, step scenario.Step) ([]targe
 		sent := len(pending)
 		pending = slices.DeleteFunc(pending, func(i int) bool {
 			putOff := p.mayBePutOff(step, step.Calls[i], replies[i], since)
-			// In a case that the model judges, a reply with no reason is mostly a refusal for good.
-			mayWait := p.paced && (!p.scenario.Modelled || replies[i].Reason != "")
+			// A reply with no reason may be a true refusal, so the clock moves only if the case needs that page.
+			mayWait := p.paced && (replies[i].Reason != "" || step.Calls[i].Expect.Outcome != "" || p.gap > 0)
 			replies[i].PutOff = putOff && !mayWait
 			return !putOff || !mayWait
 		})

@@ -19,10 +19,12 @@ import (
 // mayBePutOff reports whether a call may have been refused only for coming too soon.
 // since is the length that the log had when the step began.
 func (p *play) mayBePutOff(step scenario.Step, call scenario.Call, reply target.Reply, since int) bool {
-	if !p.paces || reply.Reason != "" {
-		return p.paces && reply.Reason == protocol.TooSoon && !slices.Contains(call.Expect.Reasons, protocol.TooSoon)
-	}
-	if p.crawls || reply.Outcome == protocol.Delivered || call.Expect.Outcome == protocol.Refused {
+	switch {
+	case !p.paces:
+		return false
+	case reply.Reason != "":
+		return reply.Reason == protocol.TooSoon && !slices.Contains(call.Expect.Reasons, protocol.TooSoon)
+	case p.crawls, reply.Outcome == protocol.Delivered, call.Expect.Outcome == protocol.Refused:
 		return false
 	}
 	log, address := p.lane.web.Requests(), p.zone.localize(call.URL)
@@ -67,7 +69,10 @@ func (p *play) asksForPause(origin string, log []fakeweb.Request) bool {
 		bad := r.Status == http.StatusTooManyRequests || r.Status >= 500 || r.Fault != "" || r.Held > 0
 		return bad && (!scenario.IsSiteFile(r.URL) || leadsToRobots(p.scenario))
 	}
-	namesDelay := func(r fakeweb.Request) bool { return crawlDelay.Match(r.Response.Body) }
+	robots, _ := trail(origin+"/robots.txt", log)
+	namesDelay := func(r fakeweb.Request) bool {
+		return slices.Contains(robots, r.URL) && crawlDelay.Match(r.Response.Body)
+	}
 	// The first request is the one for robots.txt.
 	return slices.ContainsFunc(own, wentBadly) || len(own) > 1 && slices.ContainsFunc(log, namesDelay)
 }

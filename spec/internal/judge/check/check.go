@@ -23,7 +23,7 @@ type Attempt struct {
 	// Doubtful is set if a gap between two requests may have been too short, but the clock's jumps make it
 	// impossible to tell.
 	Doubtful bool
-	// Unreached is a URL that had to be requested for the case to prove anything, and was not.
+	// Unreached names a page that had to be requested for the case to prove anything, and was not.
 	Unreached string
 	// RobotsUnread is set if no robots.txt was requested, so that nothing can have been made of one.
 	RobotsUnread bool
@@ -62,7 +62,8 @@ func History(subject model.Subject, c *scenario.Case, h history.History) Attempt
 
 // isWrongDecision reports whether the model says only that a forbidden page was requested, or an allowed one refused.
 func isWrongDecision(f finding.Finding, h history.History) bool {
-	refused := f.Call > 0 && h.Steps[f.Step].Calls[f.Call-1].Reply.Outcome == protocol.Refused
+	step := h.Steps[f.Step]
+	refused := f.Call > 0 && step.Calls[f.Call-1].Reply.Outcome != protocol.Failed && !slices.ContainsFunc(step.Requests, history.Request.IsPage)
 	return f.Rules[0] == "robots.before-page" && f.Kind == finding.Trespass || f.Rules[0] == "demand.delivers" && refused
 }
 
@@ -90,12 +91,13 @@ func (j *judge) step(i int) {
 	j.traffic(written.Traffic, j.history.Steps[i:i+1])
 }
 
-// allowForPutOff drops the findings that follow from a call that was put off. The case then proves nothing.
+// allowForPutOff drops the findings that may follow from a call that was put off. If there are any, the case proves nothing.
 func (j *judge) allowForPutOff() {
 	for i, step := range j.history.Steps {
-		if at := slices.IndexFunc(step.Calls, func(c history.Call) bool { return c.Reply.PutOff }); at >= 0 && !j.scenario.Modelled {
-			j.findings = slices.DeleteFunc(j.findings, func(f finding.Finding) bool { return f.Step >= i && f.Kind == finding.Course })
-			j.unreached = cmp.Or(j.unreached, step.Calls[at].URL)
+		follows := func(f finding.Finding) bool { return f.Step >= i && f.Kind == finding.Course }
+		if at := slices.IndexFunc(step.Calls, history.Call.PutOff); at >= 0 && slices.ContainsFunc(j.findings, follows) {
+			j.findings = slices.DeleteFunc(j.findings, follows)
+			j.unreached = cmp.Or(j.unreached, "the page that "+step.Calls[at].URL+" leads to")
 		}
 	}
 }

@@ -63,6 +63,9 @@ type Call struct {
 	Reply     target.Reply
 }
 
+// PutOff reports whether the call may have been refused for coming too soon, and was not repeated.
+func (c Call) PutOff() bool { return c.Reply.PutOff }
+
 // A Request is an entry of the fake web's log.
 type Request struct {
 	fakeweb.Request

@@ -23,7 +23,7 @@ func (j *judge) tests(rules ...string) {
 
 // noteTests goes through the pages that the step's calls lead to.
 func (r *round) noteTests() {
-	if !r.strict || r.vague {
+	if !r.strict || r.vague || slices.ContainsFunc(r.step.Calls, history.Call.PutOff) {
 		return
 	}
 	for url, w := range r.wanted {
@@ -37,8 +37,8 @@ func (r *round) noteTests() {
 		case p.MayAllow == p.MayForbid:
 		case p.MayForbid && w.direct:
 			r.tests(append(slices.Clip(p.Rules), "robots.before-page")...)
-		case p.MayForbid:
-			r.tests(append(slices.Clip(p.Rules), "robots.each-hop")...)
+		case p.MayForbid: // a fetcher that follows no redirect would stay away too, whatever it made of the file
+			r.tests("robots.each-hop")
 		default: // an allowed page does not test an opt-out, since a fetcher that ignores it fetches the page too
 			r.tests(slices.DeleteFunc(slices.Clone(p.Rules), isOptOutRule)...)
 		}

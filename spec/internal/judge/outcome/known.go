@@ -29,12 +29,12 @@ func excuse(cases []Case, list known.List, suite scenario.Suite) []Case {
 }
 
 // listedRules returns the rules that listed cases broke in this run. assumed holds the listed rules, and those
-// of listed cases, whose cases were not chosen. They are presumed to be broken still.
+// of listed cases, whose cases were skipped or not chosen. They are presumed to be broken still.
 func listedRules(cases []Case, list known.List, suite scenario.Suite) (listed map[string]bool, assumed []string) {
 	listed = map[string]bool{}
 	chosen := map[*scenario.Case]bool{}
 	for _, c := range cases {
-		chosen[c.Case] = true
+		chosen[c.Case] = c.Why.Reason != LeftOut
 		for _, id := range c.Broken() {
 			listed[id] = listed[id] || list.Names(c.Case)
 		}

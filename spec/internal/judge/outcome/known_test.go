@@ -71,6 +71,13 @@ var _ = Describe("a list of known failures", func() {
 		Expect(renewed.Entries()).To(ConsistOf("match.tie", "b", "unchosen", "slow"))
 	})
 
+	It("lets the model's case excuse generated ones while it is skipped", func() {
+		skipped := modelCase("tdm.meta")
+		skipped.Why.Reason = outcome.LeftOut
+		s := Of(generated("tdm.meta"), skipped)
+		Expect(verdict(s.Knowing(s.Run().Renewed().Text(nil)))).To(Equal(outcome.Pass))
+	})
+
 	It("names the model's case where only generated cases fail, and lets their table hang", func() {
 		slow := of(scenario.Generated, hung("generated-file-2", "tdm.meta"))
 		slow.Case.Table = "generated-file"

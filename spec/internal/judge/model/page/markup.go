@@ -84,6 +84,7 @@ func (w *walk) readTo(offset int) {
 	for w.read < offset {
 		if w.tokens == nil {
 			w.tokens = html.NewTokenizer(strings.NewReader(w.markup))
+			w.tokens.AllowCDATA(w.xml)
 		}
 		kind := w.tokens.Next()
 		w.read += len(w.tokens.Raw())
@@ -184,11 +185,13 @@ func (w *walk) text() {
 		addLine(&w.hidden, w.tokens.Text())
 	case w.raw == "noscript":
 		// The tokenizer takes its content for text, but to a reader without scripts it is markup.
-		inner := w.inner().allWords()
-		addLine(&w.optional, []byte(inner.Whole+inner.Optional))
-		addLine(&w.hidden, []byte(inner.Hidden))
+		inner := w.nested()
+		w.doubt(inner.allMetas())
+		words := inner.allWords()
+		addLine(&w.optional, []byte(words.Whole+words.Optional))
+		addLine(&w.hidden, []byte(words.Hidden))
 	case w.raw == "title":
-		w.inner()
+		w.doubt(w.nested().allMetas())
 		fallthrough
 	case w.dropped != "":
 		addLine(&w.optional, w.tokens.Text())
@@ -197,14 +200,19 @@ func (w *walk) text() {
 	}
 }
 
-// inner reads a text token as markup, and takes its meta elements as doubtful ones.
-func (w *walk) inner() *walk {
+// nested reads the current text token as markup.
+func (w *walk) nested() *walk {
 	inner := newWalk(string(w.tokens.Raw()))
-	for _, meta := range inner.allMetas() {
+	inner.xml = w.xml
+	return inner
+}
+
+// doubt adds meta elements that only some parsers find.
+func (w *walk) doubt(metas []Meta) {
+	for _, meta := range metas {
 		meta.Section = max(w.section, InDoubt)
 		w.metas = append(w.metas, meta)
 	}
-	return inner
 }
 
 func (w *walk) visible(text []byte) {
