@@ -9,7 +9,7 @@ import { decode } from "whatwg-encoding";
 const HIDDEN = new Set(["script", "style", "template"]);
 // XHTML may write these as one tag, which an HTML parser would leave open to the end of the page.
 const EMPTY_ELEMENT = /<(iframe|script|style|textarea|title)\b([^<>]*)\/>/g;
-const INLINE = new Set("a abbr b code em i mark small span strong sub sup u wbr".split(" "));
+const INLINE = new Set("a abbr b bdi code em font i mark small span strong sub sup time u wbr".split(" "));
 
 /**
  * @param {Headers} headers

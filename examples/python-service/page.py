@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 HIDDEN = {"script", "style", "template"}
 IN_HEAD = HIDDEN | {"html", "head", "base", "link", "meta", "noscript", "title"}
 INLINE = {"a", "abbr", "b", "code", "em", "i", "mark", "small", "span", "strong"}
-INLINE |= {"sub", "sup", "u", "wbr"}
+INLINE |= {"bdi", "font", "sub", "sup", "time", "u", "wbr"}
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF16_LE: "utf-16",

@@ -46,7 +46,7 @@ func (f *fetcher) buildConversion() {
 	}
 	f.tree = func(a *answer) *html.Node { return parseHTML(asHTML(a, f.decode(a))) }
 	f.hidden = strings.Fields("script style template")
-	f.inline = strings.Fields("a abbr b code em i mark small span strong sub sup u wbr")
+	f.inline = strings.Fields("a abbr b bdi code em font i mark small span strong sub sup time u wbr")
 	f.write = f.writeNode
 	f.text = func(a *answer) string {
 		if !f.isHTML(a) {
