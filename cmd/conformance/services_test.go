@@ -37,3 +37,10 @@ var _ = DescribeTable("An example service passes a sample of the cases, as two r
 	Entry(nil, "nodionbot/sqlite.yaml"),
 	Entry(nil, "nodionbot/redis.yaml", "redis-server"),
 )
+
+var _ = It("--config passes a service that refuses a call that comes too soon, though no field says why", func() {
+	needFlags("--clock")
+	policy := tempFile("paced.yaml", "version: 1\nextends: rfc9309\ntoken: AcmeBot\nuser_agent: AcmeBot/1.0\ncontact: bot@acme.example\ncrawl_delay: {max: 60s}\nback_off: true\n")
+	Expect(conformance("run", "--config", configFile(referenceConfig, "nodionbot serve", "nodionbot serve --policy "+policy), "--policy", policy, "--clock", "--jobs", "4",
+		"--strict", "--require", "none", "--case", "claudebot-waits-its-crawl-delay,retry-after-is-heeded,generated-chains,model")).To(gexec.Exit(0))
+})

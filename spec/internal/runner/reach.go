@@ -75,7 +75,7 @@ func addressesOf(c *scenario.Case) (addresses []string) {
 			continue
 		}
 		for _, answer := range script.Answers {
-			if next, err := base.Parse(strings.TrimSpace(answer.Header.Get("Location"))); err == nil {
+			if next, err := base.Parse(scenario.Location(answer.Header)); err == nil {
 				addresses = append(addresses, next.String())
 			}
 		}

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -20,6 +21,16 @@ func Origin(normal string) string {
 		return normal[:len(normal)-len(rest)+slash]
 	}
 	return normal
+}
+
+// Location gives the target of a redirect as it is written. A case may spell the header's name in any letter case.
+func Location(header http.Header) string {
+	for name, values := range header {
+		if strings.EqualFold(name, "Location") && len(values) > 0 {
+			return strings.TrimSpace(values[0])
+		}
+	}
+	return ""
 }
 
 // IsRobots reports whether a normalised URL is exactly an origin's /robots.txt.

@@ -51,7 +51,7 @@ func trail(address string, requests []fakeweb.Request) (pages []string, stopped 
 		}
 		next, err := url.Parse(page)
 		if err == nil && requests[at].Status/100 == 3 {
-			next, err = next.Parse(strings.TrimSpace(requests[at].Response.Header.Get("Location")))
+			next, err = next.Parse(scenario.Location(requests[at].Response.Header))
 		}
 		if err != nil {
 			return pages, false
@@ -80,7 +80,7 @@ func (p *play) asksForPause(origin string, log []fakeweb.Request) bool {
 // leadsToRobots reports whether a call of a case may have a robots.txt for its page.
 func leadsToRobots(c *scenario.Case) bool {
 	names := func(address string) bool { return strings.HasSuffix(address, "/robots.txt") }
-	return slices.ContainsFunc(c.Answers(), func(a scenario.Answer) bool { return names(a.Header.Get("Location")) }) ||
+	return slices.ContainsFunc(c.Answers(), func(a scenario.Answer) bool { return names(scenario.Location(a.Header)) }) ||
 		slices.ContainsFunc(c.Steps, func(s scenario.Step) bool {
 			return slices.ContainsFunc(s.Calls, func(call scenario.Call) bool { return names(call.URL) })
 		})
