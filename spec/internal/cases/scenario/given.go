@@ -14,8 +14,13 @@ var probesText string
 var probes = sync.OnceValues(func() (*node, error) { return yamltree.Parse("probes.yaml", probesText) })
 
 // given starts a case with a probe: a few fetches that test a rule on which the case depends. A target that
-// breaks that rule is then blamed for it, and not for the case's own rules.
+// breaks that rule is then blamed for it, and not for the case's other rules. A rule that the case
+// names itself needs no probe, since one of its first steps tests it.
 func (d *decoder) given(c *Case, n *node) {
+	if id := d.Text(n); slices.Contains(c.Rules, id) {
+		c.Given = append(c.Given, id)
+		return
+	}
 	all, err := probes()
 	if err != nil {
 		d.Fail(n, "%v", err)
@@ -32,9 +37,7 @@ func (d *decoder) given(c *Case, n *node) {
 	probe := onLine(d.expand(all.Lookup(id), d.names), n.Line)
 	c.Web = append(c.Web, d.scripts(probe.Lookup("web"))...)
 	c.Steps = append(c.Steps, d.fetches(Step{Kind: Fetch, Rules: []string{id}}, probe.Lookup("fetch"), nil)...)
-	if !slices.Contains(c.Rules, id) {
-		c.Rules, c.Given = append(slices.Clip(c.Rules), id), append(c.Given, id)
-	}
+	c.Rules, c.Given = append(slices.Clip(c.Rules), id), append(c.Given, id)
 }
 
 // onLine sets the line of every node in a tree, so that a probe's errors point at the `given` that asked for it.

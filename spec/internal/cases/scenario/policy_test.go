@@ -63,6 +63,12 @@ var _ = Describe("a case under a policy", func() {
 		Expect(c.Level(profile)).To(Equal(rule.Should))
 	})
 
+	It("adds no probe for a given rule that is one of its own", func() {
+		c := read("rules: [cache.per-origin, cache.once-a-day], given: cache.once-a-day", "1s")
+		Expect(c.Given).To(ConsistOf("cache.once-a-day"))
+		Expect(c.Steps).To(HaveLen(len(read("rules: [cache.per-origin]", "1s").Steps)))
+	})
+
 	DescribeTable("gets the line and cause of a mistake",
 		func(keys, wait, want string) {
 			Expect(scenario.ParseFor(profile, "a.yaml", file(keys, wait))).Error().To(MatchError(HavePrefix("a.yaml:" + want)))

@@ -149,8 +149,8 @@ func writeSchema() []byte {
 			"judge":     about("With model, the case also fails if the model finds one of its rules broken. Then \"expect: any\" is enough.", enum("checks", "model")),
 			"if":        about("What a policy must meet for the case to run. A row of each may have its own.", texts),
 			"should_if": about("Makes the case a SHOULD under a policy that meets this.", texts),
-			"given": about("Rules that the case builds on. They are probed first, and take the blame if that fails: "+
-				"match.longest, parse.tolerant, parse.size, robots.redirected, robots.each-hop or signal.path.", texts),
+			"given": about("Rules that the case builds on. If one fails, it takes the blame for the later steps too. "+
+				"Each is one of the case's own rules, to which a first step is narrowed, or is probed first: match.longest, parse.tolerant, parse.size, robots.redirected, robots.each-hop or signal.path.", texts),
 			"source":     about("Where the input comes from.", text),
 			"each":       about("One name with a list of values, or named rows of values.", schema{"type": "object"}),
 			"blocked":    about("Domains on the blocklist from the start.", texts),

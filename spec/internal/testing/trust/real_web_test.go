@@ -136,6 +136,14 @@ var _ = It("Each stack fails a fetcher that refuses everything, though it has no
 	Expect(tryAll(ctx, runnerFor(idle, profile("nodionbot"), 1), stacks).Cases).To(HaveEach(HaveField("Shown.Findings", Not(BeEmpty()))))
 })
 
+var _ = It("A fetcher that keeps no robots.txt is not said to mix up origins", Label("plain"), func(ctx SpecContext) {
+	p := profile("nodionbot")
+	forgetful := keep(mutantsOf(p), func(m *mutant) bool { return m.String() == "cache.once-a-day: keeps nothing" })[0]
+	broken := failures(ctx, changed(forgetful.change), p, casesAbout(p, "cache.per-origin"))
+	Expect(broken).NotTo(BeEmpty())
+	Expect(broken).To(HaveEach(HaveField("Broken()", Not(ContainElement("cache.per-origin")))))
+})
+
 var _ = Describe("A fetcher that sorts a URL's parameters", Label("plain"), func() {
 	It("is shown both URLs", func(ctx SpecContext) {
 		sorting := changed(func(f *fetcher) {
