@@ -5,7 +5,7 @@ import string
 import urllib.request
 from dataclasses import dataclass
 from email.message import Message
-from http.client import HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
 from urllib.parse import quote, urljoin, urlsplit
 
@@ -18,6 +18,17 @@ MAX_REDIRECTS = 10
 MAX_BYTES = 8 << 20
 TIMEOUT = 15
 PORTS = {"http": 80, "https": 443}
+
+
+class FinalResponse(HTTPResponse):
+    """Skips 103 Early Hints as it does a 100. Python would take it for the answer."""
+
+    def _read_status(self) -> tuple[str, int, str]:
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if status == 103 else status, reason
+
+
+HTTPConnection.response_class = FinalResponse
 
 # With these handlers alone, it follows no redirect and takes no status for an error.
 client = urllib.request.OpenerDirector()

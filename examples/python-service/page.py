@@ -35,7 +35,8 @@ def decode(body: bytes, charset: str | None, is_html: bool) -> str:
     for mark, name in BYTE_ORDER_MARKS.items():
         if body.startswith(mark):
             return body.decode(name, "replace")
-    meta = re.search(rb"""(?i)<meta[^>]+charset\s*=\s*["']?([\w-]+)""", body[:1024])
+    start = re.sub(rb"(?s)<!--.*?-->", b"", body[:1024])
+    meta = re.search(rb"""(?i)<meta[^>]+charset\s*=\s*["']?([\w-]+)""", start)
     if is_html and meta and not charset:
         charset = meta[1].decode()
     try:

@@ -48,7 +48,7 @@ func parseAddress(base, text string) address {
 		return address{odd: true}
 	}
 	a := address{url: normal, host: hostOf(normal), path: absolute.RequestURI()}
-	a.odd = absolute.User != nil || !usualHost.MatchString(a.host) || !strings.HasPrefix(normal, "http") ||
+	a.odd = absolute.User != nil || absolute.ForceQuery || !usualHost.MatchString(a.host) || !strings.HasPrefix(normal, "http") ||
 		strings.HasPrefix(text, "///") || len(text) > longestURL || strings.ContainsFunc(text, isOdd) || strings.Contains(text, "%") && oddEscape.MatchString(text)
 	a.alias = strings.ToLower(absolute.Hostname()) != a.host
 	return a

@@ -37,7 +37,7 @@ func reference(env []string) []string {
 	return []string{"--config", tempFile("reference.yaml", fmt.Sprintf(`version: 1
 fetch: {url: '%[1]s/v1/fetch', body: {url: '{url}', max_chars: '{max_chars}'}, %[2]s}
 batch: {url: '%[1]s/v1/batch', body: {urls: '{urls}', max_chars: '{max_chars}'}, each: results, %[2]s}
-block: {run: '%[3]s/nodionbot block import {domains_file} --state %[4]s'}
+block: {run: '%[3]s/nodionbot block import {domains_file} --state %[4]s', within: 1s}
 `, url, fields, dir, state))}
 }
 
