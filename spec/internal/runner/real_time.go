@@ -74,7 +74,8 @@ func doubtInRealTime(c *scenario.Case, a check.Attempt) string {
 		return ""
 	case len(a.Findings) > 0 && realLength(c) > 0:
 		return ranLate
-	case a.Doubtful, gap > 0 && first.Ended.Sub(first.Began) > gap*3/4:
+	// A first call has nothing to wait for, so it shows how slow the target is.
+	case a.Doubtful, gap > 0 && len(first.Calls) == 1 && first.Ended.Sub(first.Began) > gap*3/4:
 		return "the target's calls are too slow to tell whether it waited."
 	}
 	return ""

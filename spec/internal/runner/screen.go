@@ -21,6 +21,7 @@ import (
 var (
 	strangerCame = outcome.Why{Reason: outcome.Stranger, Detail: "A client that is not known as the target asked for its names, in two plays. The list of clients shows who."}
 	apiFailed    = outcome.Why{Reason: outcome.Unavailable, Detail: "The service answered with a 429 or 5xx of its own, which may account for what went wrong."}
+	wentQuiet    = outcome.Why{Reason: outcome.Unavailable, Detail: "No request at all arrived, as if the service were down behind its API."}
 	paraphrased  = outcome.Why{Reason: outcome.Retold, Detail: "It is about a page's text, and the target gave that in other words."}
 	overBudget   = outcome.Why{Reason: outcome.OverBudget, Detail: "It is left out by --budget."}
 )
@@ -58,6 +59,11 @@ func (r *Runner) screen(c *scenario.Case, h history.History) (a check.Attempt, s
 	if r.Hosted() && apiFailedIn(h) && slices.ContainsFunc(a.Findings, mayFollow) {
 		a.Findings = slices.DeleteFunc(a.Findings, mayFollow)
 		return a, apiFailed, true
+	}
+	// An API may report its own failure as an ordinary reply, as MCP servers do.
+	if r.Public() != nil && len(h.Requests()) == 0 && slices.ContainsFunc(a.Findings, mayFollow) {
+		a.Findings = slices.DeleteFunc(a.Findings, mayFollow)
+		return a, wentQuiet, true
 	}
 	if reworded && (aboutReplies(c) || c.Tests("demand.delivers")) {
 		return a, paraphrased, false

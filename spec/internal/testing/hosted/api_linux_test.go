@@ -119,6 +119,18 @@ var _ = Describe("A hosted API", func() {
 		Expect(calls.Load()).To(BeEquivalentTo(7))
 	})
 
+	It("fails nothing once it is down behind replies of 200", func() {
+		r := judge(behind(func(w http.ResponseWriter, page string, fetch func() map[string]any) {
+			if strings.Contains(page, "//site-") {
+				answer(w, map[string]any{"error": "The worker has gone."})
+				return
+			}
+			open(w, page, fetch)
+		}), public(), words("--case allowed-page-is-delivered-http"))
+		Expect(r.exit).To(Equal(2))
+		Expect(r.skippedFor(outcome.Unavailable)).To(ConsistOf("allowed-page-is-delivered-http"))
+	})
+
 	It("may report what it did not deliver by a 502", func() {
 		r := judge(behind(func(w http.ResponseWriter, _ string, fetch func() map[string]any) {
 			result := fetch()
