@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/nodionbot/conformance/spec/internal/cases/scenario"
@@ -23,9 +24,14 @@ func (r *Runner) tryEach(ctx context.Context, cases []*scenario.Case, try tryFun
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	queue, trials := make(chan int, len(cases)), make([]chan outcome.Trial, len(cases))
-	for i := range cases {
-		trials[i] = make(chan outcome.Trial, 1)
-		queue <- i
+	// A case that holds an answer for seconds starts first, so that the others are played meanwhile.
+	for _, long := range []bool{true, false} {
+		for i, c := range cases {
+			if long == slices.ContainsFunc(c.Answers(), func(a scenario.Answer) bool { return a.Long }) {
+				trials[i] = make(chan outcome.Trial, 1)
+				queue <- i
+			}
+		}
 	}
 	close(queue)
 	var workers sync.WaitGroup

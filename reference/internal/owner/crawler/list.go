@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -52,7 +53,9 @@ type entry struct {
 }
 
 // validToken keeps out what would change the meaning of a robots.txt that the token is written to.
-var validToken = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ ./+!-]{0,99}$`)
+var validToken = regexp.MustCompile(`^[\pL\pN_][\pL\pN_ ./+!-]*$`)
+
+const maxTokenChars = 100
 
 func parse(text string, known List) (List, error) {
 	var entries map[string]json.RawMessage
@@ -73,7 +76,7 @@ func parse(text string, known List) (List, error) {
 			return nil, fmt.Errorf("the entry %.100q: %w", token, err)
 		}
 		switch {
-		case !validToken.MatchString(token):
+		case utf8.RuneCountInString(token) > maxTokenChars || !validToken.MatchString(token):
 			return nil, fmt.Errorf("%.100q is not a crawler's name", token)
 		case !slices.Contains([]Gap{"", IPv6, Some}, e.Unnamed):
 			return nil, fmt.Errorf("the entry %q: unnamed is neither %q nor %q", token, IPv6, Some)
