@@ -153,7 +153,8 @@ var _ = Describe("the HTML pages in Chromium", Ordered, func() {
 		Expect(eval(`history.back()`)).Error().NotTo(HaveOccurred())
 		Eventually(visible).Should(HaveLen(5))
 		openAt("report", fragment.(string), 320)
-		Eventually(eval).WithArguments(`Math.round(document.getElementById("cases").getBoundingClientRect().top)`).Should(BeNumerically("~", 0, 40))
+		// Without abs it could be -0, which Chromium hands over as no value.
+		Eventually(eval).WithArguments(`Math.abs(document.getElementById("cases").getBoundingClientRect().top)`).Should(BeNumerically("<=", 40))
 		Expect(eval(`document.querySelector("details[open] .rerun ~ .timeline") !== null`)).To(BeTrue())
 	})
 

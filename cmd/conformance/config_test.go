@@ -82,7 +82,7 @@ var _ = Describe("--config", func() {
 			Expect(stdout(session)).To(MatchRegexp("(?s)FAIL +" + advice))
 		},
 		Entry(nil, "serve --listen", "serve --lisen", `start .*\| .*unknown flag`),
-		Entry(nil, "/v1/fetch", "/v2/fetch", "fetch .*status is 404"),
+		Entry(nil, "/v1/fetch", "/v2/fetch", "fetch .*itself answered 404"),
 		Entry(nil, "text: text", "text: body", "fetch .*`text: text`"),
 		Entry(nil, "status: status", "status: code", "status .*`status: status`"),
 		Entry(nil, "final_url: url", "final_url: outcome", "final_url .*`final_url: url`"),

@@ -32,7 +32,7 @@ var _ = Describe("a verdict", func() {
 
 	It("passes no rule that nothing put to the test", func() {
 		report := tempPath("r.json")
-		Expect(conformance("run", "--case", httpCase, "--case", "model-tdm-meta", "--json", report)).To(givesNoVerdict("tdm.meta", "put it to the test"))
+		Expect(conformance("run", "--case", httpCase, "--case", "model-tdm-meta", "--json", report)).To(givesNoVerdict("tdm.meta", "could have shown it to be broken"))
 		Expect(reportIn(report).statuses()).To(HaveKeyWithValue("model-tdm-meta", "skipped"))
 	})
 

@@ -93,8 +93,11 @@ func judge(m mutant, folder string) (fate, error) {
 	if err != nil {
 		return "", err
 	}
-	if exec.Command("go", "build", "-overlay", overlay, "-ldflags=-s -w", "-o", program, "./cmd/conformance").Run() != nil {
+	err = exec.Command("go", "build", "-overlay", overlay, "-ldflags=-s -w", "-o", program, "./cmd/conformance").Run()
+	if errors.As(err, new(*exec.ExitError)) {
 		return unbuilt, nil
+	} else if err != nil {
+		return "", err
 	}
 	for _, policy := range policies {
 		// The written cases come first, since they take a third of the time and catch most.

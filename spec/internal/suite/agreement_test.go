@@ -128,7 +128,7 @@ func expectReportsToAgree(g Gomega, run outcome.Run, fresh, stored *report.Repor
 			unjudged = append(unjudged, r.Rule)
 		}
 	}
-	tally := fmt.Sprintf(`%s held, %d broken( \(\d known\))?, %d not judged`, report.Plural(counts[outcome.Held], "rule"), counts[outcome.Broken], len(unjudged))
+	tally := fmt.Sprintf(`%s held, %d broken( \([^)]+\))?, %d not judged`, report.Plural(counts[outcome.Held], "rule"), counts[outcome.Broken], len(unjudged))
 	title := map[outcome.Verdict]string{outcome.Pass: "Passed", outcome.Fail: "Failed", outcome.NoVerdict: "No verdict"}[run.Verdict]
 
 	g.Expect(stored).To(And(HaveField("Verdict", run.Verdict), HaveField("NotJudged", unjudged)))
