@@ -38,6 +38,13 @@ var _ = DescribeTable("An example service passes a sample of the cases, as two r
 	Entry(nil, "nodionbot/redis.yaml", "redis-server"),
 )
 
+var _ = It("--clock lets a replica renew its lease during a slow answer", func() {
+	needFlags("--clock")
+	cases := tempFile("slow.yaml", `{version: 1, cases: [{id: slow, title: Slow, rules: [cache.concurrent, demand.delivers], judge: model,
+  each: {round: [1, 2]}, robots: {hold: true, takes: 6s, body: "# $round"}, steps: [{together: {/a: any, /b: any, /c: any, /d: any}}]}]}`)
+	Expect(conformance("run", "--config", configFile(referenceConfig), "--clock", "--jobs", "2", "--fixtures", filepath.Dir(cases), "--case", "slow", "--require", "none")).To(gexec.Exit(0))
+})
+
 var _ = It("--config passes a service that refuses a call that comes too soon, though no field says why", func() {
 	needFlags("--clock")
 	policy := tempFile("paced.yaml", "version: 1\nextends: rfc9309\ntoken: AcmeBot\nuser_agent: AcmeBot/1.0\ncontact: bot@acme.example\ncrawl_delay: {max: 60s}\nback_off: true\n")

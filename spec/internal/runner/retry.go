@@ -128,14 +128,17 @@ func (r *Runner) next(ctx context.Context, c *scenario.Case, last take, a check.
 	failsCase := func(f finding.Finding) bool { return !f.ByModel || c.Modelled }
 	mayBeSlowness := slices.ContainsFunc(a.Findings, func(f finding.Finding) bool { return failsCase(f) && a.OfTiming(f) })
 	ownClock := mayBeSlowness && r.MovesProgramClock() && !c.Modelled
+	slowAnswer := slices.ContainsFunc(c.Answers(), func(a scenario.Answer) bool { return a.Takes > 0 })
 	h, gap, first := a.History, c.LongestMinGap(), last.tempo == play.Quick
 	switch slipped := ownClock && h.Slipped >= last.margin && probesBeforeEdge(c); {
 	case slipped && last.margin == widestMargin:
 		return nil, sleepsTooLong, nil
 	case slipped:
 		last.margin = min(2*h.Slipped+2*time.Second, widestMargin)
-	case ownClock && slices.ContainsFunc(c.Answers(), func(a scenario.Answer) bool { return a.Takes > 0 }):
+	case ownClock && slowAnswer:
 		return nil, mayTimeOut, nil
+	case first && mayBeSlowness && slowAnswer && r.MovesProgramClock():
+		last.tempo = unhurried // its timers may have fallen behind the clock
 	case first && hasRealTimeLimit(c) && slices.ContainsFunc(a.Findings, a.OfTiming):
 		last.tempo = patient
 	case h.Overran && !last.alone && slices.ContainsFunc(a.Findings, a.OfTiming):

@@ -233,13 +233,27 @@ func (p *play) release(ctx context.Context, hold *fakeweb.Hold, answer scenario.
 		pause(ctx, p.latency.beyond(holdFor))
 	}
 	if answer.Takes > 0 {
-		if err := p.advance(ctx, answer.Takes); err != nil {
+		if err := p.letPass(ctx, answer.Takes); err != nil {
 			p.abort(err)
 		}
 		if answer.Hold { // give a call that times out at the new time the chance to do so
 			pause(ctx, p.latency.beyond(holdFor))
 		}
 	}
+}
+
+// letPass moves the clock during a request. Under --clock it goes a second at a time, so that the program's
+// timers fire in their order. In one jump a lease would run out before its holder could renew it.
+func (p *play) letPass(ctx context.Context, length time.Duration) error {
+	const mostSteps = 20
+	step := max(time.Second, (length / mostSteps).Round(time.Second))
+	for ; p.lane.program != nil && length > step; length -= step {
+		if err := p.advance(ctx, step); err != nil {
+			return err
+		}
+		pause(ctx, p.tempo.Grace/4)
+	}
+	return p.advance(ctx, length)
 }
 
 // advance moves the fake web's clock first, so that a request which the new time
